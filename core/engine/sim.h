@@ -1,0 +1,67 @@
+/* sim.h: a simulation, as the rest of the core drives it. Call in this order: sim_add for the formats and
+ * sim_read; sim_add for the other plugins; sim_prepare; sim_setup; then any of the rest. */
+#ifndef CORE_ENGINE_SIM_H
+#define CORE_ENGINE_SIM_H
+
+#include <orrery/plugin.h>
+
+typedef struct orr_sim orr_sim;
+
+/* What the engine needs from its surroundings. `user` is passed back to each function. */
+typedef struct {
+  void *user;
+  /* A loaded plugin, or NULL. */
+  const orr_entry *(*find_plugin)(void *user, const char *name);
+  /* Writes "file:line" for orr_host.reject's `key`; `origin` is the one given to sim_add. */
+  void (*locate)(void *user, const void *origin, const char *key, char *place, size_t size);
+  void (*note)(void *user, const char *line);
+  /* Writes the path of a file in the run's folder. */
+  void (*output_path)(void *user, const char *name, char *path, size_t size);
+} sim_services;
+
+typedef struct {
+  bool is_double;
+  int threads;
+  bool fused; /* adjacent operations share a launch */
+} sim_options;
+
+/* The table that the loader gives to plugins. */
+extern const orr_host sim_host;
+
+orr_sim *sim_create(const sim_services *services);
+void sim_destroy(orr_sim *sim); /* accepts NULL */
+/* The first error, or "". After one, every call fails with the same status. */
+const char *sim_error(const orr_sim *sim);
+
+/* The core's own context, for calls such as sim_host.publish. */
+orr_context *sim_context(orr_sim *sim);
+/* A new instance, whose parameters the caller fills in at sim_self. */
+orr_context *sim_add(orr_sim *sim, const orr_entry *entry, const void *origin);
+void *sim_self(orr_context *instance);
+/* Reads a file with an instance of a format. */
+orr_status sim_read(orr_context *format, const char *path);
+/* Every plugin prepares, then verifies. */
+orr_status sim_prepare(orr_sim *sim);
+/* Opens the device, which must have been added, and sets every plugin up. */
+orr_status sim_setup(orr_sim *sim, const sim_options *options);
+
+typedef struct {
+  double potential;
+  int term_count;
+  const orr_observable *terms; /* lent until the next call */
+  double virial[6];            /* kJ/mol: xx, yy, zz, xy, xz, yz */
+  double volume;               /* nm^3; 0 with no box */
+} sim_evaluation;
+
+/* Energy, virial and, unless `forces` is NULL, forces in input order, at the present positions. */
+orr_status sim_evaluate(orr_sim *sim, sim_evaluation *evaluation, double (*forces)[3]);
+/* Makes the next step or evaluation build its lists anew. */
+void sim_refresh(orr_sim *sim);
+orr_status sim_minimize(orr_sim *sim);
+/* Runs dynamics and waits for it. How a run is cut into calls changes no bit of it. */
+orr_status sim_advance(orr_sim *sim, int64_t steps);
+/* The present step as outputs see it, lent until the next call. It changes no bit of the run. With an integrator it
+ * starts dynamics if need be; without one the observables are "potential" and the terms. */
+orr_status sim_observe(orr_sim *sim, unsigned wants, orr_frame *frame);
+
+#endif

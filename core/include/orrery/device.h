@@ -1,0 +1,63 @@
+/* device.h: planned steps, and the interface of the plugins that run them. */
+#ifndef ORRERY_DEVICE_H
+#define ORRERY_DEVICE_H
+
+#include <orrery/host.h>
+
+struct orr_array {
+  const char *name;
+  void *data; /* on the device */
+  size_t count, bytes;
+  orr_word word;
+};
+
+enum { ORR_MAX_FIELDS = 40 };
+
+/* An operation with every field filled in. */
+typedef struct {
+  const orr_op *op; /* NULL for an FFT */
+  const orr_module *module;
+  const char *plugin;
+  orr_call call; /* less its bindings */
+  orr_fft fft;
+  void *arguments;                   /* op->arguments_size bytes; the device sets only the step */
+  orr_array *arrays[ORR_MAX_FIELDS]; /* by field; NULL for a number */
+} orr_bound_op;
+
+/* Operations of one shape that run as one. Items are independent of each other. Scalar operations follow one another,
+ * and so do group operations, on each group; the first of those fills the orr_group. Kernels and FFTs stand alone. */
+typedef struct {
+  orr_shape shape;
+  int op_count;
+  const orr_bound_op *ops;
+  uint64_t after; /* a bit for each earlier launch of the plan that must end first, none implied by the others */
+} orr_launch;
+
+enum { ORR_MAX_LAUNCHES = 64 };
+
+/* One step. It begins when the step before it has ended. */
+typedef struct {
+  int launch_count;
+  const orr_launch *launches;
+} orr_plan;
+
+/* Calls report failure through orr_host.fail on the context given to `open`. */
+typedef struct {
+  /* For `--device auto`: among the devices that are present, the highest rank wins. Negative: only by name. */
+  int rank;
+  bool (*present)(void);
+  orr_status (*open)(void *self, orr_context *context, orr_target *target);
+  void *(*allocate)(void *self, size_t bytes); /* aligned to 64 bytes; NULL if there is no room */
+  void (*release)(void *self, void *data);
+  /* These three wait for earlier steps. */
+  orr_status (*clear)(void *self, const orr_array *array);
+  orr_status (*upload)(void *self, const orr_array *array, const void *bytes);
+  orr_status (*download)(void *self, const orr_array *array, void *bytes);
+  /* Starts `count` consecutive steps, and may return before they end. Once a fault is raised it skips every later
+   * operation that is not harmless. */
+  orr_status (*run)(void *self, int64_t first_step, const orr_plan *const *plans, int count);
+  /* The plans given so far are about to be freed. */
+  void (*forget)(void *self);
+} orr_device;
+
+#endif

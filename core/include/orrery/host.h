@@ -1,0 +1,118 @@
+/* host.h: the functions that the core lends to a plugin, called as orr->name(context, ...). */
+#ifndef ORRERY_HOST_H
+#define ORRERY_HOST_H
+
+#include <orrery/fault.h>
+#include <orrery/module.h>
+#include <orrery/step.h>
+#include <orrery/system.h>
+
+/* The values are the program's exit statuses. */
+typedef enum { ORR_OK = 0, ORR_FAILED = 1, ORR_BAD_INPUT = 2 } orr_status;
+
+#define ORR_TRY(call)                          \
+  do {                                         \
+    const orr_status orr_tried = (call);       \
+    if (orr_tried != ORR_OK) return orr_tried; \
+  } while (0)
+
+#define ORR_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+/* One plugin instance in one simulation. */
+typedef struct orr_context orr_context;
+
+typedef struct {
+  bool is_double;
+  int threads; /* that host code may use */
+  /* The device fills in the rest when it opens. */
+  bool is_gpu;
+  orr_isa isa;
+  int multiprocessors, max_shared_bytes; /* of a GPU; the bytes are per block */
+  char description[160];
+} orr_target;
+
+typedef struct {
+  /* Messages. The first error of a simulation is kept. */
+  orr_status (*fail)(orr_context *, const char *format, ...) ORR_PRINTF(2); /* returns ORR_FAILED */
+  /* Returns ORR_BAD_INPUT. The message gains the file and line of `key`: one of this plugin's, "" for its section, or
+   * a path such as "integrator.timestep". With NULL it gains nothing and should name its own file and line. */
+  orr_status (*reject)(orr_context *, const char *key, const char *format, ...) ORR_PRINTF(3);
+  void (*note)(orr_context *, const char *format, ...) ORR_PRINTF(2); /* a line of the log */
+  const char *(*describe_atom)(orr_context *, int atom);              /* "atom 17 (CA of ALA 2)" */
+
+  /* Zeroed host memory that lasts as long as the simulation, or until it is released. Never NULL. */
+  void *(*allocate)(orr_context *, size_t count, size_t size);
+  void (*release)(orr_context *, void *memory);
+
+  /* The system as it was prepared; `positions` gives the present state. */
+  orr_system *(*system)(orr_context *);
+  /* Appends a table with room for `count` rows. The strings are copied. */
+  orr_table *(*add_table)(orr_context *, const char *form, const char *energy, int arity, int columns, int64_t count);
+  /* Atoms that are updated together: group g is atoms[starts[g]] up to atoms[starts[g + 1]], at most ORR_GROUP_LIMIT.
+   * Every other atom becomes a group of its own, after these. Call it before setup. */
+  void (*set_groups)(orr_context *, int count, const int32_t *starts, const int32_t *atoms);
+  const orr_plugin *(*find_plugin)(orr_context *, const char *name);             /* or NULL */
+  const orr_op *(*find_op)(orr_context *, const orr_plugin *, const char *name); /* in double precision, or NULL */
+  const orr_target *(*target)(orr_context *);
+
+  /* Named numbers, shared by all plugins; docs/plugins.md lists the standard ones. */
+  void (*publish)(orr_context *, const char *name, const double *values, int count);
+  double (*number)(orr_context *, const char *name, double fallback);
+
+  /* A zeroed device array of `count` words. It replaces this plugin's earlier one of that name, under the same handle.
+   * Operations find it by name, a plugin's own arrays first. */
+  orr_array *(*array)(orr_context *, const char *name, orr_word word, size_t count);
+  /* An array of orr_sum that is zeroed as each step that adds to it begins. */
+  orr_array *(*sums)(orr_context *, const char *name, size_t count);
+  orr_array *(*find_array)(orr_context *, const char *name); /* or NULL */
+  /* Whole-array copies, in the host types of orr_word; sums read as doubles. They wait for the device. */
+  void (*write)(orr_context *, orr_array *, const void *values);
+  void (*read)(orr_context *, const orr_array *, void *values);
+  /* The index in the sums "energy" under which `name` is reported. */
+  int (*energy_index)(orr_context *, const char *name);
+  /* The potential energy of the last step that had ORR_ENERGY. */
+  double (*potential)(orr_context *);
+  /* The present state, in input order, with atoms followed across the box's faces. Either may be NULL. */
+  void (*positions)(orr_context *, double (*position)[3], double box[3][3]);
+  void (*set_positions)(orr_context *, const double (*position)[3]);
+  int64_t (*step)(orr_context *);
+
+  /* Makes this plugin `due` at multiples of `period` (0: never), and adds `flags` to those steps of dynamics. */
+  void (*set_period)(orr_context *, int64_t period, unsigned flags);
+  /* Only inside `plan`. */
+  void (*emit)(orr_context *, const orr_call *);
+  void (*emit_fft)(orr_context *, const orr_fft *);
+  void (*open_slot)(orr_context *, orr_slot); /* lets every plugin emit for that slot */
+  /* Drops the recorded plans. `array` and `publish` do so by themselves. */
+  void (*replan)(orr_context *);
+  /* Runs one step outside time, with the caller in the integrator's place and `action` (positive) in its orr_step.
+   * A fault that no plugin repairs is an error, unless `fault` is there to receive it. */
+  orr_status (*perform)(orr_context *, int action, unsigned flags, orr_fault *fault);
+
+  /* Only inside `report`: adds a column to the observation. The strings must last. */
+  void (*observe)(orr_context *, const char *name, const char *unit, double value);
+  /* Where an ORR_OUTPUT_FILE goes. */
+  const char *(*output_path)(orr_context *, const char *name);
+
+  /* Anything optional is a named, versioned extension ("name/1") that one plugin offers and others look up. */
+  void (*offer)(orr_context *, const char *name, const void *extension);
+  const void *(*extension)(orr_context *, const char *name); /* or NULL */
+} orr_host;
+
+#define ORR_GROUP_LIMIT 5
+
+extern const orr_host *orr;
+
+static inline void orr_publish(orr_context *context, const char *name, double value) {
+  orr->publish(context, name, &value, 1);
+}
+
+/* A new array that holds `values`. */
+static inline orr_array *orr_array_of(orr_context *context, const char *name, orr_word word, size_t count,
+                                      const void *values) {
+  orr_array *array = orr->array(context, name, word, count);
+  orr->write(context, array, values);
+  return array;
+}
+
+#endif

@@ -1,0 +1,63 @@
+/* interfaces.h: what formats, terms, minimizers and outputs add to the common descriptor. */
+#ifndef ORRERY_INTERFACES_H
+#define ORRERY_INTERFACES_H
+
+#include <orrery/host.h>
+
+typedef enum { ORR_TOPOLOGY_FILE, ORR_COORDINATE_FILE } orr_file_role;
+
+typedef struct {
+  orr_file_role role;
+  /* Judges a file by its first bytes, which end with a NUL, and by its name if they leave doubt. */
+  bool (*recognizes)(const char *path, const char *head, size_t length);
+  /* Fills in the system. The topology is read first, and the coordinate file's box replaces its box. */
+  orr_status (*read)(orr_context *context, const char *path, orr_system *system);
+} orr_format;
+
+/* The value is the arity of the term's tables. */
+typedef enum { ORR_ON_PAIRS = 0, ORR_ON_BONDS = 2, ORR_ON_ANGLES = 3, ORR_ON_DIHEDRALS = 4 } orr_geometry;
+
+/* A term's kernel file holds one function and one ORR_*_TERM macro (kernel/listed.h, kernel/pair.h). */
+typedef struct {
+  orr_geometry geometry;
+  int columns;
+  const char *column_help; /* "k (kJ/mol/nm^2), r0 (nm)" */
+  /* Optional: the distance or angle at rest, for a term that a constraint may replace. */
+  double (*rest)(const double *row);
+  /* Optional: rewrites a copy of a row as the kernel's parameters. */
+  void (*derive)(double *row);
+} orr_term;
+
+typedef struct {
+  orr_status (*minimize)(void *self, orr_context *context);
+} orr_minimizer;
+
+typedef struct {
+  const char *name, *unit;
+  double value;
+} orr_observable;
+
+enum { ORR_WANTS_OBSERVABLES = 1, ORR_WANTS_POSITIONS = 2, ORR_WANTS_VELOCITIES = 4 };
+
+/* Lent for one call. Only what was wanted is filled in. */
+typedef struct {
+  int64_t step;
+  double time;
+  double box[3][3];
+  int observable_count; /* the columns of energy.csv after step and time */
+  const orr_observable *observables;
+  const double (*position)[3]; /* molecules whole, with their centres in the box */
+  const double (*velocity)[3];
+} orr_frame;
+
+/* Files are created by the first `write`, never earlier, so a run that fails in set-up leaves none. */
+typedef struct {
+  unsigned wants;
+  /* It is written at multiples of this, from step 0. With 0, once, when the run ends. */
+  int64_t (*period)(const void *self);
+  orr_status (*write)(void *self, orr_context *context, const orr_frame *frame);
+  /* Closes the files and reports any failure to write. */
+  orr_status (*finish)(void *self, orr_context *context);
+} orr_output;
+
+#endif

@@ -1,0 +1,141 @@
+/* real.h: the number types of kernel code, and their math.
+ * ORR_DOUBLE (0 or 1) gives the precision; ORR_GPU is 1 where the source is compiled for a GPU. */
+#ifndef ORRERY_KERNEL_REAL_H
+#define ORRERY_KERNEL_REAL_H
+
+#ifndef ORR_GPU
+#define ORR_GPU 0
+#endif
+
+#ifdef __CUDACC_RTC__
+typedef int int32_t;
+typedef unsigned uint32_t;
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
+#else
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#endif
+
+#include <orrery/constants.h>
+
+#if ORR_GPU
+#define ORR_FUNCTION static __device__ __forceinline__
+#define ORR_RARE_FUNCTION static __device__ __noinline__
+#define ORR_UNROLLED(...) _Pragma("unroll") for (__VA_ARGS__)
+#define ORR_ROLLED(...) _Pragma("unroll 1") for (__VA_ARGS__)
+#else
+#define ORR_FUNCTION static inline __attribute__((always_inline, unused))
+#define ORR_RARE_FUNCTION static __attribute__((noinline, cold, unused))
+#define ORR_UNROLLED(...) _Pragma("GCC unroll 16") for (__VA_ARGS__)
+#define ORR_ROLLED(...) for (__VA_ARGS__)
+#endif
+#define ORR_ALIGNED(bytes) __attribute__((aligned(bytes)))
+
+#if ORR_DOUBLE
+typedef double orr_real;
+typedef int64_t orr_fixed;
+typedef uint64_t orr_unsigned;
+#define ORR_FIXED_BITS 64
+#define ORR_EPSILON 2.220446049250313e-16
+#define ORR_MATH(name) name
+#else
+typedef float orr_real;
+typedef int32_t orr_fixed;
+typedef uint32_t orr_unsigned;
+#define ORR_FIXED_BITS 32
+#define ORR_EPSILON 1.1920929e-7F
+#define ORR_MATH(name) name##f
+#endif
+
+/* A literal in the working precision: a bare 0.5 would make the whole expression double. */
+#define ORR_R(value) ((orr_real)(value))
+
+#define orr_abs ORR_MATH(fabs)
+#define orr_sqrt ORR_MATH(sqrt)
+#define orr_exp ORR_MATH(exp)
+#define orr_log ORR_MATH(log)
+#define orr_atan2 ORR_MATH(atan2)
+
+ORR_FUNCTION int orr_min_int(int a, int b) {
+  return a < b ? a : b;
+}
+ORR_FUNCTION int orr_max_int(int a, int b) {
+  return a > b ? a : b;
+}
+
+#if ORR_GPU
+#define orr_min ORR_MATH(fmin)
+#define orr_max ORR_MATH(fmax)
+#define orr_rsqrt ORR_MATH(rsqrt)
+ORR_FUNCTION void orr_sincos(orr_real angle, orr_real *sine, orr_real *cosine) {
+  ORR_MATH(sincospi)(angle * ORR_R(1 / ORR_PI), sine, cosine); /* sincos drags in a slow path for huge angles */
+}
+ORR_FUNCTION orr_fixed orr_round(orr_real x) {
+  return ORR_DOUBLE ? (orr_fixed)__double2ll_rn((double)x) : (orr_fixed)__float2int_rn((float)x);
+}
+#else
+ORR_FUNCTION orr_real orr_min(orr_real a, orr_real b) {
+  return a < b ? a : b;
+}
+ORR_FUNCTION orr_real orr_max(orr_real a, orr_real b) {
+  return a > b ? a : b;
+}
+ORR_FUNCTION orr_real orr_rsqrt(orr_real x) {
+  return 1 / orr_sqrt(x);
+}
+ORR_FUNCTION void orr_sincos(orr_real angle, orr_real *sine, orr_real *cosine) {
+  *sine = ORR_MATH(sin)(angle);
+  *cosine = ORR_MATH(cos)(angle);
+}
+ORR_FUNCTION orr_fixed orr_round(orr_real x) {
+  return (orr_fixed)ORR_MATH(lrint)(x);
+}
+#endif
+
+typedef struct {
+  orr_real x, y, z;
+} orr_vec;
+
+ORR_FUNCTION orr_vec orr_vector(orr_real x, orr_real y, orr_real z) {
+  orr_vec v = {x, y, z};
+  return v;
+}
+ORR_FUNCTION orr_vec orr_plus(orr_vec a, orr_vec b) {
+  return orr_vector(a.x + b.x, a.y + b.y, a.z + b.z);
+}
+ORR_FUNCTION orr_vec orr_minus(orr_vec a, orr_vec b) {
+  return orr_vector(a.x - b.x, a.y - b.y, a.z - b.z);
+}
+ORR_FUNCTION orr_vec orr_times(orr_real scale, orr_vec a) {
+  return orr_vector(scale * a.x, scale * a.y, scale * a.z);
+}
+/* a + scale b */
+ORR_FUNCTION orr_vec orr_plus_times(orr_vec a, orr_real scale, orr_vec b) {
+  return orr_vector(a.x + scale * b.x, a.y + scale * b.y, a.z + scale * b.z);
+}
+ORR_FUNCTION orr_real orr_dot(orr_vec a, orr_vec b) {
+  return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+ORR_FUNCTION orr_vec orr_cross(orr_vec a, orr_vec b) {
+  return orr_vector(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
+/* A symmetric tensor. */
+typedef struct {
+  orr_real xx, yy, zz, xy, xz, yz;
+} orr_tensor;
+
+ORR_FUNCTION orr_tensor orr_zero_tensor(void) {
+  orr_tensor zero = {0, 0, 0, 0, 0, 0};
+  return zero;
+}
+/* Adds a_i b_j. Sums of these must be symmetric, as a virial is. */
+ORR_FUNCTION void orr_add_outer(orr_tensor *sum, orr_vec a, orr_vec b) {
+  sum->xx += a.x * b.x, sum->yy += a.y * b.y, sum->zz += a.z * b.z;
+  sum->xy += a.x * b.y, sum->xz += a.x * b.z, sum->yz += a.y * b.z;
+}
+
+#endif

@@ -1,0 +1,49 @@
+/* pairs.h: host-side help for neighbor plugins. kernel/pair_list.h describes the arrays that they fill. */
+#ifndef ORRERY_PAIRS_H
+#define ORRERY_PAIRS_H
+
+#include <orrery/host.h>
+#include <string.h>
+
+enum {
+  ORR_CLUSTER_ATOMS = 8,
+  ORR_ENTRY_PADDING = 256, /* readable entries after the last row, so that loops can load ahead */
+};
+
+/* Creates the arrays that are indexed by slot. `slot_count` is a multiple of 32. */
+static inline void orr_create_slots(orr_context *context, int slot_count) {
+  const size_t slots = (size_t)slot_count;
+  orr_publish(context, "slot_count", slot_count);
+  orr->array(context, "slot_of_atom", ORR_INT32, (size_t)orr->system(context)->atom_count);
+  orr->array(context, "atom_of_slot", ORR_INT32, slots);
+  orr->array(context, "slot_type", ORR_INT32, slots);
+  orr->array(context, "sites", ORR_FIXED, 4 * slots);
+  orr->array(context, "force", ORR_FIXED, 4 * slots);
+  orr->array(context, "force_spill", ORR_INT64, 3 * slots);
+  orr->array(context, "rows", ORR_INT32, 4 * slots / ORR_CLUSTER_ATOMS);
+}
+
+/* Each atom's excluded partners, in both directions: those of atom i are partners[starts[i]] up to starts[i + 1]. */
+typedef struct {
+  int32_t *starts, *partners;
+} orr_exclusions;
+
+static inline orr_exclusions orr_list_exclusions(orr_context *context) {
+  const orr_system *system = orr->system(context);
+  int32_t *starts = orr->allocate(context, (size_t)system->atom_count + 2, sizeof *starts);
+  for (const orr_table *table = system->tables; table; table = table->next)
+    for (int64_t k = 0; !strcmp(table->form, "exclusion") && k < 2 * table->count; k++) starts[table->atoms[k] + 2]++;
+  for (int atom = 0; atom < system->atom_count; atom++) starts[atom + 2] += starts[atom + 1];
+  int32_t *partners = orr->allocate(context, (size_t)starts[system->atom_count + 1], sizeof *partners);
+  for (const orr_table *table = system->tables; table; table = table->next)
+    for (int64_t k = 0; !strcmp(table->form, "exclusion") && k < 2 * table->count; k++)
+      partners[starts[table->atoms[k] + 1]++] = table->atoms[k ^ 1];
+  return (orr_exclusions){starts, partners};
+}
+
+static inline void orr_claim_exclusions(orr_context *context) {
+  for (orr_table *table = orr->system(context)->tables; table; table = table->next)
+    if (!strcmp(table->form, "exclusion")) table->claimed = true;
+}
+
+#endif

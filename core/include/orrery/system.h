@@ -1,0 +1,51 @@
+/* system.h: a molecular system on the host, in input order, as formats read it and transforms edit it.
+ * Its memory comes from orr_host.allocate. */
+#ifndef ORRERY_SYSTEM_H
+#define ORRERY_SYSTEM_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Pair list entries keep 24 bits for a slot, and sorting leaves some slots empty. */
+#define ORR_MAX_ATOMS 15000000
+
+/* Interactions of one form. Each table must be claimed by a plugin. Forms that are not terms:
+ *   "exclusion"    2 atoms, no columns; each pair once, lower index first
+ *   "constraint"   2 atoms (the heavy one first); length
+ *   "rigid-water"  O, H, H; the O-H and H-H distances */
+typedef struct orr_table {
+  const char *form;   /* the name of a term plugin, or one of the above */
+  const char *energy; /* the name under which its energy is reported */
+  int arity;          /* atoms a row. 0: a row for each ordered pair of types, type_count * first + second */
+  int columns;
+  int64_t count;
+  int32_t *atoms;     /* count x arity */
+  double *parameters; /* count x columns */
+  bool claimed;
+  struct orr_table *next;
+} orr_table;
+
+typedef struct {
+  char text[8];
+} orr_name;
+
+typedef struct {
+  int32_t atom_count, type_count;
+  double (*position)[3];
+  double (*velocity)[3]; /* NULL if the files have none */
+  double *mass, *charge;
+  int32_t *element;                   /* atomic number; 0 if unknown, but hydrogen is always known */
+  int32_t *type;                      /* row of the type-pair tables */
+  int32_t *residue;                   /* from 0, never decreasing */
+  orr_name *atom_name, *residue_name; /* both for each atom */
+
+  int64_t bond_count; /* chemical bonds, whatever their terms; not the H-H "bond" of water */
+  int32_t (*bonds)[2];
+  orr_table *tables;
+
+  bool periodic;
+  double box[3][3];   /* rows a, b, c, with a along x and b in the xy plane */
+  const char *preset; /* the settings that the topology's format implies, or NULL */
+} orr_system;
+
+#endif

@@ -1,0 +1,59 @@
+/* driver.h: all of the CUDA device's contact with a GPU. driver_nvidia.c implements it with NVIDIA's libraries, and the
+ * tests implement it again on the CPU. Failures are reported through orr_host.fail or orr_host.reject. */
+#ifndef CUDA_DRIVER_H
+#define CUDA_DRIVER_H
+
+#include <orrery/host.h>
+
+typedef struct gpu gpu;
+typedef struct gpu_kernel gpu_kernel; /* belongs to the gpu */
+typedef struct gpu_graph gpu_graph;
+
+bool gpu_present(void);
+/* Fills in the target's description, multiprocessors and max_shared_bytes. */
+orr_status gpu_open(orr_context *context, orr_target *target, gpu **opened);
+void gpu_close(gpu *device);
+
+void *gpu_allocate(gpu *device, size_t bytes); /* NULL, with no error reported, if there is no room */
+void gpu_release(gpu *device, void *data);
+/* These follow all earlier launches; upload and download also wait until they are done. */
+orr_status gpu_clear(gpu *device, void *data, size_t bytes);
+orr_status gpu_upload(gpu *device, void *data, const void *host, size_t bytes);
+orr_status gpu_download(gpu *device, void *host, const void *data, size_t bytes);
+
+/* A translation unit that includes nothing and defines `extern "C" __global__ void NAME(PARAMETERS)`, where PARAMETERS
+ * is one struct. It reaches dynamic shared memory through `ORR_DYNAMIC_SHARED(name)`, which declares an array of char.
+ */
+typedef struct {
+  const char *name, *source;
+  gpu_kernel *kernel; /* the result */
+} gpu_program;
+
+/* Compiles the programs side by side, or takes them from the cache. */
+orr_status gpu_compile(gpu *device, gpu_program *programs, int count);
+
+typedef struct {
+  gpu_kernel *kernel; /* NULL for an FFT */
+  int blocks, threads, shared_bytes;
+  const void *parameters;
+  size_t parameter_bytes;
+  bool urgent;
+  /* The kernel waits for its predecessors itself, with griddepcontrol.wait, so it may be started before they end. */
+  bool starts_early;
+  struct {
+    int size[3];
+    bool forward, is_double;
+    void *values, *spectrum;
+  } fft;
+  const int *after; /* earlier nodes that must end first */
+  int after_count;
+} gpu_node;
+
+/* Records nodes, copying all that it needs of them. */
+orr_status gpu_record(gpu *device, const gpu_node *nodes, int count, gpu_graph **graph);
+/* Starts a graph after all earlier launches, and does not wait for it. */
+orr_status gpu_launch(gpu *device, gpu_graph *graph);
+/* Waits for the graph if it is running. */
+void gpu_discard(gpu *device, gpu_graph *graph);
+
+#endif
