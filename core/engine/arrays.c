@@ -1,0 +1,109 @@
+/* arrays.c: named arrays on the device, and their copies to and from the host's types. */
+#include "engine.h"
+
+#include <string.h>
+
+#define ORR_DOUBLE 1
+#include <orrery/kernel/sum.h>
+
+/* Whether the device's word is half as wide as the host's. */
+static bool is_narrow(const orr_sim *sim, orr_word word) {
+  return (word == ORR_REAL || word == ORR_FIXED) && !sim->target.is_double;
+}
+
+static size_t word_bytes(const orr_sim *sim, orr_word word) {
+  return word == ORR_INT32 || is_narrow(sim, word) ? 4 : 8;
+}
+
+static owned_array *own_array(orr_context *context, const char *name) {
+  owned_array **link = &context->sim->arrays;
+  while (*link && ((*link)->owner != context || strcmp((*link)->public.name, name) != 0)) link = &(*link)->next;
+  if (!*link) {
+    *link = host_allocate(context, 1, sizeof **link);
+    (*link)->public.name = copy_text(context, name);
+    (*link)->owner = context;
+  }
+  return *link;
+}
+
+orr_array *host_array(orr_context *context, const char *name, orr_word word, size_t count) {
+  orr_sim *sim = context->sim;
+  orr_array *array = &own_array(context, name)->public;
+  if (!sim->device) host_fail(context, "%s makes the array %s before the device is open", context->plugin->name, name);
+  if (sim->status != ORR_OK) return array;
+  if (array->data) sim->device->release(sim->device_self, array->data);
+  *array = (orr_array){array->name, NULL, count, count * word_bytes(sim, word), word};
+  array->data = sim->device->allocate(sim->device_self, array->bytes ? array->bytes : 64);
+  if (!array->data)
+    host_fail(context, "%s has no room for %.3g GB more (the array %s of %s)", sim->target.description,
+              1e-9 * (double)array->bytes, name, context->plugin->name);
+  else if (count)
+    sim->device->clear(sim->device_self, array);
+  sim->plans_are_stale = true;
+  return array;
+}
+
+orr_array *host_sums(orr_context *context, const char *name, size_t count) {
+  orr_array *array = host_array(context, name, ORR_INT64, 2 * count);
+  ((owned_array *)array)->is_sums = true;
+  return array;
+}
+
+orr_array *host_find_array(orr_context *context, const char *name) {
+  orr_array *found = NULL;
+  for (owned_array *array = context->sim->arrays; array; array = array->next)
+    if ((!found || array->owner == context) && !strcmp(array->public.name, name)) found = &array->public;
+  return found;
+}
+
+void upload_bytes(orr_sim *sim, const orr_array *array, const void *bytes) {
+  if (sim->status == ORR_OK && array->bytes) sim->device->upload(sim->device_self, array, bytes);
+}
+
+void download_bytes(orr_sim *sim, const orr_array *array, void *bytes) {
+  if (sim->status == ORR_OK && array->bytes) sim->device->download(sim->device_self, array, bytes);
+  if (sim->status != ORR_OK && array->bytes) memset(bytes, 0, array->bytes);
+}
+
+void host_write(orr_context *context, orr_array *array, const void *values) {
+  if (!is_narrow(context->sim, array->word)) {
+    upload_bytes(context->sim, array, values);
+    return;
+  }
+  void *narrow = host_allocate(context, array->bytes, 1);
+  for (size_t k = 0; k < array->count; k++)
+    if (array->word == ORR_REAL)
+      ((float *)narrow)[k] = (float)((const double *)values)[k];
+    else
+      ((int32_t *)narrow)[k] = (int32_t)((const int64_t *)values)[k];
+  upload_bytes(context->sim, array, narrow);
+  host_release(context, narrow);
+}
+
+void host_read(orr_context *context, const orr_array *array, void *values) {
+  const bool is_sums = ((const owned_array *)array)->is_sums;
+  if (!is_sums && !is_narrow(context->sim, array->word)) {
+    download_bytes(context->sim, array, values);
+    return;
+  }
+  void *stored = host_allocate(context, array->bytes, 1);
+  download_bytes(context->sim, array, stored);
+  for (size_t k = 0; k < (is_sums ? array->count / 2 : array->count); k++)
+    if (is_sums)
+      ((double *)values)[k] = orr_sum_value(((const orr_sum *)stored)[k]);
+    else if (array->word == ORR_REAL)
+      ((double *)values)[k] = ((const float *)stored)[k];
+    else
+      ((int64_t *)values)[k] = ((const int32_t *)stored)[k];
+  host_release(context, stored);
+}
+
+void clear_accumulators(orr_sim *sim) {
+  for (const owned_array *array = sim->arrays; array && sim->status == ORR_OK; array = array->next)
+    if (array->accumulates && array->public.count) sim->device->clear(sim->device_self, &array->public);
+}
+
+void release_arrays(orr_sim *sim) {
+  for (const owned_array *array = sim->arrays; array; array = array->next)
+    if (array->public.data) sim->device->release(sim->device_self, array->public.data);
+}

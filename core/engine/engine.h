@@ -1,0 +1,177 @@
+/* engine.h: what the engine's files share. */
+#ifndef CORE_ENGINE_ENGINE_H
+#define CORE_ENGINE_ENGINE_H
+
+#include "sim.h"
+
+#include <orrery/device.h>
+
+enum { MAX_INSTANCES = 64, MAX_ENERGIES = 32, MAX_OBSERVABLES = 96, MAX_PLANNED_OPS = 192 };
+
+#define SMALLER(a, b) ((a) < (b) ? (a) : (b))
+
+struct orr_context {
+  orr_sim *sim;
+  const orr_plugin *plugin;
+  const orr_module *module;
+  void *self;
+  const void *origin;
+  int number; /* its place in orr_sim.by_number, and its bit in a mask of due plugins */
+  int64_t period;
+  unsigned period_flags;
+};
+
+typedef struct owned_array {
+  orr_array public;
+  const orr_context *owner;
+  bool is_sums;
+  bool accumulates; /* some operation adds to it, so a broken-off step may leave something behind */
+  struct owned_array *next;
+} owned_array;
+
+/* Everything that a step's plan depends on. */
+typedef struct {
+  unsigned flags;
+  uint64_t due;
+  const orr_context *actor; /* takes ORR_SLOT_INTEGRATE; may be NULL */
+  int action;
+  bool keeps_forces; /* in the array "pending" */
+} step_kind;
+
+typedef struct recorded_plan {
+  step_kind kind;
+  orr_plan plan;
+  orr_launch launches[ORR_MAX_LAUNCHES];
+  orr_bound_op *ops;
+  int op_count;
+  struct recorded_plan *next;
+} recorded_plan;
+
+/* Operations in the order that they were emitted. */
+typedef struct {
+  step_kind kind;
+  orr_bound_op ops[MAX_PLANNED_OPS];
+  int count;
+} draft;
+
+/* Atoms in an order where each follows the one that it is bonded to, molecule by molecule. */
+typedef struct {
+  int32_t *order, *parent; /* parent is -1 for the first atom of a molecule */
+} molecule_walk;
+
+struct orr_sim {
+  sim_services services;
+  orr_status status;
+  char error[1024];
+  struct memory_block *memory;
+  char atom_descriptions[4][64];
+  int next_description;
+
+  orr_context *by_number[MAX_INSTANCES]; /* the core is number 0 */
+  orr_context *by_kind[MAX_INSTANCES];
+  int instance_count;
+  struct named_value *numbers, *extensions;
+
+  orr_system system;
+  int32_t *group_starts, *group_members;
+  int constrained_groups, group_count;
+  molecule_walk molecules;
+
+  orr_target target;
+  bool fused;
+  const orr_device *device;
+  void *device_self;
+  owned_array *arrays;
+  orr_array *run_status, *box, *position, *image, *velocity, *pending, *energy, *virial;
+
+  draft *drafting;
+  recorded_plan *plans;
+  bool plans_are_stale;
+
+  int64_t step, reviewed_step;
+  int batch; /* steps to start before looking for a fault */
+  bool needs_refresh, dynamics_started;
+
+  orr_observable terms[MAX_ENERGIES], observables[MAX_OBSERVABLES];
+  int term_count, observable_count;
+  double (*frame_position)[3], (*frame_velocity)[3];
+};
+
+/* sim.c */
+orr_context *instance_of_kind(const orr_sim *sim, orr_kind kind); /* the first, or NULL */
+orr_status after_callback(orr_context *instance, orr_status returned);
+
+/* messages.c */
+orr_status host_fail(orr_context *context, const char *format, ...) ORR_PRINTF(2);
+orr_status host_reject(orr_context *context, const char *key, const char *format, ...) ORR_PRINTF(3);
+void host_note(orr_context *context, const char *format, ...) ORR_PRINTF(2);
+const char *host_describe_atom(orr_context *context, int atom);
+
+/* memory.c */
+void *host_allocate(orr_context *context, size_t count, size_t size);
+void host_release(orr_context *context, void *memory);
+char *copy_text(orr_context *context, const char *text);
+void release_all_memory(orr_sim *sim);
+
+/* names.c */
+void host_publish(orr_context *context, const char *name, const double *values, int count);
+double host_number(orr_context *context, const char *name, double fallback);
+const double *find_numbers(const orr_sim *sim, const char *name, int *count); /* or NULL */
+void host_offer(orr_context *context, const char *name, const void *extension);
+const void *host_extension(orr_context *context, const char *name);
+
+/* arrays.c */
+orr_array *host_array(orr_context *context, const char *name, orr_word word, size_t count);
+orr_array *host_sums(orr_context *context, const char *name, size_t count);
+orr_array *host_find_array(orr_context *context, const char *name);
+void host_write(orr_context *context, orr_array *array, const void *values);
+void host_read(orr_context *context, const orr_array *array, void *values);
+void upload_bytes(orr_sim *sim, const orr_array *array, const void *bytes);
+void download_bytes(orr_sim *sim, const orr_array *array, void *bytes);
+void clear_accumulators(orr_sim *sim);
+void release_arrays(orr_sim *sim);
+
+/* system.c */
+orr_table *host_add_table(orr_context *context, const char *form, const char *energy, int arity, int columns,
+                          int64_t count);
+void host_set_groups(orr_context *context, int count, const int32_t *starts, const int32_t *atoms);
+orr_status settle_box(orr_sim *sim);
+void upload_groups(orr_sim *sim);
+
+/* state.c */
+void create_state(orr_sim *sim);
+void host_positions(orr_context *context, double (*position)[3], double box[3][3]);
+void host_set_positions(orr_context *context, const double (*position)[3]);
+void read_vectors(orr_sim *sim, const orr_array *array, int stride, int offset, double (*vectors)[3]);
+void keep_open_space_large(orr_sim *sim);
+
+/* molecules.c */
+void gather_molecules(orr_sim *sim, const double box[3][3], double (*position)[3]);
+
+/* bind.c */
+const orr_op *host_find_op(orr_context *context, const orr_plugin *plugin, const char *name);
+/* False after an error. */
+bool bind_call(orr_context *caller, const orr_call *call, unsigned flags, orr_bound_op *bound);
+
+/* plan.c */
+void host_emit(orr_context *context, const orr_call *call);
+void host_emit_fft(orr_context *context, const orr_fft *fft);
+void host_open_slot(orr_context *context, orr_slot slot);
+const orr_plan *plan_for(orr_sim *sim, step_kind kind); /* NULL after an error */
+void drop_plans(orr_sim *sim);
+
+/* launches.c */
+void form_launches(orr_sim *sim, const draft *steps, recorded_plan *plan);
+
+/* run.c */
+step_kind dynamics_step(const orr_sim *sim, int64_t step);
+orr_status run_outside_time(orr_sim *sim, step_kind kind, orr_fault *unrepaired);
+orr_status start_dynamics(orr_sim *sim);
+orr_status host_perform(orr_context *context, int action, unsigned flags, orr_fault *fault);
+
+/* observe.c */
+int host_energy_index(orr_context *context, const char *name);
+double host_potential(orr_context *context);
+void host_observe(orr_context *context, const char *name, const char *unit, double value);
+
+#endif

@@ -1,0 +1,77 @@
+/* host.c: the table of functions that plugins get. */
+#include "engine.h"
+
+#include <limits.h>
+
+const orr_host *orr = &sim_host;
+
+static orr_system *host_system(orr_context *context) {
+  return &context->sim->system;
+}
+
+static const orr_plugin *host_find_plugin(orr_context *context, const char *name) {
+  const sim_services *services = &context->sim->services;
+  const orr_entry *entry = services->find_plugin(services->user, name);
+  return entry ? entry->plugin : NULL;
+}
+
+static const orr_target *host_target(orr_context *context) {
+  return &context->sim->target;
+}
+
+static int64_t host_step(orr_context *context) {
+  return context->sim->step;
+}
+
+static void host_set_period(orr_context *context, int64_t period, unsigned flags) {
+  context->period = period;
+  context->period_flags = flags;
+}
+
+static void host_replan(orr_context *context) {
+  context->sim->plans_are_stale = true;
+}
+
+static const char *host_output_path(orr_context *context, const char *name) {
+  const sim_services *services = &context->sim->services;
+  char path[PATH_MAX];
+  services->output_path(services->user, name, path, sizeof path);
+  return copy_text(context, path);
+}
+
+const orr_host sim_host = {
+    .fail = host_fail,
+    .reject = host_reject,
+    .note = host_note,
+    .describe_atom = host_describe_atom,
+    .allocate = host_allocate,
+    .release = host_release,
+    .system = host_system,
+    .add_table = host_add_table,
+    .set_groups = host_set_groups,
+    .find_plugin = host_find_plugin,
+    .find_op = host_find_op,
+    .target = host_target,
+    .publish = host_publish,
+    .number = host_number,
+    .array = host_array,
+    .sums = host_sums,
+    .find_array = host_find_array,
+    .write = host_write,
+    .read = host_read,
+    .energy_index = host_energy_index,
+    .potential = host_potential,
+    .positions = host_positions,
+    .set_positions = host_set_positions,
+    .step = host_step,
+    .set_period = host_set_period,
+    .emit = host_emit,
+    .emit_fft = host_emit_fft,
+    .open_slot = host_open_slot,
+    .replan = host_replan,
+    .perform = host_perform,
+    .observe = host_observe,
+    .output_path = host_output_path,
+    .offer = host_offer,
+    .extension = host_extension,
+};

@@ -1,0 +1,118 @@
+/* launches.c: fuses a step's operations into launches, and orders those by the arrays that they touch. */
+#include "engine.h"
+
+typedef enum { UNUSED = 0, READ = 1, WRITTEN = 2, ADDED = 4 } usage;
+
+static orr_shape shape_of(const orr_bound_op *op) {
+  return op->op ? op->op->shape : ORR_FFT_SHAPE;
+}
+
+static unsigned usage_of(const orr_bound_op *op, const orr_array *array) {
+  if (!op->op) return array == op->fft.values || array == op->fft.spectrum ? WRITTEN : UNUSED;
+  static const usage by_role[] = {[ORR_READS] = READ, [ORR_WRITES] = WRITTEN, [ORR_ADDS] = ADDED, [ORR_SHARES] = ADDED};
+  unsigned found = UNUSED;
+  for (int k = 0; op->op->fields[k].name; k++)
+    if (op->arrays[k] == array) found |= by_role[op->op->fields[k].role];
+  return found;
+}
+
+/* Within a pass, each group reads and writes only its own elements, so only additions can cross between groups. */
+static bool conflict(const orr_sim *sim, const orr_bound_op *a, const orr_bound_op *b, bool in_one_pass) {
+  for (const owned_array *array = sim->arrays; array; array = array->next) {
+    const unsigned first = usage_of(a, &array->public), second = usage_of(b, &array->public), both = first | second;
+    if (first && second && both != READ && both != ADDED && (!in_one_pass || both & ADDED)) return true;
+  }
+  return false;
+}
+
+static bool conflicts_with(const orr_sim *sim, const orr_launch *launch, const orr_bound_op *op, bool in_one_pass) {
+  for (int k = 0; k < launch->op_count; k++)
+    if (conflict(sim, &launch->ops[k], op, in_one_pass)) return true;
+  return false;
+}
+
+static bool may_join(const orr_sim *sim, const orr_launch *launch, const orr_bound_op *op) {
+  if (!sim->fused || launch->shape != shape_of(op)) return false;
+  switch (launch->shape) {
+  case ORR_ITEM_SHAPE:
+    return launch->ops->call.harmless == op->call.harmless && !conflicts_with(sim, launch, op, false);
+  case ORR_GROUP_SHAPE:
+  case ORR_SCALAR_SHAPE: return !conflicts_with(sim, launch, op, true);
+  default: return false;
+  }
+}
+
+static void append(recorded_plan *plan, const orr_bound_op *op) {
+  plan->ops[plan->op_count++] = *op;
+  plan->launches[plan->plan.launch_count - 1].op_count++;
+}
+
+static void append_own(orr_sim *sim, recorded_plan *plan, const char *name) {
+  orr_bound_op op;
+  if (bind_call(sim_context(sim), &(orr_call){.op = name}, plan->kind.flags, &op)) append(plan, &op);
+}
+
+/* Adds an operation to the last launch or to a new one. A pass that is cut hands its groups on through memory. */
+static void place(orr_sim *sim, recorded_plan *plan, const orr_bound_op *op, bool pass_has_begun, bool pass_goes_on) {
+  const int count = plan->plan.launch_count;
+  const orr_launch *last = count ? &plan->launches[count - 1] : NULL;
+  if (!last || !may_join(sim, last, op)) {
+    if (count == ORR_MAX_LAUNCHES) {
+      host_fail(sim_context(sim), "a step has more than %d launches", ORR_MAX_LAUNCHES);
+      return;
+    }
+    if (last && last->shape == ORR_GROUP_SHAPE && pass_goes_on) append_own(sim, plan, "suspend");
+    plan->launches[plan->plan.launch_count++] = (orr_launch){.shape = shape_of(op), .ops = plan->ops + plan->op_count};
+    if (shape_of(op) == ORR_GROUP_SHAPE) append_own(sim, plan, "load_group");
+    if (shape_of(op) == ORR_GROUP_SHAPE && pass_has_begun) append_own(sim, plan, "resume");
+  }
+  append(plan, op);
+}
+
+static bool needs_clearing(const orr_sim *sim, const draft *steps, const owned_array *array) {
+  if (&array->public == sim->energy) return steps->kind.flags & ORR_ENERGY;
+  if (&array->public == sim->virial) return steps->kind.flags & ORR_VIRIAL;
+  for (int k = 0; array->is_sums && k < steps->count; k++)
+    if (usage_of(&steps->ops[k], &array->public) & ADDED) return true;
+  return false;
+}
+
+static void place_clearing(orr_sim *sim, const draft *steps, recorded_plan *plan) {
+  for (owned_array *array = sim->arrays; array; array = array->next) {
+    if (!needs_clearing(sim, steps, array)) continue;
+    const orr_call call = {.op = "clear_sums",
+                           .with = ORR_WITH({"words", .array = &array->public}),
+                           .count = (int)array->public.count,
+                           .harmless = true};
+    orr_bound_op op;
+    if (bind_call(sim_context(sim), &call, steps->kind.flags, &op)) place(sim, plan, &op, false, false);
+  }
+}
+
+static void order_launches(const orr_sim *sim, recorded_plan *plan) {
+  uint64_t ancestors[ORR_MAX_LAUNCHES] = {0};
+  for (int later = 0; later < plan->plan.launch_count; later++) {
+    orr_launch *launch = &plan->launches[later];
+    for (int earlier = later - 1; earlier >= 0; earlier--)
+      for (int k = 0; k < launch->op_count && !(ancestors[later] >> earlier & 1); k++)
+        if (conflicts_with(sim, &plan->launches[earlier], &launch->ops[k], false)) {
+          launch->after |= UINT64_C(1) << earlier;
+          ancestors[later] |= ancestors[earlier] | UINT64_C(1) << earlier;
+        }
+  }
+}
+
+void form_launches(orr_sim *sim, const draft *steps, recorded_plan *plan) {
+  size_t room = 4 * (size_t)steps->count; /* a group operation alone gains three of the core's */
+  for (const owned_array *array = sim->arrays; array; array = array->next) room += array->is_sums;
+  plan->ops = host_allocate(sim_context(sim), room, sizeof *plan->ops);
+  plan->plan.launches = plan->launches;
+
+  int first_in_pass = steps->count, last_in_pass = -1;
+  for (int k = 0; k < steps->count; k++)
+    if (shape_of(&steps->ops[k]) == ORR_GROUP_SHAPE) first_in_pass = SMALLER(first_in_pass, k), last_in_pass = k;
+  place_clearing(sim, steps, plan);
+  for (int k = 0; k < steps->count && sim->status == ORR_OK; k++)
+    place(sim, plan, &steps->ops[k], k > first_in_pass, k <= last_in_pass);
+  order_launches(sim, plan);
+}

@@ -1,0 +1,57 @@
+/* names.c: the numbers and extensions that plugins share by name. */
+#include "engine.h"
+
+#include <string.h>
+
+typedef struct named_value {
+  const char *name;
+  double *numbers;
+  int count;
+  const void *extension;
+  struct named_value *next;
+} named_value;
+
+static named_value *find(named_value *list, const char *name) {
+  while (list && strcmp(list->name, name) != 0) list = list->next;
+  return list;
+}
+
+static named_value *find_or_add(orr_context *context, named_value **list, const char *name) {
+  named_value *value = find(*list, name);
+  if (value) return value;
+  value = host_allocate(context, 1, sizeof *value);
+  *value = (named_value){.name = copy_text(context, name), .next = *list};
+  return *list = value;
+}
+
+void host_publish(orr_context *context, const char *name, const double *values, int count) {
+  named_value *value = find_or_add(context, &context->sim->numbers, name);
+  const size_t bytes = (size_t)count * sizeof *values;
+  if (value->numbers && value->count == count && (!count || !memcmp(value->numbers, values, bytes))) return;
+  host_release(context, value->numbers);
+  value->numbers = host_allocate(context, (size_t)count + 1, sizeof *values);
+  value->count = count;
+  if (count) memcpy(value->numbers, values, bytes);
+  context->sim->plans_are_stale = true;
+}
+
+const double *find_numbers(const orr_sim *sim, const char *name, int *count) {
+  const named_value *value = find(sim->numbers, name);
+  *count = value ? value->count : 0;
+  return value ? value->numbers : NULL;
+}
+
+double host_number(orr_context *context, const char *name, double fallback) {
+  int count;
+  const double *numbers = find_numbers(context->sim, name, &count);
+  return numbers ? numbers[0] : fallback;
+}
+
+void host_offer(orr_context *context, const char *name, const void *extension) {
+  find_or_add(context, &context->sim->extensions, name)->extension = extension;
+}
+
+const void *host_extension(orr_context *context, const char *name) {
+  const named_value *value = find(context->sim->extensions, name);
+  return value ? value->extension : NULL;
+}

@@ -1,0 +1,147 @@
+/* run.c: hands steps to the device, and deals with the faults that they raise. */
+#include "engine.h"
+
+#include <inttypes.h>
+
+enum {
+  FIRST_BATCH = 50, /* a device may idle through the rest of a batch after a fault, so batches start short */
+  MAX_REPAIRS = 16, /* of one step */
+};
+
+step_kind dynamics_step(const orr_sim *sim, int64_t step) {
+  step_kind kind = {.flags = ORR_FORCES | ORR_MOVES | ORR_SETS_VELOCITIES | ORR_ADVANCES};
+  for (int k = 0; k < sim->instance_count; k++) {
+    const orr_context *instance = sim->by_number[k];
+    if (instance->plugin->kind == ORR_INTEGRATOR) kind.actor = instance;
+    if (instance->period && step % instance->period == 0) {
+      kind.due |= UINT64_C(1) << k;
+      kind.flags |= instance->period_flags;
+    }
+  }
+  return kind;
+}
+
+static orr_status explain(orr_context *core, const orr_fault *fault) {
+  const char *atom = host_describe_atom(core, fault->atom);
+  const char *cause = fault->step == 0
+                          ? "atoms overlap in the starting structure; minimize it first (run.minimize: true)"
+                          : "the run has become unstable; the likely causes are a clash that was not "
+                            "minimized, a time step that is too long, or too high a temperature";
+  if (fault->code == ORR_FAULT_FORCE)
+    return host_fail(core, "step %" PRId64 ": the force on %s is not a number, or is beyond all range: %s", fault->step,
+                     atom, cause);
+  if (fault->code == ORR_FAULT_SPEED)
+    return host_fail(core, "step %" PRId64 ": %s would move more than 1 nm, or by NaN: %s", fault->step, atom, cause);
+  return host_fail(core, "step %" PRId64 ": plugin %s raised fault %d at %s", fault->step,
+                   core->sim->by_number[fault->owner]->plugin->name, fault->code, atom);
+}
+
+/* Leaves the device ready to run the faulty step again, and asks the fault's owner to repair it. */
+static orr_status repair(orr_sim *sim, const orr_fault *fault, int attempt) {
+  orr_context *owner = sim->by_number[fault->owner];
+  clear_accumulators(sim);
+  sim->needs_refresh = true;
+  if (fault->code < 0 || !owner->plugin->repair || attempt > MAX_REPAIRS) return explain(sim_context(sim), fault);
+  return after_callback(owner, owner->plugin->repair(owner->self, owner, fault));
+}
+
+/* Runs the steps and waits. Only a minimizer has a use for forces that were cut down to fit. */
+static orr_status run_batch(orr_sim *sim, const step_kind *kinds, int count, bool may_clip, orr_fault *fault) {
+  const orr_plan *plans[ORR_EPOCH];
+  ORR_TRY(sim->status);
+  if (sim->plans_are_stale) drop_plans(sim);
+  for (int k = 0; k < count; k++) {
+    step_kind kind = kinds[k];
+    if (k == 0 && sim->needs_refresh) kind.flags |= ORR_REFRESH;
+    if (!(plans[k] = plan_for(sim, kind))) return sim->status;
+  }
+  sim->needs_refresh = false;
+  ORR_TRY(
+      after_callback(instance_of_kind(sim, ORR_DEVICE), sim->device->run(sim->device_self, sim->step, plans, count)));
+
+  orr_run_status status;
+  download_bytes(sim, sim->run_status, &status);
+  if (status.fault.code || status.spilled) upload_bytes(sim, sim->run_status, &(orr_run_status){0});
+  *fault = status.fault;
+  if (status.clipped && !may_clip && !fault->code)
+    *fault = (orr_fault){.code = ORR_FAULT_FORCE, .atom = status.clipped - 1, .step = sim->step + count - 1};
+  return sim->status;
+}
+
+orr_status run_outside_time(orr_sim *sim, step_kind kind, orr_fault *unrepaired) {
+  if (unrepaired) *unrepaired = (orr_fault){0};
+  for (int attempt = 1;; attempt++) {
+    orr_fault fault;
+    ORR_TRY(run_batch(sim, &kind, 1, kind.action != 0, &fault));
+    if (!fault.code) return ORR_OK;
+    if (repair(sim, &fault, attempt) == ORR_OK) continue;
+    if (!unrepaired) return sim->status;
+    *unrepaired = fault;
+    sim->error[0] = '\0';
+    return sim->status = ORR_OK;
+  }
+}
+
+orr_status host_perform(orr_context *context, int action, unsigned flags, orr_fault *fault) {
+  return run_outside_time(context->sim, (step_kind){.flags = flags, .actor = context, .action = action}, fault);
+}
+
+static orr_status start_plugins(orr_sim *sim, bool dynamics) {
+  for (int k = 0; k < sim->instance_count && sim->status == ORR_OK; k++) {
+    orr_context *instance = sim->by_kind[k];
+    if (instance->plugin->start) after_callback(instance, instance->plugin->start(instance->self, instance, dynamics));
+  }
+  sim->needs_refresh = true;
+  sim->dynamics_started = dynamics;
+  sim->batch = FIRST_BATCH;
+  return sim->status;
+}
+
+orr_status start_dynamics(orr_sim *sim) {
+  if (!instance_of_kind(sim, ORR_INTEGRATOR)) host_reject(sim_context(sim), NULL, "dynamics needs an integrator");
+  return sim->dynamics_started ? sim->status : start_plugins(sim, true);
+}
+
+orr_status sim_minimize(orr_sim *sim) {
+  orr_context *instance = instance_of_kind(sim, ORR_MINIMIZER);
+  if (!instance) return host_reject(sim_context(sim), NULL, "minimizing needs a minimizer");
+  sim->dynamics_started = false;
+  ORR_TRY(start_plugins(sim, false));
+  const orr_minimizer *minimizer = instance->plugin->interface;
+  return after_callback(instance, minimizer->minimize(instance->self, instance));
+}
+
+static orr_status review(orr_sim *sim) {
+  if (sim->step % ORR_EPOCH != 0 || sim->step == sim->reviewed_step) return ORR_OK;
+  sim->reviewed_step = sim->step;
+  keep_open_space_large(sim);
+  for (int k = 0; k < sim->instance_count && sim->status == ORR_OK; k++) {
+    orr_context *instance = sim->by_kind[k];
+    if (instance->plugin->review) after_callback(instance, instance->plugin->review(instance->self, instance));
+  }
+  if (sim->plans_are_stale) sim->needs_refresh = true; /* a plugin has made new arrays */
+  return sim->status;
+}
+
+orr_status sim_advance(orr_sim *sim, int64_t steps) {
+  ORR_TRY(start_dynamics(sim));
+  const int64_t end = sim->step + steps;
+  step_kind kinds[ORR_EPOCH];
+  for (int attempt = 1; sim->step < end;) {
+    const int64_t room = SMALLER(ORR_EPOCH - sim->step % ORR_EPOCH, sim->batch - sim->step % FIRST_BATCH);
+    const int count = (int)SMALLER(end - sim->step, room);
+    for (int k = 0; k < count; k++) kinds[k] = dynamics_step(sim, sim->step + k);
+    orr_fault fault;
+    ORR_TRY(run_batch(sim, kinds, count, false, &fault));
+    const int64_t reached = fault.code ? fault.step : sim->step + count;
+    attempt = reached > sim->step ? 1 : attempt + 1;
+    sim->step = reached;
+    sim->batch = fault.code ? FIRST_BATCH : SMALLER(2 * sim->batch, ORR_EPOCH);
+    ORR_TRY(fault.code ? repair(sim, &fault, attempt) : review(sim));
+  }
+  return ORR_OK;
+}
+
+void sim_refresh(orr_sim *sim) {
+  sim->needs_refresh = true;
+}

@@ -1,0 +1,168 @@
+/* state.c: positions, velocities and the box, between the host's doubles and the device's fixed point. */
+#include "engine.h"
+
+#include <math.h>
+#include <orrery/cell.h>
+#include <string.h>
+
+enum { BOX_WORDS = 32 }; /* room for an orr_box, which begins with its six edges as doubles */
+
+/* orr_site in the two precisions. */
+typedef struct {
+  uint32_t ticks[3];
+  float charge;
+} narrow_site;
+typedef struct {
+  uint64_t ticks[3];
+  double charge;
+} wide_site;
+
+static void write_box(orr_sim *sim, const double box[3][3]) {
+  const double words[BOX_WORDS] = {box[0][0], box[1][1], box[2][2], box[1][0], box[2][0], box[2][1]};
+  upload_bytes(sim, sim->box, words);
+}
+
+static void read_box(orr_sim *sim, double box[3][3]) {
+  double edges[BOX_WORDS];
+  download_bytes(sim, sim->box, edges);
+  const double rows[3][3] = {{edges[0], 0, 0}, {edges[3], edges[1], 0}, {edges[4], edges[5], edges[2]}};
+  memcpy(box, rows, sizeof rows);
+}
+
+static double largest_extent(const orr_sim *sim, const double (*position)[3]) {
+  double extent = 0;
+  for (int k = 0; k < 3; k++) {
+    double low = INFINITY, high = -INFINITY;
+    for (int atom = 0; atom < sim->system.atom_count; atom++)
+      low = fmin(low, position[atom][k]), high = fmax(high, position[atom][k]);
+    extent = fmax(extent, high - low);
+  }
+  return extent;
+}
+
+/* Without a box, positions are fractions of a cube so large that no two atoms are ever half of it apart. */
+static void open_space(const orr_sim *sim, const double (*position)[3], double box[3][3]) {
+  const double edge = exp2(ceil(log2(fmax(64, 8 * largest_extent(sim, position)))));
+  const double cube[3][3] = {{edge, 0, 0}, {0, edge, 0}, {0, 0, edge}};
+  memcpy(box, cube, sizeof cube);
+}
+
+static void write_positions(orr_sim *sim, const double box[3][3], const double (*position)[3]) {
+  orr_context *core = sim_context(sim);
+  const orr_system *system = &sim->system;
+  void *sites = host_allocate(core, sim->position->bytes, 1);
+  int32_t(*image)[3] = host_allocate(core, (size_t)system->atom_count, sizeof *image);
+  for (int atom = 0; atom < system->atom_count && sim->status == ORR_OK; atom++) {
+    double fraction[3];
+    orr_cell_fractions(box, position[atom], fraction);
+    for (int k = 0; k < 3; k++) {
+      if (!(fabs(fraction[k]) < 1e9)) {
+        host_reject(core, NULL, "the position of %s is not a usable number", host_describe_atom(core, atom));
+        break;
+      }
+      /* Rounding to a whole tick first keeps the remainder below 1, even for a tiny negative fraction. */
+      const double ticks = sim->target.is_double ? 0x1p53 : 0x1p32, rounded = rint(fraction[k] * ticks) / ticks;
+      image[atom][k] = (int32_t)floor(rounded);
+      const double remainder = rounded - image[atom][k];
+      if (sim->target.is_double)
+        ((wide_site *)sites)[atom].ticks[k] = (uint64_t)(remainder * 0x1p64);
+      else
+        ((narrow_site *)sites)[atom].ticks[k] = (uint32_t)(remainder * 0x1p32);
+    }
+    const double charge = system->charge ? system->charge[atom] : 0;
+    if (sim->target.is_double)
+      ((wide_site *)sites)[atom].charge = charge;
+    else
+      ((narrow_site *)sites)[atom].charge = (float)charge;
+  }
+  write_box(sim, box);
+  upload_bytes(sim, sim->position, sites);
+  upload_bytes(sim, sim->image, image);
+  host_release(core, sites);
+  host_release(core, image);
+  sim->needs_refresh = true;
+}
+
+void host_set_positions(orr_context *context, const double (*position)[3]) {
+  orr_sim *sim = context->sim;
+  double box[3][3];
+  if (sim->system.periodic)
+    read_box(sim, box);
+  else
+    open_space(sim, position, box);
+  write_positions(sim, box, position);
+  sim->dynamics_started = false;
+}
+
+void host_positions(orr_context *context, double (*position)[3], double box[3][3]) {
+  orr_sim *sim = context->sim;
+  double stored[3][3];
+  read_box(sim, stored);
+  if (box) memcpy(box, sim->system.periodic ? stored : sim->system.box, sizeof stored);
+  if (!position) return;
+  void *sites = host_allocate(context, sim->position->bytes, 1);
+  int32_t(*image)[3] = host_allocate(context, (size_t)sim->system.atom_count, sizeof *image);
+  download_bytes(sim, sim->position, sites);
+  download_bytes(sim, sim->image, image);
+  for (int atom = 0; atom < sim->system.atom_count; atom++) {
+    double fraction[3];
+    for (int k = 0; k < 3; k++)
+      fraction[k] = image[atom][k] + (sim->target.is_double ? (double)((wide_site *)sites)[atom].ticks[k] * 0x1p-64
+                                                            : ((narrow_site *)sites)[atom].ticks[k] * 0x1p-32);
+    orr_cell_position(stored, fraction, position[atom]);
+  }
+  host_release(context, sites);
+  host_release(context, image);
+}
+
+void keep_open_space_large(orr_sim *sim) {
+  if (sim->system.periodic) return;
+  orr_context *core = sim_context(sim);
+  double(*position)[3] = host_allocate(core, (size_t)sim->system.atom_count, sizeof *position);
+  double box[3][3];
+  host_positions(core, position, NULL);
+  read_box(sim, box);
+  if (largest_extent(sim, position) > box[0][0] / 4) {
+    open_space(sim, position, box);
+    write_positions(sim, box, position);
+  }
+  host_release(core, position);
+}
+
+/* Takes three words from each atom's `stride` words of a real array. */
+void read_vectors(orr_sim *sim, const orr_array *array, int stride, int offset, double (*vectors)[3]) {
+  double *words = host_allocate(sim_context(sim), array->count, sizeof *words);
+  host_read(sim_context(sim), array, words);
+  for (size_t atom = 0; atom < (size_t)sim->system.atom_count; atom++)
+    memcpy(vectors[atom], words + atom * (size_t)stride + offset, sizeof vectors[atom]);
+  host_release(sim_context(sim), words);
+}
+
+static void write_velocities(orr_sim *sim) {
+  const orr_system *system = &sim->system;
+  double(*words)[4] = host_allocate(sim_context(sim), (size_t)system->atom_count, sizeof *words);
+  for (int atom = 0; atom < system->atom_count; atom++) {
+    if (system->velocity) memcpy(words[atom], system->velocity[atom], sizeof system->velocity[atom]);
+    words[atom][3] = 1 / system->mass[atom];
+  }
+  host_write(sim_context(sim), sim->velocity, words);
+  host_release(sim_context(sim), words);
+}
+
+void create_state(orr_sim *sim) {
+  orr_context *core = sim_context(sim);
+  const size_t atoms = (size_t)sim->system.atom_count;
+  sim->run_status = host_array(core, "run_status", ORR_INT64, sizeof(orr_run_status) / sizeof(int64_t));
+  sim->box = host_array(core, "box", ORR_FLOAT64, BOX_WORDS);
+  sim->position = host_array(core, "position", ORR_FIXED, 4 * atoms);
+  sim->image = host_array(core, "image", ORR_INT32, 3 * atoms);
+  sim->velocity = host_array(core, "velocity", ORR_REAL, 4 * atoms);
+  sim->pending = host_array(core, "pending", ORR_REAL, 9 * atoms);
+  sim->energy = host_sums(core, "energy", MAX_ENERGIES);
+  sim->virial = host_sums(core, "virial", 6);
+  if (sim->status != ORR_OK) return;
+  write_box(sim, sim->system.box);
+  host_set_positions(core, sim->system.position);
+  write_velocities(sim);
+  upload_groups(sim);
+}

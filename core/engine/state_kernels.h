@@ -1,0 +1,123 @@
+/* state_kernels.h: the core's operations, which carry groups between the state arrays and a pass. */
+#include <orrery/kernel.h>
+
+typedef struct ORR_ALIGNED(16) {
+  orr_vec velocity;
+  orr_real inverse_mass;
+} stored_velocity;
+
+/* What a pass that is cut in two hands over. */
+typedef struct {
+  orr_vec velocity, force, displacement;
+} pending_atom;
+
+/* No step of a sound run moves an atom this far (nm). */
+#define LONGEST_MOVE ORR_R(1)
+
+#define LOAD_FIELDS(X)           \
+  X(READS, int32_t, group_atoms) \
+  X(READS, orr_site, position) X(READS, stored_velocity, velocity) X(READS, int32_t, slot_of_atom)
+ORR_ARGUMENTS(load_group, LOAD_FIELDS)
+ORR_FUNCTION void load_group_at(const load_group_args *args, orr_group *group, int index) {
+  group->index = index;
+  group->size = 0;
+  ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) {
+    orr_atom *atom = &group->atom[k];
+    const int member = args->group_atoms[(int64_t)k * args->launch.count + index];
+    group->size += member >= 0;
+    atom->index = k == 0 || member >= 0 ? member : group->atom[0].index;
+    const stored_velocity stored = args->velocity[atom->index];
+    atom->site = args->position[atom->index];
+    atom->slot = args->slot_of_atom[atom->index];
+    atom->velocity = stored.velocity;
+    atom->inverse_mass = stored.inverse_mass;
+    atom->force = atom->displacement = orr_vector(0, 0, 0);
+  }
+}
+#if ORR_GPU
+ORR_FUNCTION void load_group(const load_group_args *args, orr_group *group) {
+  load_group_at(args, group, group->index);
+}
+#endif
+ORR_REGISTER(load_group, load_group, LOAD_FIELDS, ORR_GROUP_SHAPE, NULL,
+             for (int index = begin; index < end; index++)
+                 load_group_at(args, (orr_group *)groups + (index - begin), index))
+
+#define TAKE_FIELDS(X) X(WRITES, orr_fixed, force) X(WRITES, int64_t, force_spill) X(VALUE, int32_t, slot_count)
+ORR_GROUP_OP(take_forces, TAKE_FIELDS) {
+  const bool spilled = args->launch.status->spilled;
+  ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) {
+    const int slot = group->atom[k].slot;
+    const orr_vec counts = orr_vector((orr_real)args->force[orr_force_index(args->slot_count, slot, 0)],
+                                      (orr_real)args->force[orr_force_index(args->slot_count, slot, 1)],
+                                      (orr_real)args->force[orr_force_index(args->slot_count, slot, 2)]);
+    group->atom[k].force = orr_times(1 / ORR_FORCE_SCALE, counts);
+  }
+  ORR_EACH_ATOM (group, k) {
+    ORR_UNROLLED (int axis = 0; axis < 3; axis++) {
+      args->force[orr_force_index(args->slot_count, group->atom[k].slot, axis)] = 0;
+    }
+  }
+  if (!spilled) return;
+  ORR_EACH_ATOM (group, k) {
+    int64_t *spill = args->force_spill + (int64_t)3 * group->atom[k].slot;
+    const orr_vec counts = orr_vector((orr_real)spill[0], (orr_real)spill[1], (orr_real)spill[2]);
+    group->atom[k].force = orr_plus_times(group->atom[k].force, ORR_R(1 / ORR_SPILL_SCALE), counts);
+    spill[0] = spill[1] = spill[2] = 0;
+  }
+}
+
+#define SUSPEND_FIELDS(X) X(WRITES, pending_atom, pending)
+ORR_ATOM_OP(suspend, SUSPEND_FIELDS) {
+  const pending_atom kept = {atom->velocity, atom->force, atom->displacement};
+  args->pending[atom->index] = kept;
+}
+
+#define RESUME_FIELDS(X) X(READS, pending_atom, pending)
+ORR_GROUP_OP(resume, RESUME_FIELDS) {
+  ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) {
+    orr_atom *atom = &group->atom[k];
+    const pending_atom kept = args->pending[atom->index];
+    atom->velocity = kept.velocity, atom->force = kept.force, atom->displacement = kept.displacement;
+  }
+}
+
+#define STORE_FIELDS(X) X(WRITES, stored_velocity, velocity)
+ORR_ATOM_OP(store_velocity, STORE_FIELDS) {
+  const stored_velocity stored = {atom->velocity, atom->inverse_mass};
+  args->velocity[atom->index] = stored;
+}
+
+/* Moves a coordinate; returns the number of box faces crossed, with its sign. */
+ORR_FUNCTION int move_coordinate(orr_unsigned *coordinate, orr_real ticks) {
+  const orr_fixed whole = orr_round(ticks);
+  const orr_unsigned before = *coordinate;
+  *coordinate += (orr_unsigned)whole;
+  return (int)(*coordinate < before) - (int)(whole < 0);
+}
+
+#define MOVE_FIELDS(X) X(READS, orr_box, box) X(WRITES, orr_site, position) X(WRITES, int32_t, image)
+ORR_GROUP_OP(move, MOVE_FIELDS) {
+  const orr_triangle inverse = args->box->inverse;
+  ORR_EACH_ATOM (group, k) {
+    orr_atom *atom = &group->atom[k];
+    const orr_vec ticks = orr_transform(inverse, atom->displacement);
+    const int a = move_coordinate(&atom->site.x, ticks.x), b = move_coordinate(&atom->site.y, ticks.y);
+    const int c = move_coordinate(&atom->site.z, ticks.z);
+    args->position[atom->index] = atom->site;
+    if (!(orr_dot(atom->displacement, atom->displacement) < LONGEST_MOVE * LONGEST_MOVE))
+      orr_raise(args->launch, ORR_FAULT_SPEED, atom->index, 0);
+    int32_t *image = args->image + (int64_t)3 * atom->index;
+    if (a | b | c) orr_atomic_add(image, a), orr_atomic_add(image + 1, b), orr_atomic_add(image + 2, c);
+  }
+}
+
+#define CLEAR_FIELDS(X) X(WRITES, int64_t, words)
+ORR_ITEM_OP(clear_sums, CLEAR_FIELDS) {
+  args->words[item] = 0;
+}
+
+#define BOX_FIELDS(X) X(WRITES, orr_box, box)
+ORR_SCALAR_OP(refresh_box, BOX_FIELDS) {
+  orr_refresh_box(args->box);
+}
