@@ -1,0 +1,187 @@
+/* listed.h: terms on listed atoms. A term is one function of a distance (nm), an angle (0 to pi) or a dihedral (-pi to
+ * pi, 0 when cis) and a struct of orr_real, which comes from a row of its table. The macro builds it into the operation
+ * "term", with images, forces, energy and the virial:
+ *
+ *   ORR_FUNCTION orr_listed_result spring(orr_real r, spring_parameters p) { ... }
+ *   ORR_BOND_TERM(spring, spring_parameters)
+ *
+ * The struct may be wider than the table: one of 2 or 4 orr_real, aligned to its size, is one load on a GPU. */
+#ifndef ORRERY_KERNEL_LISTED_H
+#define ORRERY_KERNEL_LISTED_H
+
+#include <orrery/kernel/force.h>
+
+typedef struct {
+  orr_real energy;  /* kJ/mol */
+  orr_real slope;   /* of the energy, per nm or rad */
+  orr_real coulomb; /* the part of `energy` that is reported as "coulomb" */
+} orr_listed_result;
+
+ORR_FUNCTION orr_listed_result orr_listed(orr_real energy, orr_real slope) {
+  orr_listed_result result = {energy, slope, 0};
+  return result;
+}
+
+/* One vector for each link of a chain of atoms; link k leads from atom k to atom k + 1. Unused ones are zero. */
+typedef struct {
+  orr_vec link[3];
+} orr_links;
+
+/* A distance or angle, and its derivatives by the links. */
+typedef struct {
+  orr_real value;
+  orr_links gradient;
+} orr_coordinate;
+
+/* A floor for squared lengths and areas. Where a direction is undefined, it makes the gradient zero and not NaN. */
+#define ORR_LEAST_SQUARE ORR_R(1e-20)
+/* Three atoms whose angle has a smaller squared sine define no plane. */
+#define ORR_COLLINEAR ORR_R(1e-10)
+
+ORR_FUNCTION orr_coordinate orr_coordinate_of(orr_real value, orr_vec first, orr_vec second, orr_vec third) {
+  orr_coordinate coordinate = {value, {{first, second, third}}};
+  return coordinate;
+}
+
+ORR_FUNCTION orr_real orr_floored_square(orr_vec v) {
+  return orr_max(orr_dot(v, v), ORR_LEAST_SQUARE);
+}
+
+ORR_FUNCTION orr_coordinate orr_measure_distance(orr_vec a) {
+  const orr_real square = orr_floored_square(a);
+  const orr_vec zero = orr_vector(0, 0, 0);
+  return orr_coordinate_of(orr_sqrt(square), orr_times(orr_rsqrt(square), a), zero, zero);
+}
+
+ORR_FUNCTION orr_coordinate orr_measure_angle(orr_vec a, orr_vec b) {
+  const orr_vec normal = orr_cross(a, b);
+  const orr_real area2 = orr_floored_square(normal), inverse_area = orr_rsqrt(area2);
+  return orr_coordinate_of(orr_atan2(area2 * inverse_area, -orr_dot(a, b)),
+                           orr_times(inverse_area / orr_floored_square(a), orr_cross(normal, a)),
+                           orr_times(inverse_area / orr_floored_square(b), orr_cross(b, normal)), orr_vector(0, 0, 0));
+}
+
+/* With three atoms in a line it is 0, and has no gradient. */
+ORR_FUNCTION orr_coordinate orr_measure_dihedral(orr_vec a, orr_vec axis, orr_vec c) {
+  const orr_vec m = orr_cross(a, axis), n = orr_cross(axis, c);
+  const orr_real m2 = orr_floored_square(m), n2 = orr_floored_square(n), axis2 = orr_floored_square(axis);
+  const orr_real inverse_length = orr_rsqrt(axis2), length = axis2 * inverse_length, least = ORR_COLLINEAR * axis2;
+  const orr_real defined = orr_min(m2 - least * orr_dot(a, a), n2 - least * orr_dot(c, c)) > 0 ? ORR_R(1) : ORR_R(0);
+  const orr_vec first = orr_times(defined * length / m2, m), third = orr_times(defined * length / n2, n);
+  const orr_real lever = -inverse_length * inverse_length;
+  const orr_vec second = orr_plus_times(orr_times(lever * orr_dot(a, axis), first), lever * orr_dot(c, axis), third);
+  return orr_coordinate_of(defined * orr_atan2(length * orr_dot(a, n), orr_dot(m, n)), first, second, third);
+}
+
+ORR_FUNCTION orr_coordinate orr_measure(int arity, orr_links chain) {
+  if (arity == 2) return orr_measure_distance(chain.link[0]);
+  if (arity == 3) return orr_measure_angle(chain.link[0], chain.link[1]);
+  return orr_measure_dihedral(chain.link[0], chain.link[1], chain.link[2]);
+}
+
+/* Rows of "term_atoms". Those of angles are padded to four. */
+typedef struct ORR_ALIGNED(8) {
+  int32_t atom[2];
+} orr_two_atoms;
+typedef struct ORR_ALIGNED(16) {
+  int32_t atom[4];
+} orr_four_atoms;
+
+/* ORR_LISTED_TERM names the two row types. The host takes the rows' widths from these fields' sizes. */
+#define ORR_LISTED_FIELDS(X)                     \
+  ORR_FORCE_FIELDS(X)                            \
+  ORR_ENERGY_FIELDS(X)                           \
+  X(READS, orr_box, box)                         \
+  X(READS, orr_site, position)                   \
+  X(READS, int32_t, slot_of_atom)                \
+  X(READS, term_atoms_row, term_atoms)           \
+  X(READS, term_parameters_row, term_parameters) \
+  X(VALUE, int32_t, energy_index)                \
+  X(VALUE, int32_t, coulomb_index)
+
+/* The links of a chain, in ticks. */
+ORR_FUNCTION orr_links orr_load_links(int arity, const orr_site *position, const int32_t *atoms) {
+  orr_site site[4];
+  orr_links ticks;
+  ORR_UNROLLED (int k = 0; k < 4; k++) site[k] = position[atoms[k < arity ? k : 0]];
+  ORR_UNROLLED (int k = 0; k < 3; k++)
+    ticks.link[k] = k + 1 < arity ? orr_ticks_between(site[k + 1], site[k]) : orr_vector(0, 0, 0);
+  return ticks;
+}
+
+ORR_FUNCTION orr_links orr_links_in_nm(orr_triangle tick, orr_links ticks) {
+  orr_links chain;
+  ORR_UNROLLED (int k = 0; k < 3; k++) chain.link[k] = orr_transform(tick, ticks.link[k]);
+  return chain;
+}
+
+/* The force on atom `k` of the chain. */
+ORR_FUNCTION orr_vec orr_chain_force(int arity, orr_links gradient, orr_real slope, int k) {
+  if (k == 0) return orr_times(slope, gradient.link[0]);
+  if (k == arity - 1) return orr_times(-slope, gradient.link[k - 1]);
+  return orr_times(slope, orr_minus(gradient.link[k], gradient.link[k - 1]));
+}
+
+ORR_FUNCTION orr_tensor orr_chain_virial(int arity, orr_links chain, orr_links gradient, orr_real slope) {
+  orr_tensor virial = orr_zero_tensor();
+  ORR_UNROLLED (int k = 0; k < 3; k++)
+    if (k + 1 < arity) orr_add_outer(&virial, chain.link[k], orr_times(-slope, gradient.link[k]));
+  return virial;
+}
+
+ORR_FUNCTION void orr_add_listed_energy(orr_sum *own, orr_sum *coulomb, orr_listed_result result) {
+  orr_add_to_sum(own, (double)result.energy - (double)result.coulomb);
+  if (result.coulomb != 0) orr_add_to_sum(coulomb, (double)result.coulomb);
+}
+
+/* Everything for one row. A GPU runs this; its loads come in two rounds, first the row and then its atoms. */
+#define ORR_LISTED_ITEM(arity, function)                                                                            \
+  ORR_FUNCTION void term_item(const term_args *args, int item, bool adds_forces) {                                  \
+    const term_atoms_row atoms = args->term_atoms[item];                                                            \
+    const term_parameters_row parameters = args->term_parameters[item];                                             \
+    const orr_links chain = orr_links_in_nm(args->box->tick, orr_load_links(arity, args->position, atoms.atom));    \
+    int slot[arity];                                                                                                \
+    ORR_UNROLLED (int k = 0; k < (arity); k++) slot[k] = args->slot_of_atom[atoms.atom[k]];                         \
+    const orr_coordinate x = orr_measure(arity, chain);                                                             \
+    const orr_listed_result result = function(x.value, parameters);                                                 \
+    ORR_UNROLLED (int k = 0; k < (arity); k++)                                                                      \
+      if (adds_forces)                                                                                              \
+        orr_add_force(ORR_FORCES_OF(args), slot[k], orr_chain_force(arity, x.gradient, result.slope, k));           \
+    if (args->wants_energy)                                                                                         \
+      orr_add_listed_energy(args->energy + args->energy_index, args->energy + args->coulomb_index, result);         \
+    if (args->wants_virial) orr_add_tensor(args->virial, orr_chain_virial(arity, chain, x.gradient, result.slope)); \
+  }
+
+#if ORR_GPU
+#define ORR_LISTED_OPERATION(arity, function)               \
+  typedef term_args term_arguments;                         \
+  ORR_FUNCTION void term(const term_args *args, int item) { \
+    term_item(args, item, true);                            \
+  }
+#else
+#define ORR_LISTED_OPERATION(arity, function)                                                                    \
+  static void term_evaluate(double x, const double *given, double *energy, double *slope) {                      \
+    union {                                                                                                      \
+      term_parameters_row row;                                                                                   \
+      orr_real column[sizeof(term_parameters_row) / sizeof(orr_real)];                                           \
+    } parameters;                                                                                                \
+    for (size_t k = 0; k < sizeof parameters / sizeof(orr_real); k++) parameters.column[k] = (orr_real)given[k]; \
+    const orr_listed_result result = function((orr_real)x, parameters.row);                                      \
+    *energy = (double)result.energy, *slope = (double)result.slope;                                              \
+  }                                                                                                              \
+  ORR_REGISTER(term, term, ORR_LISTED_FIELDS, ORR_ITEM_SHAPE, term_evaluate,                                     \
+               for (int item = begin; item < end; item++) term_item(args, item, true))
+#endif
+
+#define ORR_LISTED_TERM(arity, atoms_type, function, parameters_type) \
+  typedef atoms_type term_atoms_row;                                  \
+  typedef parameters_type term_parameters_row;                        \
+  ORR_ARGUMENTS(term, ORR_LISTED_FIELDS)                              \
+  ORR_LISTED_ITEM(arity, function)                                    \
+  ORR_LISTED_OPERATION(arity, function)
+
+#define ORR_BOND_TERM(function, parameters_type) ORR_LISTED_TERM(2, orr_two_atoms, function, parameters_type)
+#define ORR_ANGLE_TERM(function, parameters_type) ORR_LISTED_TERM(3, orr_four_atoms, function, parameters_type)
+#define ORR_DIHEDRAL_TERM(function, parameters_type) ORR_LISTED_TERM(4, orr_four_atoms, function, parameters_type)
+
+#endif

@@ -1,0 +1,1 @@
+orrery_add_plugin(scaled-pair SOURCES plugin.c KERNELS term.h)

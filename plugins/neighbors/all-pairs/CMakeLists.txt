@@ -1,0 +1,1 @@
+orrery_add_plugin(all-pairs SOURCES plugin.c KERNELS kernels.h)
