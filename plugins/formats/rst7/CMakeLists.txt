@@ -1,0 +1,1 @@
+orrery_add_plugin(rst7 SOURCES plugin.c)
