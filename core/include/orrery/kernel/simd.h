@@ -1,0 +1,246 @@
+/* simd.h: vectors for CPU kernels. Arithmetic and comparisons are the compiler's own; this adds what it lacks. A
+ * comparison gives a mask: all ones in the lanes where it holds. */
+#ifndef ORRERY_KERNEL_SIMD_H
+#define ORRERY_KERNEL_SIMD_H
+
+#include <orrery/kernel/box.h>
+
+#if defined(__AVX512F__)
+#include <immintrin.h>
+#define ORR_VECTOR_BYTES 64
+#elif defined(__AVX2__)
+#include <immintrin.h>
+#define ORR_VECTOR_BYTES 32
+#elif defined(__SSE2__)
+#include <emmintrin.h>
+#define ORR_VECTOR_BYTES 16
+#else
+#define ORR_VECTOR_BYTES 16
+#endif
+
+#define ORR_LANES (ORR_VECTOR_BYTES / (ORR_DOUBLE ? 8 : 4))
+/* The vector width in bits where x86 intrinsics serve floats, else 0. */
+#if defined(__SSE2__) && !ORR_DOUBLE
+#define ORR_X86_FLOATS (8 * ORR_VECTOR_BYTES)
+#else
+#define ORR_X86_FLOATS 0
+#endif
+
+typedef orr_real orr_reals __attribute__((vector_size(ORR_VECTOR_BYTES)));
+typedef orr_fixed orr_ints __attribute__((vector_size(ORR_VECTOR_BYTES)));
+typedef orr_unsigned orr_unsigneds __attribute__((vector_size(ORR_VECTOR_BYTES)));
+/* 32 bits a lane in either precision, at any address. */
+typedef int32_t orr_words __attribute__((vector_size(4 * ORR_LANES), aligned(4), may_alias));
+/* A site, or the force on one. */
+typedef orr_unsigned orr_quad __attribute__((vector_size(4 * sizeof(orr_unsigned)), aligned(16), may_alias));
+
+typedef struct {
+  orr_reals x, y, z;
+} orr_vecs;
+
+typedef struct {
+  orr_unsigneds x, y, z;
+  orr_reals charge;
+} orr_sites;
+
+/* Lanes as an array, for scalar code under ORR_EACH_LANE. */
+typedef union {
+  orr_reals all;
+  orr_real lane[ORR_LANES];
+} orr_real_lanes;
+
+typedef union {
+  orr_ints all;
+  orr_fixed lane[ORR_LANES];
+} orr_int_lanes;
+
+#define ORR_EACH_LANE(k) _Pragma("omp simd") for (int k = 0; k < ORR_LANES; k++)
+
+ORR_FUNCTION orr_reals orr_broadcast(orr_real value) {
+  return value - (orr_reals){0};
+}
+
+ORR_FUNCTION orr_ints orr_lane_numbers(void) {
+  orr_ints numbers = {0};
+  ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) numbers[k] = k;
+  return numbers;
+}
+
+ORR_FUNCTION orr_ints orr_load_words(const void *words) {
+  return __builtin_convertvector(*(const orr_words *)words, orr_ints);
+}
+
+/* Zero outside the mask, whatever the value. */
+ORR_FUNCTION orr_reals orr_keep(orr_ints mask, orr_reals values) {
+  return (orr_reals)(mask & (orr_ints)values);
+}
+
+ORR_FUNCTION orr_reals orr_abs_lanes(orr_reals values) {
+  return (orr_reals)((orr_unsigneds)values & (~(orr_unsigned)0 >> 1));
+}
+
+/* A bit for each lane where a < b. */
+ORR_FUNCTION unsigned orr_less_bits(orr_reals a, orr_reals b) {
+#if ORR_X86_FLOATS == 512
+  return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ);
+#elif ORR_X86_FLOATS == 256
+  return (unsigned)_mm256_movemask_ps((__m256)(a < b));
+#elif ORR_X86_FLOATS == 128
+  return (unsigned)_mm_movemask_ps((__m128)(a < b));
+#elif ORR_VECTOR_BYTES == 64
+  return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ);
+#elif ORR_VECTOR_BYTES == 32
+  return (unsigned)_mm256_movemask_pd((__m256d)(a < b));
+#else
+  unsigned bits = 0;
+  ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) bits |= (unsigned)(a[k] < b[k]) << k;
+  return bits;
+#endif
+}
+
+ORR_FUNCTION orr_real orr_sum_lanes(orr_reals values) {
+#if ORR_X86_FLOATS == 512
+  return _mm512_reduce_add_ps(values);
+#else
+  orr_real_lanes sum = {values};
+  ORR_UNROLLED (int half = ORR_LANES / 2; half > 0; half /= 2)
+    ORR_UNROLLED (int k = 0; k < half; k++) sum.lane[k] += sum.lane[k + half];
+  return sum.lane[0];
+#endif
+}
+
+/* Not finite at 0. */
+ORR_FUNCTION orr_reals orr_rsqrt_lanes(orr_reals x) {
+#if ORR_X86_FLOATS >= 256
+#if ORR_X86_FLOATS == 512
+  const orr_reals guess = _mm512_rsqrt14_ps(x);
+#else
+  const orr_reals guess = _mm256_rsqrt_ps(x);
+#endif
+  return (x * guess * guess - 3) * (guess * ORR_R(-0.5));
+#else
+  orr_real_lanes values = {x};
+  ORR_EACH_LANE(k) values.lane[k] = orr_rsqrt(values.lane[k]);
+  return values.all;
+#endif
+}
+
+ORR_FUNCTION orr_unsigneds orr_round_lanes(orr_reals x) {
+#if ORR_X86_FLOATS == 512
+  return (orr_unsigneds)_mm512_cvtps_epi32(x);
+#elif ORR_X86_FLOATS == 256
+  return (orr_unsigneds)_mm256_cvtps_epi32(x);
+#elif ORR_X86_FLOATS == 128
+  return (orr_unsigneds)_mm_cvtps_epi32(x);
+#elif ORR_VECTOR_BYTES == 64
+  return (orr_unsigneds)_mm512_cvtpd_epi64(x);
+#else
+  orr_unsigneds rounded = {0};
+  ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) rounded[k] = (orr_unsigned)orr_round(x[k]);
+  return rounded;
+#endif
+}
+
+ORR_FUNCTION orr_reals orr_gather(const orr_real *table, orr_ints index) {
+#if ORR_X86_FLOATS == 512
+  return _mm512_i32gather_ps((__m512i)index, table, sizeof *table);
+#elif ORR_X86_FLOATS == 256
+  return _mm256_i32gather_ps(table, (__m256i)index, sizeof *table);
+#else
+  orr_reals values = {0};
+  ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) values[k] = table[index[k]];
+  return values;
+#endif
+}
+
+/* Like orr_gather, from a table of two vectors. */
+ORR_FUNCTION orr_reals orr_pick(const orr_real_lanes table[2], orr_ints index) {
+#if ORR_X86_FLOATS == 512
+  return _mm512_permutex2var_ps(table[0].all, (__m512i)index, table[1].all);
+#elif ORR_X86_FLOATS == 256
+  return _mm256_blendv_ps(_mm256_permutevar8x32_ps(table[0].all, (__m256i)index),
+                          _mm256_permutevar8x32_ps(table[1].all, (__m256i)index), (__m256)(index << 28));
+#elif ORR_VECTOR_BYTES == 64
+  return _mm512_permutex2var_pd(table[0].all, (__m512i)index, table[1].all);
+#else
+  return orr_gather((const orr_real *)table, index);
+#endif
+}
+
+#if !ORR_DOUBLE
+#if ORR_LANES == 16
+#define ORR_IN_EACH_QUAD(X) X(0), X(4), X(8), X(12)
+#elif ORR_LANES == 8
+#define ORR_IN_EACH_QUAD(X) X(0), X(4)
+#else
+#define ORR_IN_EACH_QUAD(X) X(0)
+#endif
+#define ORR_LOW_SINGLES(q) (q), (q) + ORR_LANES, (q) + 1, (q) + 1 + ORR_LANES
+#define ORR_HIGH_SINGLES(q) ORR_LOW_SINGLES((q) + 2)
+#define ORR_LOW_PAIRS(q) (q), (q) + 1, (q) + ORR_LANES, (q) + 1 + ORR_LANES
+#define ORR_HIGH_PAIRS(q) ORR_LOW_PAIRS((q) + 2)
+#define ORR_INTERLEAVE(a, b, X) __builtin_shufflevector(a, b, ORR_IN_EACH_QUAD(X))
+
+/* Transposes each 4 x 4 block of the four vectors. */
+ORR_FUNCTION void orr_transpose_quads(orr_unsigneds v[4]) {
+  const orr_unsigneds a = ORR_INTERLEAVE(v[0], v[1], ORR_LOW_SINGLES), b = ORR_INTERLEAVE(v[2], v[3], ORR_LOW_SINGLES);
+  const orr_unsigneds c = ORR_INTERLEAVE(v[0], v[1], ORR_HIGH_SINGLES),
+                      d = ORR_INTERLEAVE(v[2], v[3], ORR_HIGH_SINGLES);
+  v[0] = ORR_INTERLEAVE(a, b, ORR_LOW_PAIRS), v[1] = ORR_INTERLEAVE(a, b, ORR_HIGH_PAIRS);
+  v[2] = ORR_INTERLEAVE(c, d, ORR_LOW_PAIRS), v[3] = ORR_INTERLEAVE(c, d, ORR_HIGH_PAIRS);
+}
+
+/* The quads named by every fourth index, side by side. */
+ORR_FUNCTION orr_unsigneds orr_join_quads(const orr_quad *quads, const uint32_t *index, uint32_t mask) {
+#if ORR_LANES == 16
+  __m512i joined = _mm512_castsi128_si512((__m128i)quads[index[0] & mask]);
+  joined = _mm512_inserti32x4(joined, (__m128i)quads[index[4] & mask], 1);
+  joined = _mm512_inserti32x4(joined, (__m128i)quads[index[8] & mask], 2);
+  return (orr_unsigneds)_mm512_inserti32x4(joined, (__m128i)quads[index[12] & mask], 3);
+#elif ORR_LANES == 8
+  return (orr_unsigneds)_mm256_set_m128i((__m128i)quads[index[4] & mask], (__m128i)quads[index[0] & mask]);
+#else
+  return quads[index[0] & mask];
+#endif
+}
+#endif
+
+/* sites[index[k] & mask] in lane k. */
+ORR_FUNCTION orr_sites orr_gather_sites(const orr_site *sites, const uint32_t *index, uint32_t mask) {
+  const orr_quad *quads = (const orr_quad *)sites;
+  orr_unsigneds v[4] = {{0}};
+#if ORR_DOUBLE
+  ORR_UNROLLED (int k = 0; k < ORR_LANES; k++)
+    ORR_UNROLLED (int word = 0; word < 4; word++) v[word][k] = quads[index[k] & mask][word];
+#else
+  ORR_UNROLLED (int k = 0; k < 4; k++) v[k] = orr_join_quads(quads, index + k, mask);
+  orr_transpose_quads(v);
+#endif
+  return (orr_sites){v[0], v[1], v[2], (orr_reals)v[3]};
+}
+
+/* Adds lane k of x, y and z to quads[index[k] & mask]. Indices may repeat. */
+ORR_FUNCTION void orr_add_to_quads(orr_quad *quads, const uint32_t *index, uint32_t mask, orr_unsigneds x,
+                                   orr_unsigneds y, orr_unsigneds z) {
+#if ORR_DOUBLE
+  ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) quads[index[k] & mask] += (orr_quad){x[k], y[k], z[k], 0};
+#else
+  orr_unsigneds v[4] = {x, y, z, {0}};
+  orr_transpose_quads(v);
+#define ORR_QUAD_AT(q) __builtin_shufflevector(v[k], v[k], (q), (q) + 1, (q) + 2, (q) + 3)
+  ORR_UNROLLED (int k = 0; k < 4; k++) {
+    const orr_quad parts[] = {ORR_IN_EACH_QUAD(ORR_QUAD_AT)};
+    ORR_UNROLLED (int part = 0; part < ORR_LANES / 4; part++) quads[index[4 * part + k] & mask] += parts[part];
+  }
+#endif
+}
+
+/* orr_separation in each lane. */
+ORR_FUNCTION orr_vecs orr_separations(orr_triangle tick, orr_sites to, orr_site from) {
+  const orr_reals a = __builtin_convertvector((orr_ints)(to.x - from.x), orr_reals);
+  const orr_reals b = __builtin_convertvector((orr_ints)(to.y - from.y), orr_reals);
+  const orr_reals c = __builtin_convertvector((orr_ints)(to.z - from.z), orr_reals);
+  return (orr_vecs){a * tick.ax + b * tick.bx + c * tick.cx, b * tick.by + c * tick.cy, c * tick.cz};
+}
+
+#endif

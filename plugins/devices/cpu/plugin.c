@@ -1,0 +1,140 @@
+/* plugin.c: the CPU device. Arrays are host memory, and a run has ended when its call returns. */
+#include "buffer.h"
+#include "processor.h"
+#include "team.h"
+
+#include <orrery/plugin.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  orr_context *context;
+  int threads;
+  bool is_double;
+  cpu_team *team;
+  cpu_fft *ffts;
+} cpu_device;
+
+static const char *const isa_names[] = {[ORR_ISA_BASE] = "base", [ORR_ISA_AVX2] = "avx2", [ORR_ISA_AVX512] = "avx512"};
+
+static bool present(void) {
+  return true;
+}
+
+/* The best that the processor has, that was built (a bit each in BUILT_ISAS) and that ORRERY_ISA allows. */
+static orr_status choose_isa(orr_context *context, orr_isa *chosen) {
+  const char *cap = getenv("ORRERY_ISA");
+  int isa = ORR_ISA_AVX512;
+  while (cap && *cap && isa >= 0 && strcmp(cap, isa_names[isa]) != 0) isa--;
+  if (isa < 0) return orr->reject(context, NULL, "ORRERY_ISA is \"%s\"; it must be base, avx2 or avx512", cap);
+  while (isa > ORR_ISA_BASE && (isa > (int)processor_isa() || !((BUILT_ISAS) >> isa & 1))) isa--;
+  *chosen = (orr_isa)isa;
+  return ORR_OK;
+}
+
+static orr_status open_device(void *self, orr_context *context, orr_target *target) {
+  cpu_device *device = self;
+  ORR_TRY(choose_isa(context, &target->isa));
+  device->context = context;
+  device->threads = target->threads > 1 ? target->threads : 1;
+  device->is_double = target->is_double;
+  device->team = team_create(device->threads);
+  if (!device->team) return orr->fail(context, "out of memory for %d threads", device->threads);
+  target->is_gpu = false;
+  snprintf(target->description, sizeof target->description, "CPU, %d thread%s, %s instructions", device->threads,
+           device->threads == 1 ? "" : "s", isa_names[target->isa]);
+  return ORR_OK;
+}
+
+static void *allocate(void *self, size_t bytes) {
+  (void)self;
+  cpu_buffer *buffer = buffer_create(bytes);
+  return buffer ? memset(buffer->data, 0, buffer->bytes) : NULL;
+}
+
+static void release(void *self, void *data) {
+  (void)self;
+  if (data) buffer_destroy(buffer_of(data));
+}
+
+/* The array's memory, with the threads' copies emptied into it. */
+static void *settled(const orr_array *array) {
+  buffer_merge(buffer_of(array->data));
+  return array->data;
+}
+
+static orr_status clear(void *self, const orr_array *array) {
+  (void)self;
+  memset(settled(array), 0, array->bytes);
+  return ORR_OK;
+}
+
+static orr_status upload(void *self, const orr_array *array, const void *bytes) {
+  (void)self;
+  if (array->bytes) memcpy(settled(array), bytes, array->bytes);
+  return ORR_OK;
+}
+
+static orr_status download(void *self, const orr_array *array, void *bytes) {
+  (void)self;
+  if (array->bytes) memcpy(bytes, settled(array), array->bytes);
+  return ORR_OK;
+}
+
+static orr_status prepare_op(cpu_device *device, const orr_bound_op *op) {
+  if (!op->op) {
+    if (fft_prepare(&device->ffts, &op->fft, device->is_double)) return ORR_OK;
+    const int *size = op->fft.size;
+    return orr->fail(device->context, "FFTW cannot plan a %d x %d x %d transform", size[0], size[1], size[2]);
+  }
+  for (int k = 0; device->threads > 1 && op->op->fields[k].name; k++) {
+    if (op->op->fields[k].role != ORR_ADDS) continue;
+    const orr_array *array = op->arrays[k];
+    const bool wide =
+        array->word == ORR_FIXED || array->word == ORR_REAL ? device->is_double : array->word != ORR_INT32;
+    if (!buffer_make_copies(buffer_of(array->data), device->threads, wide))
+      return orr->fail(device->context, "out of memory for %d threads' copies of the array \"%s\"; try fewer threads",
+                       device->threads, array->name);
+  }
+  return ORR_OK;
+}
+
+static orr_status prepare_plan(cpu_device *device, const orr_plan *plan) {
+  for (const orr_launch *launch = plan->launches; launch < plan->launches + plan->launch_count; launch++)
+    for (int k = 0; k < launch->op_count; k++) ORR_TRY(prepare_op(device, launch->ops + k));
+  return ORR_OK;
+}
+
+static orr_status run(void *self, int64_t first_step, const orr_plan *const *plans, int count) {
+  cpu_device *device = self;
+  for (int k = 0; k < count; k++)
+    if (k == 0 || plans[k] != plans[k - 1]) ORR_TRY(prepare_plan(device, plans[k]));
+  team_run(device->team, &(cpu_steps){first_step, plans, count, device->ffts});
+  return ORR_OK;
+}
+
+static void forget(void *self) {
+  cpu_device *device = self;
+  fft_destroy(device->ffts);
+  device->ffts = NULL;
+}
+
+static void destroy(void *self) {
+  forget(self);
+  team_destroy(((cpu_device *)self)->team);
+}
+
+static const orr_device interface = {.rank = 0,
+                                     .present = present,
+                                     .open = open_device,
+                                     .allocate = allocate,
+                                     .release = release,
+                                     .clear = clear,
+                                     .upload = upload,
+                                     .download = download,
+                                     .run = run,
+                                     .forget = forget};
+
+ORR_PLUGIN(.kind = ORR_DEVICE, .name = "cpu", .summary = "Runs on the processor, with threads and vector instructions",
+           .size = sizeof(cpu_device), .interface = &interface, .destroy = destroy);

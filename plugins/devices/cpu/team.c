@@ -1,0 +1,233 @@
+/* team.c: running steps with no barriers. A launch passes through stages, each a set of tasks. Whichever thread ends a
+ * stage opens those that waited for it, so a long launch fills the gaps in a chain of short ones. Every thread has a
+ * share of each stage, the same in every step, and helps with the other shares once its own is done. */
+#include "team.h"
+
+#include "buffer.h"
+#include "processor.h"
+#include "tasks.h"
+
+#include <omp.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SPINS_BEFORE_YIELD = 200 };
+
+/* The tasks that nobody has claimed: the first in the low half, and the end in the high half. */
+typedef struct {
+  _Alignas(CACHE_LINE) _Atomic uint64_t tasks;
+} share;
+
+typedef struct {
+  _Alignas(CACHE_LINE) atomic_int unfinished; /* tasks */
+  cpu_buffer *merging;                        /* what this stage merges; if NULL it is a pass of the launch itself */
+  int passes_done;
+} stage;
+
+struct cpu_team {
+  int threads;
+  share *shares; /* by launch, then by thread */
+  cpu_steps steps;
+  stage stages[ORR_MAX_LAUNCHES];
+
+  /* Written under the lock. They stay put for as long as a thread holds a task. Masks have a bit for each launch. */
+  _Alignas(CACHE_LINE) omp_lock_t lock;
+  int step_index;
+  uint64_t ended, busy;
+  const orr_run_status *status;
+
+  /* What idle threads watch. */
+  _Alignas(CACHE_LINE) atomic_uint news;
+  _Atomic uint64_t open, urgent;
+  atomic_bool finished;
+};
+
+cpu_team *team_create(int threads) {
+  const size_t share_bytes = sizeof(share) * ORR_MAX_LAUNCHES * (size_t)threads;
+  cpu_team *team = aligned_alloc(CACHE_LINE, sizeof *team + share_bytes);
+  if (!team) return NULL;
+  memset(team, 0, sizeof *team + share_bytes);
+  team->threads = threads;
+  team->shares = (share *)(team + 1);
+  omp_init_lock(&team->lock);
+  return team;
+}
+
+void team_destroy(cpu_team *team) {
+  if (team) omp_destroy_lock(&team->lock);
+  free(team);
+}
+
+static uint64_t bit(int index) {
+  return (uint64_t)1 << index;
+}
+
+static const orr_launch *launch_at(const cpu_team *team, int index) {
+  return team->steps.plans[team->step_index]->launches + index;
+}
+
+static share *share_of(const cpu_team *team, int index, int thread) {
+  return team->shares + (ptrdiff_t)index * team->threads + thread;
+}
+
+/* An array that the launch reads, and whose copies hold something; or NULL. */
+static cpu_buffer *first_unmerged(const orr_launch *launch) {
+  if (launch->shape == ORR_FFT_SHAPE) {
+    cpu_buffer *values = buffer_of(launch->ops->fft.values->data),
+               *spectrum = buffer_of(launch->ops->fft.spectrum->data);
+    return values->unmerged ? values : spectrum->unmerged ? spectrum : NULL;
+  }
+  for (const orr_bound_op *op = launch->ops; op < launch->ops + launch->op_count; op++)
+    for (int k = 0; op->op->fields[k].name; k++)
+      if ((op->op->fields[k].role == ORR_READS || op->op->fields[k].role == ORR_WRITES) &&
+          buffer_of(op->arrays[k]->data)->unmerged)
+        return buffer_of(op->arrays[k]->data);
+  return NULL;
+}
+
+static void mark_additions(const orr_launch *launch) {
+  for (const orr_bound_op *op = launch->ops; op < launch->ops + launch->op_count; op++)
+    for (int k = 0; op->op->fields[k].name; k++)
+      if (op->op->fields[k].role == ORR_ADDS) buffer_of(op->arrays[k]->data)->unmerged = true;
+}
+
+static bool is_being_merged(const cpu_team *team, const cpu_buffer *buffer) {
+  for (uint64_t rest = team->busy; rest; rest &= rest - 1)
+    if (team->stages[__builtin_ctzll(rest)].merging == buffer) return true;
+  return false;
+}
+
+static bool has_fault(const cpu_team *team) {
+  return team->status && __atomic_load_n(&team->status->fault.code, __ATOMIC_RELAXED);
+}
+
+static void open_stage(cpu_team *team, int index, int tasks, cpu_buffer *merging) {
+  const orr_launch *launch = launch_at(team, index);
+  const bool urgent = merging || launch->shape == ORR_FFT_SHAPE || launch->ops->call.urgent;
+  team->stages[index].merging = merging;
+  atomic_store_explicit(&team->stages[index].unfinished, tasks, memory_order_relaxed);
+  team->busy |= bit(index);
+  team->urgent = urgent ? team->urgent | bit(index) : team->urgent & ~bit(index);
+  for (int thread = 0; thread < team->threads; thread++) {
+    const uint64_t first = (uint64_t)tasks * (uint64_t)thread / (uint64_t)team->threads;
+    const uint64_t end = (uint64_t)tasks * (uint64_t)(thread + 1) / (uint64_t)team->threads;
+    atomic_store_explicit(&share_of(team, index, thread)->tasks, first | end << 32, memory_order_release);
+  }
+}
+
+/* Opens the next stage of a launch whose predecessors have ended, or ends it. */
+static void advance_launch(cpu_team *team, int index) {
+  const orr_launch *launch = launch_at(team, index);
+  const bool is_fft = launch->shape == ORR_FFT_SHAPE;
+  const int pass = team->stages[index].passes_done;
+  if (!is_fft) team->status = ((const orr_launch_state *)launch->ops->arguments)->status;
+  int tasks = 0;
+  if (pass < (is_fft ? FFT_PASSES : 1) && !has_fault(team))
+    tasks = is_fft ? fft_task_count(&launch->ops->fft, pass) : launch_task_count(launch);
+  if (!tasks) {
+    team->ended |= bit(index);
+    team->stages[index].passes_done = 0;
+    return;
+  }
+  cpu_buffer *unmerged = team->threads > 1 ? first_unmerged(launch) : NULL;
+  if (unmerged) {
+    if (!is_being_merged(team, unmerged)) open_stage(team, index, buffer_part_count(unmerged), unmerged);
+    return;
+  }
+  if (team->threads > 1 && !is_fft) mark_additions(launch);
+  open_stage(team, index, tasks, NULL);
+}
+
+/* Opens all that can be opened, going on to the next step when one has ended. */
+static void advance(cpu_team *team) {
+  while (team->step_index < team->steps.count) {
+    const orr_plan *plan = team->steps.plans[team->step_index];
+    for (int index = 0; index < plan->launch_count; index++)
+      if (!((team->ended | team->busy) & bit(index)) && !(plan->launches[index].after & ~team->ended))
+        advance_launch(team, index);
+    if (team->busy) break;
+    team->ended = 0;
+    team->step_index = has_fault(team) ? team->steps.count : team->step_index + 1;
+  }
+  team->open = team->busy;
+  team->finished = !team->busy;
+  team->news++;
+}
+
+static void end_stage(cpu_team *team, int index) {
+  omp_set_lock(&team->lock);
+  stage *ended = team->stages + index;
+  if (ended->merging)
+    ended->merging->unmerged = false;
+  else
+    ended->passes_done++;
+  team->busy &= ~bit(index);
+  advance(team);
+  omp_unset_lock(&team->lock);
+}
+
+/* A task from the front of the thread's own share, else from the back of another's; -1 if none is left. */
+static int claim_task(const cpu_team *team, int index, int thread) {
+  for (int offset = 0; offset < team->threads; offset++) {
+    _Atomic uint64_t *tasks = &share_of(team, index, (thread + offset) % team->threads)->tasks;
+    uint64_t seen = atomic_load_explicit(tasks, memory_order_relaxed);
+    while ((uint32_t)seen < seen >> 32)
+      if (atomic_compare_exchange_weak(tasks, &seen, offset ? seen - bit(32) : seen + 1))
+        return offset ? (int)(seen >> 32) - 1 : (int)(uint32_t)seen;
+  }
+  return -1;
+}
+
+/* Runs tasks of one stage until none is left or there is news. The stage cannot end before they are counted. */
+static void work_on(cpu_team *team, int index, int thread, unsigned news) {
+  int task = claim_task(team, index, thread);
+  if (task < 0) return;
+  const orr_launch *launch = launch_at(team, index);
+  stage *current = team->stages + index;
+  cpu_buffer *merging = current->merging;
+  const bool runs_ops = !merging && launch->shape != ORR_FFT_SHAPE;
+  _Alignas(CACHE_LINE) char arguments[runs_ops ? launch_argument_bytes(launch) : 1];
+  if (runs_ops) launch_bind(launch, team->steps.first_step + team->step_index, thread, arguments);
+  int done = 0;
+  for (; task >= 0; task = team->news == news ? claim_task(team, index, thread) : -1, done++) {
+    if (runs_ops)
+      launch_run_task(launch, arguments, task);
+    else if (merging)
+      buffer_merge_part(merging, task);
+    else
+      fft_run_task(team->steps.ffts, &launch->ops->fft, current->passes_done, task);
+  }
+  if (atomic_fetch_sub(&current->unfinished, done) == done) end_stage(team, index);
+}
+
+static void work(cpu_team *team, int thread) {
+  for (unsigned news = team->news; !team->finished; news = team->news) {
+    const uint64_t urgent = team->urgent;
+    for (uint64_t rest = team->open; rest && team->news == news;) {
+      const int index = __builtin_ctzll(rest & urgent ? rest & urgent : rest);
+      work_on(team, index, thread, news);
+      rest &= ~bit(index);
+    }
+    for (int spins = 0; team->news == news; spins += spins < SPINS_BEFORE_YIELD)
+      if (spins < SPINS_BEFORE_YIELD)
+        processor_pause();
+      else
+        sched_yield();
+  }
+}
+
+void team_run(cpu_team *team, const cpu_steps *steps) {
+  team->steps = *steps;
+  team->step_index = 0;
+  team->status = NULL;
+  advance(team);
+#pragma omp parallel num_threads(team->threads)
+  {
+    const unsigned mode = float_mode();
+    set_float_mode(mode | FLUSH_TO_ZERO);
+    work(team, omp_get_thread_num());
+    set_float_mode(mode);
+  }
+}
