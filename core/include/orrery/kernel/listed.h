@@ -134,7 +134,7 @@ ORR_FUNCTION void orr_add_listed_energy(orr_sum *own, orr_sum *coulomb, orr_list
   if (result.coulomb != 0) orr_add_to_sum(coulomb, (double)result.coulomb);
 }
 
-/* Everything for one row. A GPU runs this; its loads come in two rounds, first the row and then its atoms. */
+/* Everything for one row. On a GPU its loads come in two rounds: the row, then its atoms. */
 #define ORR_LISTED_ITEM(arity, function)                                                                            \
   ORR_FUNCTION void term_item(const term_args *args, int item, bool adds_forces) {                                  \
     const term_atoms_row atoms = args->term_atoms[item];                                                            \
@@ -144,22 +144,76 @@ ORR_FUNCTION void orr_add_listed_energy(orr_sum *own, orr_sum *coulomb, orr_list
     ORR_UNROLLED (int k = 0; k < (arity); k++) slot[k] = args->slot_of_atom[atoms.atom[k]];                         \
     const orr_coordinate x = orr_measure(arity, chain);                                                             \
     const orr_listed_result result = function(x.value, parameters);                                                 \
-    ORR_UNROLLED (int k = 0; k < (arity); k++)                                                                      \
-      if (adds_forces)                                                                                              \
+    if (adds_forces) {                                                                                              \
+      ORR_UNROLLED (int k = 0; k < (arity); k++)                                                                    \
         orr_add_force(ORR_FORCES_OF(args), slot[k], orr_chain_force(arity, x.gradient, result.slope, k));           \
+    }                                                                                                               \
     if (args->wants_energy)                                                                                         \
       orr_add_listed_energy(args->energy + args->energy_index, args->energy + args->coulomb_index, result);         \
     if (args->wants_virial) orr_add_tensor(args->virial, orr_chain_virial(arity, chain, x.gradient, result.slope)); \
   }
 
 #if ORR_GPU
+
 #define ORR_LISTED_OPERATION(arity, function)               \
   typedef term_args term_arguments;                         \
   ORR_FUNCTION void term(const term_args *args, int item) { \
     term_item(args, item, true);                            \
   }
+
 #else
+
+/* A CPU gathers a batch of rows, computes their forces in one loop that the compiler vectorises, and scatters them.
+ * A short batch is filled up, so that a row's bits do not depend on where it falls. */
+enum { ORR_BATCH = 32 };
+
+typedef struct ORR_ALIGNED(64) {
+  orr_real x[ORR_BATCH], y[ORR_BATCH], z[ORR_BATCH];
+} orr_batch;
+
+ORR_FUNCTION orr_vec orr_batch_get(const orr_batch *batch, int lane) {
+  return orr_vector(batch->x[lane], batch->y[lane], batch->z[lane]);
+}
+
+ORR_FUNCTION void orr_batch_set(orr_batch *batch, int lane, orr_vec v) {
+  batch->x[lane] = v.x, batch->y[lane] = v.y, batch->z[lane] = v.z;
+}
+
+ORR_FUNCTION orr_links orr_batch_links(int arity, const orr_batch *links, int lane) {
+  orr_links chain;
+  ORR_UNROLLED (int k = 0; k < 3; k++)
+    chain.link[k] = k + 1 < arity ? orr_batch_get(links + k, lane) : orr_vector(0, 0, 0);
+  return chain;
+}
+
 #define ORR_LISTED_OPERATION(arity, function)                                                                    \
+  ORR_FUNCTION void term_batch(const term_args *args, int first, int count) {                                    \
+    orr_batch links[3], forces[arity];                                                                           \
+    term_parameters_row parameters[ORR_BATCH];                                                                   \
+    for (int lane = 0; lane < ORR_BATCH; lane++) {                                                               \
+      const int item = first + orr_min_int(lane, count - 1);                                                     \
+      const orr_links ticks = orr_load_links(arity, args->position, args->term_atoms[item].atom);                \
+      ORR_UNROLLED (int k = 0; k + 1 < (arity); k++) orr_batch_set(links + k, lane, ticks.link[k]);              \
+      parameters[lane] = args->term_parameters[item];                                                            \
+    }                                                                                                            \
+    const orr_triangle tick = args->box->tick;                                                                   \
+    for (int lane = 0; lane < ORR_BATCH; lane++) {                                                               \
+      const orr_coordinate x = orr_measure(arity, orr_links_in_nm(tick, orr_batch_links(arity, links, lane)));   \
+      const orr_real slope = function(x.value, parameters[lane]).slope;                                          \
+      ORR_UNROLLED (int k = 0; k < (arity); k++)                                                                 \
+        orr_batch_set(forces + k, lane, orr_chain_force(arity, x.gradient, slope, k));                           \
+    }                                                                                                            \
+    for (int lane = 0; lane < count; lane++)                                                                     \
+      ORR_UNROLLED (int k = 0; k < (arity); k++)                                                                 \
+        orr_add_force(ORR_FORCES_OF(args), args->slot_of_atom[args->term_atoms[first + lane].atom[k]],           \
+                      orr_batch_get(forces + k, lane));                                                          \
+  }                                                                                                              \
+  ORR_FUNCTION void term_loop(const term_args *args, int begin, int end) {                                       \
+    for (int first = begin; first < end; first += ORR_BATCH)                                                     \
+      term_batch(args, first, orr_min_int(ORR_BATCH, end - first));                                              \
+    if (args->wants_energy || args->wants_virial)                                                                \
+      for (int item = begin; item < end; item++) term_item(args, item, false);                                   \
+  }                                                                                                              \
   static void term_evaluate(double x, const double *given, double *energy, double *slope) {                      \
     union {                                                                                                      \
       term_parameters_row row;                                                                                   \
@@ -169,8 +223,8 @@ ORR_FUNCTION void orr_add_listed_energy(orr_sum *own, orr_sum *coulomb, orr_list
     const orr_listed_result result = function((orr_real)x, parameters.row);                                      \
     *energy = (double)result.energy, *slope = (double)result.slope;                                              \
   }                                                                                                              \
-  ORR_REGISTER(term, term, ORR_LISTED_FIELDS, ORR_ITEM_SHAPE, term_evaluate,                                     \
-               for (int item = begin; item < end; item++) term_item(args, item, true))
+  ORR_REGISTER(term, term, ORR_LISTED_FIELDS, ORR_ITEM_SHAPE, term_evaluate, term_loop(args, begin, end))
+
 #endif
 
 #define ORR_LISTED_TERM(arity, atoms_type, function, parameters_type) \

@@ -57,7 +57,6 @@ typedef uint32_t orr_unsigned;
 #define orr_sqrt ORR_MATH(sqrt)
 #define orr_exp ORR_MATH(exp)
 #define orr_log ORR_MATH(log)
-#define orr_atan2 ORR_MATH(atan2)
 
 ORR_FUNCTION int orr_min_int(int a, int b) {
   return a < b ? a : b;
@@ -70,6 +69,7 @@ ORR_FUNCTION int orr_max_int(int a, int b) {
 #define orr_min ORR_MATH(fmin)
 #define orr_max ORR_MATH(fmax)
 #define orr_rsqrt ORR_MATH(rsqrt)
+#define orr_atan2 ORR_MATH(atan2)
 ORR_FUNCTION void orr_sincos(orr_real angle, orr_real *sine, orr_real *cosine) {
   ORR_MATH(sincospi)(angle * ORR_R(1 / ORR_PI), sine, cosine); /* sincos drags in a slow path for huge angles */
 }
@@ -86,10 +86,38 @@ ORR_FUNCTION orr_real orr_max(orr_real a, orr_real b) {
 ORR_FUNCTION orr_real orr_rsqrt(orr_real x) {
   return 1 / orr_sqrt(x);
 }
+#if ORR_DOUBLE
+#define orr_atan2 atan2
 ORR_FUNCTION void orr_sincos(orr_real angle, orr_real *sine, orr_real *cosine) {
-  *sine = ORR_MATH(sin)(angle);
-  *cosine = ORR_MATH(cos)(angle);
+  *sine = sin(angle);
+  *cosine = cos(angle);
 }
+#else
+/* Minimax polynomials with no branch or call, so that loops vectorise. Both functions are good to float rounding. */
+ORR_FUNCTION float orr_atan2(float y, float x) {
+  const float high = orr_max(fabsf(x), fabsf(y)), t = orr_min(fabsf(x), fabsf(y)) / (high == 0 ? 1 : high), s = t * t;
+  const float upper = -0.0755221415F + s * (0.0432118589F + s * (-0.0163679267F + s * 0.00292069188F));
+  const float series = -0.333331527F + s * (0.199937728F + s * (-0.142110553F + s * (0.106660046F + s * upper)));
+  const float octant = t + t * s * series, quadrant = fabsf(y) > fabsf(x) ? (float)(ORR_PI / 2) - octant : octant;
+  return copysignf(x < 0 ? (float)ORR_PI - quadrant : quadrant, y);
+}
+/* For angles of up to 10,000 rad. */
+ORR_FUNCTION void orr_sincos(float angle, float *sine, float *cosine) {
+  const union {
+    float value;
+    uint32_t bits;
+  } quarters = {angle * (float)(2 / ORR_PI) +
+                0x1.8p23F}; /* the addition rounds, and leaves the integer in the low bits */
+  const float turns = quarters.value - 0x1.8p23F;
+  /* pi / 2 in three parts, of which the first two multiply exactly. */
+  const float x = angle - turns * 0x1.92p0F - turns * 0x1.fb4p-12F - turns * 0x1.4442d2p-24F, s = x * x;
+  const float odd = x + x * s * (-0.166666546F + s * (0.00833216076F + s * -0.000195152833F));
+  const float even = 1 + s * (-0.5F + s * (0.0416666233F + s * (-0.00138867638F + s * 2.43904508e-5F)));
+  const float along = quarters.bits & 1 ? -odd : even, across = quarters.bits & 1 ? even : odd;
+  *sine = quarters.bits & 2 ? -across : across;
+  *cosine = quarters.bits & 2 ? -along : along;
+}
+#endif
 ORR_FUNCTION orr_fixed orr_round(orr_real x) {
   return (orr_fixed)ORR_MATH(lrint)(x);
 }
