@@ -54,7 +54,12 @@ typedef union {
   orr_fixed lane[ORR_LANES];
 } orr_int_lanes;
 
+/* Clang warns when it cannot follow the pragma. */
+#ifdef __clang__
+#define ORR_EACH_LANE(k) for (int k = 0; (k) < ORR_LANES; (k)++)
+#else
 #define ORR_EACH_LANE(k) _Pragma("omp simd") for (int k = 0; k < ORR_LANES; k++)
+#endif
 
 ORR_FUNCTION orr_reals orr_broadcast(orr_real value) {
   return value - (orr_reals){0};
@@ -208,15 +213,19 @@ ORR_FUNCTION orr_unsigneds orr_join_quads(const orr_quad *quads, const uint32_t 
 /* sites[index[k] & mask] in lane k. */
 ORR_FUNCTION orr_sites orr_gather_sites(const orr_site *sites, const uint32_t *index, uint32_t mask) {
   const orr_quad *quads = (const orr_quad *)sites;
-  orr_unsigneds v[4] = {{0}};
 #if ORR_DOUBLE
-  ORR_UNROLLED (int k = 0; k < ORR_LANES; k++)
-    ORR_UNROLLED (int word = 0; word < 4; word++) v[word][k] = quads[index[k] & mask][word];
+  orr_unsigneds x = {0}, y = {0}, z = {0}, charge = {0};
+  ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) {
+    const orr_quad site = quads[index[k] & mask];
+    x[k] = site[0], y[k] = site[1], z[k] = site[2], charge[k] = site[3];
+  }
+  return (orr_sites){x, y, z, (orr_reals)charge};
 #else
+  orr_unsigneds v[4];
   ORR_UNROLLED (int k = 0; k < 4; k++) v[k] = orr_join_quads(quads, index + k, mask);
   orr_transpose_quads(v);
-#endif
   return (orr_sites){v[0], v[1], v[2], (orr_reals)v[3]};
+#endif
 }
 
 /* Adds lane k of x, y and z to quads[index[k] & mask]. Indices may repeat. */
