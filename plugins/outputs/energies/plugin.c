@@ -1,0 +1,54 @@
+/* plugin.c: a table of energies and other observables, as CSV. */
+#include "../output_file.h"
+
+typedef struct {
+  const char *name;
+  int64_t every;
+  output_file file;
+} energies;
+
+static const orr_parameter parameters[] = {
+    {"file", ORR_OUTPUT_FILE, offsetof(energies, name), .fallback = "energy.csv", .help = "The CSV file to write"},
+    {"every", ORR_INTERVAL, offsetof(energies, every), .fallback = "1000 steps", .help = "Interval between rows"},
+    {0}};
+
+static int64_t period(const void *self) {
+  return ((const energies *)self)->every;
+}
+
+static void write_header(FILE *stream, const orr_frame *frame) {
+  fputs("step,time (ps)", stream);
+  for (int k = 0; k < frame->observable_count; k++) {
+    const orr_observable *column = &frame->observables[k];
+    fprintf(stream, ",%s", column->name);
+    if (column->unit && *column->unit) fprintf(stream, " (%s)", column->unit);
+  }
+  fputc('\n', stream);
+}
+
+/* Twelve digits resolve 0.001 kJ/mol in the largest system. */
+static orr_status write_row(void *instance, orr_context *context, const orr_frame *frame) {
+  energies *self = instance;
+  if (!self->file.stream) {
+    ORR_TRY(output_open(&self->file, context, orr->output_path(context, self->name)));
+    write_header(self->file.stream, frame);
+  }
+  fprintf(self->file.stream, "%lld,%.14g", (long long)frame->step, frame->time);
+  for (int k = 0; k < frame->observable_count; k++) fprintf(self->file.stream, ",%.12g", frame->observables[k].value);
+  fputc('\n', self->file.stream);
+  return output_flush(&self->file, context);
+}
+
+static orr_status finish(void *self, orr_context *context) {
+  return output_close(&((energies *)self)->file, context);
+}
+
+static void destroy(void *self) {
+  output_release(&((energies *)self)->file);
+}
+
+static const orr_output output = {ORR_WANTS_OBSERVABLES, period, write_row, finish};
+
+ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "energies",
+           .summary = "Writes energies, temperature, pressure and density as CSV", .parameters = parameters,
+           .size = sizeof(energies), .interface = &output, .destroy = destroy);

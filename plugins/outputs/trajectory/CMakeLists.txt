@@ -1,0 +1,1 @@
+orrery_add_plugin(trajectory SOURCES plugin.c)

@@ -1,0 +1,1 @@
+orrery_add_plugin(hydrogen-mass SOURCES plugin.c)

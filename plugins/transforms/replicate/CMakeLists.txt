@@ -1,0 +1,1 @@
+orrery_add_plugin(replicate SOURCES plugin.c molecules.c)
