@@ -1,0 +1,44 @@
+/* gpu.h: the state of an open NVIDIA GPU, which the files of this folder share. */
+#ifndef CUDA_NVIDIA_GPU_H
+#define CUDA_NVIDIA_GPU_H
+
+#include "../driver.h"
+#include "api.h"
+#include "compiler.h"
+
+typedef struct fft_plan fft_plan;
+
+struct gpu_kernel {
+  gpu_kernel *next;
+  nv_module *module;
+  nv_function *function;
+  int shared_limit; /* bytes of dynamic shared memory that it has been allowed */
+};
+
+struct gpu {
+  orr_context *context;
+  nv_driver driver;
+  nv_cufft cufft;
+  cubin_compiler compiler;
+  int handle;
+  int newest_cuda; /* the last major version that serves both the driver and the GPU */
+  int urgent_priority;
+  nv_context *primary;
+  nv_stream *stream;
+  nv_stream *urgent_stream; /* runs nothing: kernels captured from it take its priority */
+  void *bounce;             /* pinned host memory for small copies */
+  gpu_kernel *kernels;
+  fft_plan *plans;
+};
+
+/* Reports a result other than success. */
+orr_status check_call(const gpu *device, const char *function, nv_result result);
+#define CALL(device, function, ...) check_call(device, #function, (device)->driver.function(__VA_ARGS__))
+
+/* Puts the kernels of an FFT node into a stream that is being captured. */
+orr_status enqueue_fft(gpu *device, const gpu_node *node, int plan, nv_stream *stream);
+/* Planning allocates, so it must come before the capture. */
+orr_status find_fft_plan(gpu *device, const gpu_node *node, int *plan);
+void destroy_fft_plans(gpu *device);
+
+#endif

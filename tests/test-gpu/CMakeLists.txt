@@ -1,0 +1,32 @@
+set(cuda "${PROJECT_SOURCE_DIR}/plugins/devices/cuda")
+find_package(Threads REQUIRED)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+
+add_library(test_gpu_driver OBJECT driver.c fiber.c kernel.c memory.c scheduler.c ${cuda}/nvidia/cache.c
+            ${cuda}/nvidia/compiler.c ${cuda}/nvidia/jobs.c ${cuda}/nvidia/libraries.c)
+orrery_embed(test_gpu_driver prelude "${CMAKE_CURRENT_SOURCE_DIR}" block.h prelude.hpp)
+set_target_properties(test_gpu_driver PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_include_directories(test_gpu_driver PUBLIC "${cuda}")
+target_link_libraries(test_gpu_driver PUBLIC Orrery::headers PkgConfig::FFTW PkgConfig::XXHASH Threads::Threads
+                      ${CMAKE_DL_LIBS})
+
+orrery_add_plugin(test-gpu SOURCES plugin.c LIBRARIES cuda_common test_gpu_driver)
+set_target_properties(test-gpu PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/plugins")
+
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+if(CMOCKA_FOUND)
+  file(GLOB nvidia_sources CONFIGURE_DEPENDS "${cuda}/nvidia/*.c")
+  add_executable(driver-test-gpu driver_test.c)
+  target_compile_definitions(driver-test-gpu PRIVATE ON_TEST_GPU=1)
+  target_link_libraries(driver-test-gpu PRIVATE test_gpu_driver)
+  add_executable(driver-nvidia driver_test.c ${nvidia_sources})
+  target_compile_definitions(driver-nvidia PRIVATE ON_TEST_GPU=0)
+  target_include_directories(driver-nvidia PRIVATE "${cuda}")
+  target_link_libraries(driver-nvidia PRIVATE Orrery::headers PkgConfig::XXHASH Threads::Threads ${CMAKE_DL_LIBS})
+  foreach(test driver-test-gpu driver-nvidia)
+    target_link_libraries(${test} PRIVATE PkgConfig::CMOCKA m)
+    set_target_properties(${test} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+    add_test(NAME ${test} COMMAND ${test})
+    set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "ORRERY_CACHE=${PROJECT_BINARY_DIR}/tests/cache")
+  endforeach()
+endif()

@@ -1,0 +1,193 @@
+/* driver.c: the CUDA device's driver, on the CPU. Nodes and blocks run one at a time, in orders that are random but
+ * repeatable, so that a missing dependency changes the results. */
+#include "driver.h"
+
+#include <fftw3.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "memory.h"
+#include "scheduler.h"
+
+enum { MULTIPROCESSORS = 4, MAX_STATIC_SHARED_BYTES = 48 * 1024, MAX_PARAMETER_BYTES = 32764 };
+
+struct gpu {
+  orr_context *context;
+  scheduler *scheduler;
+  gpu_kernel *kernels;
+  unsigned short random[3];
+};
+
+typedef struct {
+  gpu_node node; /* owns its parameters and its `after` */
+  fftw_plan double_plan;
+  fftwf_plan float_plan;
+  bool done;
+} recorded_node;
+
+struct gpu_graph {
+  int count;
+  recorded_node nodes[];
+};
+
+bool gpu_present(void) {
+  return true;
+}
+
+orr_status gpu_open(orr_context *context, orr_target *target, gpu **opened) {
+  scheduler *fibers = scheduler_create();
+  if (!fibers) return orr->fail(context, "no memory for the test GPU");
+  *opened = orr->allocate(context, 1, sizeof **opened);
+  **opened = (gpu){.context = context, .scheduler = fibers, .random = {1, 2, 3}};
+  target->multiprocessors = MULTIPROCESSORS;
+  target->max_shared_bytes = MAX_SHARED_BYTES;
+  snprintf(target->description, sizeof target->description, "test GPU (CUDA kernels on one CPU thread)");
+  return ORR_OK;
+}
+
+void gpu_close(gpu *device) {
+  if (!device) return;
+  unload_kernels(device->context, device->kernels);
+  scheduler_destroy(device->scheduler);
+  orr->release(device->context, device);
+}
+
+void *gpu_allocate(gpu *device, size_t bytes) {
+  (void)device;
+  void *data = guarded_allocate(bytes);
+  if (data) poison(data, bytes);
+  return data;
+}
+
+void gpu_release(gpu *device, void *data) {
+  (void)device;
+  guarded_release(data);
+}
+
+orr_status gpu_clear(gpu *device, void *data, size_t bytes) {
+  (void)device;
+  if (bytes) memset(data, 0, bytes);
+  return ORR_OK;
+}
+
+orr_status gpu_upload(gpu *device, void *data, const void *host, size_t bytes) {
+  (void)device;
+  if (bytes) memcpy(data, host, bytes);
+  return ORR_OK;
+}
+
+orr_status gpu_download(gpu *device, void *host, const void *data, size_t bytes) {
+  return gpu_upload(device, host, data, bytes);
+}
+
+orr_status gpu_compile(gpu *device, gpu_program *programs, int count) {
+  return build_kernels(device->context, programs, count, &device->kernels);
+}
+
+/* Refuses what a GPU would. */
+static orr_status check_node(gpu *device, const gpu_node *node, int index) {
+  for (int i = 0; i < node->after_count; i++) {
+    bool valid = node->after[i] >= 0 && node->after[i] < index;
+    for (int j = 0; j < i; j++) valid &= node->after[j] != node->after[i];
+    if (!valid)
+      return orr->fail(device->context, "node %d follows node %d twice, or out of order", index, node->after[i]);
+  }
+  if (!node->kernel) return ORR_OK;
+  const test_program *program = node->kernel->program;
+  const ptrdiff_t static_bytes = program->shared_end - program->shared_begin;
+  if (node->blocks < 1 || node->threads < 1 || node->threads > MAX_THREADS || node->shared_bytes < 0 ||
+      static_bytes > MAX_STATIC_SHARED_BYTES || static_bytes + node->shared_bytes > MAX_SHARED_BYTES)
+    return orr->fail(device->context, "the kernel %s cannot run as %d blocks of %d threads with %td + %d shared bytes",
+                     node->kernel->name, node->blocks, node->threads, static_bytes, node->shared_bytes);
+  if (node->parameter_bytes < program->parameter_bytes || program->parameter_bytes > MAX_PARAMETER_BYTES)
+    return orr->fail(device->context, "the kernel %s takes %zu bytes of parameters, and was given %zu",
+                     node->kernel->name, program->parameter_bytes, node->parameter_bytes);
+  return ORR_OK;
+}
+
+static void *copy_of(gpu *device, const void *data, size_t bytes) {
+  return bytes ? memcpy(orr->allocate(device->context, bytes, 1), data, bytes) : NULL;
+}
+
+/* FFTW_ESTIMATE leaves the arrays alone, and always chooses the same algorithm. */
+static void plan_fft(recorded_node *recorded) {
+  const gpu_node *node = &recorded->node;
+  void *values = node->fft.values, *spectrum = node->fft.spectrum;
+  if (node->fft.is_double)
+    recorded->double_plan = node->fft.forward ? fftw_plan_dft_r2c(3, node->fft.size, values, spectrum, FFTW_ESTIMATE)
+                                              : fftw_plan_dft_c2r(3, node->fft.size, spectrum, values, FFTW_ESTIMATE);
+  else
+    recorded->float_plan = node->fft.forward ? fftwf_plan_dft_r2c(3, node->fft.size, values, spectrum, FFTW_ESTIMATE)
+                                             : fftwf_plan_dft_c2r(3, node->fft.size, spectrum, values, FFTW_ESTIMATE);
+}
+
+orr_status gpu_record(gpu *device, const gpu_node *nodes, int count, gpu_graph **graph) {
+  for (int i = 0; i < count; i++) ORR_TRY(check_node(device, &nodes[i], i));
+  *graph = orr->allocate(device->context, 1, sizeof(gpu_graph) + (size_t)count * sizeof(recorded_node));
+  (*graph)->count = count;
+  for (int i = 0; i < count; i++) {
+    recorded_node *recorded = &(*graph)->nodes[i];
+    recorded->node = nodes[i];
+    recorded->node.parameters = copy_of(device, nodes[i].parameters, nodes[i].parameter_bytes);
+    recorded->node.after = copy_of(device, nodes[i].after, (size_t)nodes[i].after_count * sizeof(int));
+    if (!nodes[i].kernel) plan_fft(recorded);
+  }
+  return ORR_OK;
+}
+
+static int random_below(gpu *device, int limit) {
+  return (int)(erand48(device->random) * limit);
+}
+
+static void run_kernel(gpu *device, const gpu_node *node) {
+  int *left = orr->allocate(device->context, (size_t)node->blocks, sizeof *left);
+  for (int i = 0; i < node->blocks; i++) left[i] = i;
+  for (int count = node->blocks; count > 0; count--) {
+    const int pick = random_below(device, count);
+    scheduler_run(device->scheduler, node, left[pick], (unsigned)random_below(device, MAX_THREADS));
+    left[pick] = left[count - 1];
+  }
+  orr->release(device->context, left);
+}
+
+static bool is_ready(const gpu_graph *graph, int index) {
+  const recorded_node *recorded = &graph->nodes[index];
+  for (int i = 0; i < recorded->node.after_count; i++)
+    if (!graph->nodes[recorded->node.after[i]].done) return false;
+  return !recorded->done;
+}
+
+/* Each node that is ready has the same chance. */
+static recorded_node *pick_node(gpu *device, gpu_graph *graph) {
+  recorded_node *picked = NULL;
+  for (int i = 0, seen = 0; i < graph->count; i++)
+    if (is_ready(graph, i) && !random_below(device, ++seen)) picked = &graph->nodes[i];
+  return picked;
+}
+
+orr_status gpu_launch(gpu *device, gpu_graph *graph) {
+  for (int i = 0; i < graph->count; i++) graph->nodes[i].done = false;
+  for (recorded_node *next = pick_node(device, graph); next; next = pick_node(device, graph)) {
+    if (next->node.kernel)
+      run_kernel(device, &next->node);
+    else if (next->double_plan)
+      fftw_execute(next->double_plan);
+    else
+      fftwf_execute(next->float_plan);
+    next->done = true;
+  }
+  return ORR_OK;
+}
+
+void gpu_discard(gpu *device, gpu_graph *graph) {
+  if (!graph) return;
+  for (int i = 0; i < graph->count; i++) {
+    recorded_node *recorded = &graph->nodes[i];
+    if (recorded->double_plan) fftw_destroy_plan(recorded->double_plan);
+    if (recorded->float_plan) fftwf_destroy_plan(recorded->float_plan);
+    if (recorded->node.parameters) orr->release(device->context, (void *)recorded->node.parameters);
+    if (recorded->node.after) orr->release(device->context, (void *)recorded->node.after);
+  }
+  orr->release(device->context, graph);
+}
