@@ -1,11 +1,10 @@
 /* plugin.c: the final positions, velocities and box, as an AMBER text restart. */
+#include "../../formats/amber.h"
 #include "../output_file.h"
 
 #include <limits.h>
 #include <orrery/text.h>
 #include <unistd.h>
-
-#define VELOCITY_UNIT (20.455 / ANGSTROMS_PER_NM) /* nm/ps */
 
 enum { WIDTH = 12, DECIMALS = 7, PER_LINE = 6 };
 
@@ -73,7 +72,7 @@ static orr_status write_contents(restart *out, const orr_frame *frame) {
   fprintf(out->file.stream, "Written by Orrery at step %lld\n%5d%15.7E\n", (long long)frame->step, system->atom_count,
           frame->time);
   ORR_TRY(write_vectors(out, frame->position, system->atom_count, ANGSTROMS_PER_NM));
-  if (frame->velocity) ORR_TRY(write_vectors(out, frame->velocity, system->atom_count, 1 / VELOCITY_UNIT));
+  if (frame->velocity) ORR_TRY(write_vectors(out, frame->velocity, system->atom_count, 1 / AMBER_VELOCITY_UNIT));
   if (system->periodic) ORR_TRY(write_box(out, frame->box));
   ORR_TRY(output_flush(&out->file, out->context));
   if (fsync(fileno(out->file.stream))) return output_failed(&out->file, out->context);
