@@ -1,0 +1,1 @@
+orrery_add_plugin(langevin SOURCES plugin.c KERNELS kernels.h)

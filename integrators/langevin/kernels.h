@@ -1,0 +1,26 @@
+/* kernels.h: the Langevin middle scheme: kick, half a drift, friction and noise, half a drift.
+ * The solver projects only what the bath adds. One projection is then enough, and no noise is left along a constraint
+ * to be counted as heat. */
+#include <orrery/kernel.h>
+#include <orrery/kernel/random.h>
+
+/* Parks the kicked velocity in `displacement`, and leaves the bath's change of it in `velocity`. */
+#define STIR_FIELDS(X)                                                    \
+  X(VALUE, orr_real, timestep)                                            \
+  X(VALUE, orr_real, loss)  /* the share of velocity lost in a step */    \
+  X(VALUE, orr_real, noise) /* the variance added at unit mass, kJ/mol */ \
+  X(VALUE, int64_t, seed)
+ORR_ATOM_OP(kick_and_stir, STIR_FIELDS) {
+  const orr_vec normal =
+      orr_normal_vector(orr_random_at(args->seed, ORR_RANDOM_LANGEVIN, args->launch.step), atom->index);
+  const orr_vec kicked = orr_plus_times(atom->velocity, args->timestep * atom->inverse_mass, atom->force);
+  atom->velocity = orr_plus_times(orr_times(orr_sqrt(args->noise * atom->inverse_mass), normal), -args->loss, kicked);
+  atom->displacement = kicked;
+}
+
+#define DRIFT_FIELDS(X) X(VALUE, orr_real, timestep)
+ORR_ATOM_OP(drift, DRIFT_FIELDS) {
+  const orr_vec kicked = atom->displacement, change = atom->velocity;
+  atom->velocity = orr_plus(kicked, change);
+  atom->displacement = orr_times(args->timestep, orr_plus_times(kicked, ORR_R(0.5), change));
+}

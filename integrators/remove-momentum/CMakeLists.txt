@@ -1,0 +1,1 @@
+orrery_add_plugin(remove-momentum SOURCES plugin.c KERNELS kernels.h layout.h)
