@@ -17,7 +17,7 @@ typedef struct {
 } mesh_window;
 
 /* No one addition to "charge_mesh" reaches this size, so adding 1.5 * 2^23 (double: 2^52) rounds it to an integer. */
-#define MESH_ADDITION_LIMIT (ORR_DOUBLE ? 281474976710656.0 : 4194304.0)
+#define MESH_ADDITION_LIMIT(is_double) ((is_double) ? 281474976710656.0 : 4194304.0)
 
 #define MESH_SIZE_FIELDS(X)    \
   X(CONSTANT, int32_t, mesh_x) \

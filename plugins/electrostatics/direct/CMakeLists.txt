@@ -1,0 +1,1 @@
+orrery_add_plugin(direct SOURCES plugin.c)

@@ -1,0 +1,1 @@
+/* mesh_gpu.h: spreading and gathering on a GPU. */

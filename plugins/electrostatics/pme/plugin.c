@@ -1,0 +1,145 @@
+/* plugin.c: particle-mesh Ewald. Hands the pair loop its polynomial, and plans the mesh part. */
+#include "pme.h"
+
+/* The setting is chosen again once a box edge has grown or shrunk by this factor. */
+static const double tolerated_strain = 1.05;
+
+enum { GPU_THREADS = 128, CPU_SLOTS_PER_TASK = 1024, MODES_PER_SUM = 16 };
+
+typedef struct {
+  double force_error;
+  double cutoff, net_charge, largest_charge;
+  pme_setting setting;
+  double chosen_edges[3]; /* nm, when the setting was chosen */
+  int far_exclusions;
+  orr_array *potential, *spectrum;
+} pme;
+
+static const orr_parameter parameters[] = {{"force_error", ORR_NUMBER, offsetof(pme, force_error), .unit = "kJ/mol/nm",
+                                            .fallback = "0.35 kJ/mol/nm", .at_least = "0.0001 kJ/mol/nm",
+                                            .help = "The RMS error allowed in the force on a charged atom"},
+                                           {0}};
+
+static orr_status verify(void *instance, orr_context *context) {
+  pme *self = instance;
+  const orr_system *system = orr->system(context);
+  if (!system->periodic)
+    return orr->reject(context, "type",
+                       "pme needs a periodic box, and this system has none; use electrostatics: {type: direct}");
+  self->cutoff = orr->number(context, "cutoff", INFINITY);
+  if (!isfinite(self->cutoff)) return orr->reject(context, "forcefield.cutoff", "pme needs a cutoff, such as 0.9 nm");
+  for (int atom = 0; atom < system->atom_count; atom++) {
+    self->net_charge += system->charge[atom];
+    self->largest_charge = fmax(self->largest_charge, fabs(system->charge[atom]));
+  }
+  return ORR_OK;
+}
+
+static int mode_count(const pme *self) {
+  return mesh_mode_count(self->setting.size[0], self->setting.size[1], self->setting.size[2]);
+}
+
+static void publish_setting(const pme *self, orr_context *context) {
+  const pme_split *split = &self->setting.split;
+  const pme_window *window = &self->setting.window;
+  const pme_polynomials polynomials = pme_pair_polynomials(split, self->cutoff);
+  orr_publish(context, "coulomb_scale", ORR_COULOMB);
+  orr_publish(context, "coulomb_terms", split->terms - 1);
+  orr->publish(context, "coulomb_force", polynomials.force, PME_MAX_TERMS);
+  orr->publish(context, "coulomb_energy", polynomials.energy, PME_MAX_TERMS);
+  orr_publish(context, "mesh_x", self->setting.size[0]);
+  orr_publish(context, "mesh_y", self->setting.size[1]);
+  orr_publish(context, "mesh_z", self->setting.size[2]);
+  orr_publish(context, "mesh_support", window->support);
+  orr_publish(context, "mesh_degree", window->degree);
+  orr->publish(context, "mesh_pieces", window->pieces.coefficient, sizeof window->pieces / sizeof(double));
+  orr_publish(context, "mesh_charge_scale",
+              pme_charge_scale(window, self->largest_charge, orr->target(context)->is_double));
+  orr_publish(context, "mesh_background", pme_background(split, self->cutoff, self->net_charge));
+}
+
+static void create_arrays(pme *self, orr_context *context) {
+  const int *size = self->setting.size;
+  orr->array(context, "charge_mesh", ORR_FIXED, pme_point_count(size));
+  self->potential = orr->array(context, "potential_mesh", ORR_REAL, pme_point_count(size));
+  self->spectrum = orr->array(context, "spectrum", ORR_REAL, 2 * (size_t)mode_count(self));
+  orr->array(context, "influence", ORR_REAL, (size_t)mode_count(self));
+
+  mesh_cubic transform[MESH_TRANSFORM_STEPS];
+  pme_tabulate_transform(&self->setting.split, transform);
+  orr_array_of(context, "mesh_transform", ORR_REAL, sizeof transform / (sizeof(double)), transform);
+  double *deconvolution = orr->allocate(context, pme_axis_points(size), sizeof *deconvolution);
+  pme_tabulate_deconvolution(&self->setting, deconvolution);
+  orr_array_of(context, "mesh_deconvolution", ORR_REAL, pme_axis_points(size), deconvolution);
+  orr->release(context, deconvolution);
+}
+
+static orr_status choose_setting(pme *self, orr_context *context) {
+  double error;
+  ORR_TRY(pme_choose(context, self->cutoff, self->force_error, &self->setting, &error));
+  pme_edge_lengths(context, self->chosen_edges);
+  publish_setting(self, context);
+  create_arrays(self, context);
+  const int *size = self->setting.size;
+  orr->note(context, "pme: mesh %d x %d x %d, support %d, measured force error %.2g kJ/mol/nm", size[0], size[1],
+            size[2], self->setting.window.support, error);
+  return ORR_OK;
+}
+
+static orr_status setup(void *instance, orr_context *context) {
+  pme *self = instance;
+  if (self->largest_charge == 0) {
+    orr->note(context, "pme: no atom has a charge, so there is no mesh");
+    return ORR_OK;
+  }
+  self->far_exclusions = pme_list_far_exclusions(context, self->cutoff);
+  return choose_setting(self, context);
+}
+
+static orr_status review(void *instance, orr_context *context) {
+  pme *self = instance;
+  if (self->largest_charge == 0) return ORR_OK;
+  double edges[3];
+  pme_edge_lengths(context, edges);
+  for (int k = 0; k < 3; k++)
+    if (fabs(log(edges[k] / self->chosen_edges[k])) > log(tolerated_strain)) return choose_setting(self, context);
+  return ORR_OK;
+}
+
+static void emit_items(orr_context *context, const char *op, int count) {
+  const orr_binding *with = ORR_WITH({"coulomb_index", .number = orr->energy_index(context, "coulomb")});
+  orr->emit(context, &(orr_call){op, with, count, .harmless = true, .urgent = true});
+}
+
+static void emit_over_slots(orr_context *context, const char *op) {
+  orr->emit(context, &(orr_call){op, .count = (int)orr->number(context, "slot_count", 0), .harmless = true,
+                                 .cpu_grain = CPU_SLOTS_PER_TASK,
+                                 .gpu = {.threads = GPU_THREADS, .units_per_block = GPU_THREADS}, .urgent = true});
+}
+
+/* From "charge_mesh", which it clears, to "potential_mesh". */
+static void emit_convolution(const pme *self, orr_context *context, const orr_step *step) {
+  const int *size = self->setting.size;
+  emit_items(context, "convert", (int)pme_point_count(size));
+  orr->emit_fft(context, &(orr_fft){{size[0], size[1], size[2]}, true, self->potential, self->spectrum});
+  if (step->flags & (ORR_ENERGY | ORR_VIRIAL))
+    emit_items(context, "solve_and_sum", mode_count(self) / MODES_PER_SUM);
+  else
+    emit_items(context, "solve", mode_count(self));
+  orr->emit_fft(context, &(orr_fft){{size[0], size[1], size[2]}, false, self->potential, self->spectrum});
+}
+
+static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {
+  const pme *self = instance;
+  if (self->largest_charge == 0) return;
+  if (slot == ORR_SLOT_BOX_CHANGED) emit_items(context, "make_influence", mode_count(self));
+  if (slot != ORR_SLOT_FORCES) return;
+  emit_over_slots(context, "spread");
+  emit_convolution(self, context, step);
+  emit_over_slots(context, "gather");
+  if (self->far_exclusions) emit_items(context, "cancel_far_exclusion", self->far_exclusions);
+}
+
+ORR_PLUGIN(.kind = ORR_ELECTROSTATICS, .name = "pme",
+           .summary = "Particle-mesh Ewald, tuned to a force error measured on the system", .parameters = parameters,
+           .size = sizeof(pme), .verify = verify, .setup = setup, .plan = plan, .review = review);
