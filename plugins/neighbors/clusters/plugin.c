@@ -1,0 +1,180 @@
+/* plugin.c: cluster pair lists for a periodic box.
+ *
+ * The device checks displacements at every step. It prunes by itself, and stops the run if the wide list expires. A
+ * stop costs a round trip to the host, so the wide list is also remade at a period that is kept just short of its life.
+ */
+#include "grid.h"
+#include "shared.h"
+
+#include <inttypes.h>
+#include <orrery/cell.h>
+#include <orrery/pairs.h>
+#include <orrery/plugin.h>
+
+/* Each divides ORR_EPOCH. */
+static const int periods[] = {1, 2, 4, 5, 8, 10, 20, 25, 40, 50, 100, 200};
+enum { PERIOD_COUNT = sizeof periods / sizeof *periods, FIRST_PERIOD = 6, EPOCHS_OF_DOUBT = 10 };
+
+typedef struct {
+  double skin, inner_skin, caution;
+  sort_grid grid;
+  int row_stride, cluster_exclusions;
+  bool in_dynamics;
+  int period;          /* an index into `periods` */
+  int64_t trusts_from; /* the period does not grow before this step */
+  orr_array *peak_risk;
+} clusters;
+
+static const orr_parameter parameters[] = {
+    {"skin", ORR_NUMBER, offsetof(clusters, skin), "nm", "0.25 nm", .at_least = "0.01 nm", .at_most = "2 nm",
+     .help = "How far the wide list reaches past the cutoff. It changes speed, not accuracy"},
+    {"inner_skin", ORR_NUMBER, offsetof(clusters, inner_skin), "nm", "0.07 nm", .at_least = "0.01 nm",
+     .at_most = "2 nm", .help = "The same for the list that is pruned from it; at most `skin`"},
+    {"caution", ORR_NUMBER, offsetof(clusters, caution), NULL, "2", .at_least = "1", .at_most = "20",
+     .help = "A list is renewed when this many times the 8-norm mean displacement exceeds its skin"},
+    {0}};
+
+static orr_status verify(void *instance, orr_context *context) {
+  const clusters *self = instance;
+  if (!orr->system(context)->periodic || !isfinite(orr->number(context, "cutoff", INFINITY)))
+    return orr->reject(context, "", "cluster lists need a periodic box and a cutoff; use neighbors: {type: all-pairs}");
+  if (self->inner_skin > self->skin)
+    return orr->reject(context, "skin", "skin (%g nm) is less than inner_skin (%g nm)", self->skin, self->inner_skin);
+  orr_claim_exclusions(context);
+  return ORR_OK;
+}
+
+static void create_rows(clusters *self, orr_context *context, int length) {
+  self->row_stride = (length + 31) / 32 * 32;
+  const size_t words = (size_t)self->grid.slot_count / ORR_CLUSTER_ATOMS * (size_t)self->row_stride + ORR_ENTRY_PADDING;
+  orr_publish(context, "row_stride", self->row_stride);
+  orr->array(context, "entries", ORR_INT32, words);
+  orr->array(context, "wide_entries", ORR_INT32, words);
+}
+
+static void create_grid(clusters *self, orr_context *context) {
+  const sort_grid *grid = &self->grid;
+  self->grid = choose_grid(context);
+  const size_t slots = (size_t)grid->slot_count, columns = (size_t)grid->columns_a * (size_t)grid->columns_b;
+  orr_create_slots(context, grid->slot_count);
+  orr->array(context, "column_count", ORR_INT32, columns);
+  orr->array(context, "cell_count", ORR_INT32, columns * ((size_t)grid->layers + 1));
+  orr->array(context, "cell_start", ORR_INT32, columns * ((size_t)grid->layers + 1));
+  orr->array(context, "cell_keys", ORR_INT64, slots);
+  orr->array(context, "by_height", ORR_INT32, slots);
+  orr->array(context, "brick_bounds", ORR_INT32, 8 * slots / BRICK);
+  orr->array(context, "reference", ORR_FIXED, 8 * slots);
+  orr->array(context, "wide_rows", ORR_INT32, 4 * slots / ORR_CLUSTER_ATOMS);
+  create_rows(self, context, expected_row_length(grid, orr->number(context, "cutoff", 0) + self->skin));
+}
+
+static void upload_exclusions(clusters *self, orr_context *context) {
+  const int atoms = orr->system(context)->atom_count;
+  const orr_exclusions exclusions = orr_list_exclusions(context);
+  int most = 0;
+  for (int atom = 0; atom < atoms; atom++)
+    if (exclusions.starts[atom + 1] - exclusions.starts[atom] > most)
+      most = exclusions.starts[atom + 1] - exclusions.starts[atom];
+  self->cluster_exclusions = ORR_CLUSTER_ATOMS * (most + 1);
+  orr_array_of(context, "exclusion_starts", ORR_INT32, (size_t)atoms + 1, exclusions.starts);
+  orr_array_of(context, "exclusion_partners", ORR_INT32, (size_t)exclusions.starts[atoms], exclusions.partners);
+  orr->release(context, exclusions.starts);
+  orr->release(context, exclusions.partners);
+}
+
+static orr_status setup(void *instance, orr_context *context) {
+  clusters *self = instance;
+  orr->array(context, "arrival", ORR_INT32, (size_t)orr->system(context)->atom_count);
+  orr->array(context, "risk", ORR_INT64, 4);
+  orr->array(context, "reference_box", ORR_REAL, 6);
+  self->peak_risk = orr->array(context, "peak_risk", ORR_INT64, 1);
+  upload_exclusions(self, context);
+  create_grid(self, context);
+  return ORR_OK;
+}
+
+static void use_period(clusters *self, orr_context *context, int period) {
+  self->period = period;
+  orr->set_period(context, periods[period], 0);
+  orr->write(context, self->peak_risk, &(int64_t){0});
+}
+
+static orr_status start(void *instance, orr_context *context, bool dynamics) {
+  clusters *self = instance;
+  self->in_dynamics = dynamics;
+  use_period(self, context, FIRST_PERIOD);
+  return ORR_OK;
+}
+
+static void emit_rebuild(const clusters *self, orr_context *context, const orr_binding *with) {
+  const int atoms = orr->system(context)->atom_count, slots = self->grid.slot_count;
+  const int search_bytes = SEARCH_WARPS * (SEARCH_WORDS + self->cluster_exclusions) * (int)sizeof(int32_t);
+  const orr_call calls[] = {
+      {"restart_watch", with, .count = 1},
+      {"count_atoms", with, .count = atoms},
+      {"find_cell_starts", with, .count = self->grid.columns_a * self->grid.columns_b, .cpu_grain = 64, .gpu = {64, 2}},
+      {"scatter_atoms", with, .count = atoms},
+      {"rank_atoms", with, .count = atoms},
+      {"shape_bricks", with, .count = slots / BRICK, .cpu_grain = 16, .gpu = {32, 1}},
+      {"search", with, .count = slots / ORR_CLUSTER_ATOMS, .cpu_grain = 16,
+       .gpu = {32 * SEARCH_WARPS, SEARCH_WARPS, .shared_bytes = search_bytes}},
+  };
+  for (size_t k = 0; k < sizeof calls / sizeof *calls; k++) orr->emit(context, &calls[k]);
+}
+
+static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {
+  const clusters *self = instance;
+  const double cutoff = orr->number(context, "cutoff", 0);
+  const orr_binding *with =
+      ORR_WITH({"columns_a", .number = self->grid.columns_a}, {"columns_b", .number = self->grid.columns_b},
+               {"layers", .number = self->grid.layers}, {"cluster_exclusions", .number = self->cluster_exclusions},
+               {"wide_radius", .number = cutoff + self->skin}, {"tight_radius", .number = cutoff + self->inner_skin},
+               {"caution", .number = self->caution});
+  if (slot == ORR_SLOT_LISTS) {
+    if (step->due || step->flags & ORR_REFRESH) emit_rebuild(self, context, with);
+    orr->emit(context, &(orr_call){"prune", with, .count = self->grid.slot_count / ORR_CLUSTER_ATOMS, .harmless = true,
+                                   .cpu_grain = 32, .gpu = {128, 4}});
+  }
+  if (slot == ORR_SLOT_MOVED) {
+    orr->emit(context, &(orr_call){.op = "watch", .with = with});
+    if (!(step->flags & ORR_ADVANCES)) orr->emit(context, &(orr_call){.op = "keep_risk"});
+  }
+}
+
+static orr_status review(void *instance, orr_context *context) {
+  clusters *self = instance;
+  int64_t peak;
+  double box[3][3];
+  orr->read(context, self->peak_risk, &peak);
+  orr->positions(context, NULL, box);
+  /* The part of its skin that the wide list used, which grows a little slower than the list's age. */
+  const double used = pow((double)peak / RISK_SCALE / orr->system(context)->atom_count, 1.0 / 8);
+  int period = self->period;
+  while (period + 1 < PERIOD_COUNT && orr->step(context) >= self->trusts_from &&
+         used * pow((double)periods[period + 1] / periods[self->period], 0.8) < 0.97)
+    period++;
+  use_period(self, context, period);
+  if (fabs(orr_cell_volume(box) / self->grid.volume - 1) > 0.08) create_grid(self, context);
+  return ORR_OK;
+}
+
+static orr_status repair(void *instance, orr_context *context, const orr_fault *fault) {
+  clusters *self = instance;
+  if (fault->code == BOX_TOO_SMALL)
+    return orr->fail(context,
+                     "step %" PRId64 ": the box has shrunk to less than twice the cutoff (%g nm) across; use more "
+                     "solvent or a shorter cutoff",
+                     fault->step, orr->number(context, "cutoff", 0));
+  if (fault->code == LIST_FULL) create_rows(self, context, fault->amount + fault->amount / 8);
+  if (fault->code == LIST_EXPIRED && self->in_dynamics) {
+    int period = self->period;
+    while (period > 0 && periods[period] > fault->step % periods[self->period]) period--;
+    use_period(self, context, period);
+    self->trusts_from = fault->step + (int64_t)EPOCHS_OF_DOUBT * ORR_EPOCH;
+  }
+  return ORR_OK;
+}
+
+ORR_PLUGIN(.kind = ORR_NEIGHBORS, .name = "clusters", .summary = "Pair lists of 8-atom clusters, for a periodic box",
+           .parameters = parameters, .size = sizeof(clusters), .verify = verify, .setup = setup, .start = start,
+           .plan = plan, .review = review, .repair = repair);
