@@ -1,11 +1,12 @@
-/* plugin.c: trajectories in the DCD format, as NAMD writes it: Fortran records in this machine's byte order. */
+/* plugin.c: trajectories in the DCD format: Fortran records in this machine's byte order. */
 #include "../output_file.h"
 
 #include <orrery/text.h>
 
 #define PS_PER_TIME_UNIT 0.04888821
 
-enum { CHARMM_VERSION = 24 };
+/* The last version whose cell record held lengths and angles, and not CHARMM's shape matrix. */
+enum { CHARMM_VERSION = 21 };
 
 typedef struct {
   const char *name;
@@ -33,9 +34,13 @@ _Static_assert(sizeof(dcd_control) == 84, "readers tell the byte order by this l
 
 static orr_status verify(void *instance, orr_context *context) {
   const trajectory *self = instance;
-  if (orr_has_extension(self->name, ".dcd")) return ORR_OK;
-  return orr->reject(context, "file", "the format of %s is not supported yet: use a name that ends in .dcd",
-                     self->name);
+  const orr_system *system = orr->system(context);
+  if (!orr_has_extension(self->name, ".dcd"))
+    return orr->reject(context, "file", "the format of %s is not supported yet: use a name that ends in .dcd",
+                       self->name);
+  if (system->box[1][0] != 0 || system->box[2][0] != 0 || system->box[2][1] != 0)
+    orr->note(context, "The box is not rectangular: cpptraj needs `trajin %s namdcell` to read its angles", self->name);
+  return ORR_OK;
 }
 
 static int64_t period(const void *self) {
