@@ -7,13 +7,25 @@
 
 #include <string.h>
 
+#if defined(__AVX512F__)
+#define MESH_REGISTER_BYTES 64
+#elif defined(__AVX__)
+#define MESH_REGISTER_BYTES 32
+#else
+#define MESH_REGISTER_BYTES 16
+#endif
+
+/* Rows are padded to 4 or 8 points, and taken in parts if a register holds fewer: GCC splits a wider vector badly. */
+#define MESH_LANES(width) \
+  ((width) * sizeof(orr_real) < MESH_REGISTER_BYTES ? (width) : MESH_REGISTER_BYTES / (int)sizeof(orr_real))
+
 enum { MESH_BATCH = 32 };
 
 /* The run-time and compile-time shape of a mesh operation. */
 typedef struct {
   int size_x, size_y, size_z;
   const mesh_window *window;
-  int support, width; /* constants; `width` is the lanes of a row, 4 or 8 */
+  int support, width; /* constants; `width` is that of a padded row */
 } mesh_shape;
 
 /* Weights or slopes. Those along z lie in rows of the shape's width, padded with zeros. */
@@ -25,6 +37,7 @@ typedef struct ORR_ALIGNED(64) {
   int32_t x[MESH_MAX_SUPPORT][MESH_BATCH], y[MESH_MAX_SUPPORT][MESH_BATCH]; /* offsets of planes, and of rows in them */
   int32_t first_z[MESH_BATCH];
   orr_real phase_x[MESH_BATCH], phase_y[MESH_BATCH], phase_z[MESH_BATCH];
+  orr_real charge[MESH_BATCH]; /* copied so that whole sites are read, which spares the loop a scalar tail */
   mesh_factors weight, slope;
 } mesh_batch;
 
@@ -35,6 +48,7 @@ ORR_FUNCTION void mesh_locate(mesh_shape shape, const orr_site *restrict sites, 
       batch->x[j][k] = mesh_wrap(first_x + j, shape.size_x) * (shape.size_y * shape.size_z);
       batch->y[j][k] = mesh_wrap(first_y + j, shape.size_y) * shape.size_z;
     }
+    batch->charge[k] = sites[k].charge;
     batch->first_z[k] = mesh_first(sites[k].z, shape.size_z);
     batch->phase_x[k] = mesh_phase(sites[k].x, shape.size_x);
     batch->phase_y[k] = mesh_phase(sites[k].y, shape.size_y);
@@ -61,46 +75,48 @@ ORR_FUNCTION void mesh_fill_factors(mesh_shape shape, bool slopes, mesh_batch *r
   }
 }
 
-/* Defines the two visits to the rows of slot `k` that begin at `mesh`, for rows of `width` lanes. */
-#define MESH_ROW_FUNCTIONS(width)                                                                                      \
-  typedef orr_real mesh_reals_##width __attribute__((vector_size((width) * sizeof(orr_real)), aligned(4), may_alias)); \
-  typedef orr_unsigned mesh_words_##width __attribute__((vector_size((width) * sizeof(orr_real)), aligned(4)));        \
-                                                                                                                       \
-  ORR_FUNCTION void mesh_add_rows_##width(int support, const mesh_batch *restrict batch, int k, orr_real charge,       \
-                                          const orr_real *weight_z, orr_fixed *restrict mesh) {                        \
-    const mesh_reals_##width rounder = (mesh_reals_##width){0} + ORR_R(1.5) / ORR_EPSILON;                             \
-    const mesh_reals_##width line = charge * *(const mesh_reals_##width *)weight_z;                                    \
-    mesh_reals_##width sheet[MESH_MAX_SUPPORT];                                                                        \
-    ORR_UNROLLED (int j = 0; j < support; j++) sheet[j] = batch->weight.y[j][k] * line;                                \
-    ORR_UNROLLED (int i = 0; i < support; i++) {                                                                       \
-      orr_fixed *plane = mesh + batch->x[i][k];                                                                        \
-      ORR_UNROLLED (int j = 0; j < support; j++)                                                                       \
-        *(mesh_words_##width *)(plane + batch->y[j][k]) +=                                                             \
-            (mesh_words_##width)(batch->weight.x[i][k] * sheet[j] + rounder) - (mesh_words_##width)rounder;            \
-    }                                                                                                                  \
-  }                                                                                                                    \
-                                                                                                                       \
-  /* Leaves the sums over z to the caller: it adds `width` terms to each axis of `gradient`. */                        \
-  ORR_FUNCTION void mesh_sum_rows_##width(int support, const mesh_batch *restrict batch, int k,                        \
-                                          const orr_real *weight_z, const orr_real *slope_z,                           \
-                                          const orr_real *restrict mesh, orr_real *terms) {                            \
-    mesh_reals_##width along_x = {0}, along_y = {0}, plain = {0};                                                      \
-    ORR_UNROLLED (int i = 0; i < support; i++) {                                                                       \
-      const orr_real *plane = mesh + batch->x[i][k];                                                                   \
-      mesh_reals_##width weighted = {0}, sloped = {0};                                                                 \
-      ORR_UNROLLED (int j = 0; j < support; j++) {                                                                     \
-        const mesh_reals_##width row = *(const mesh_reals_##width *)(plane + batch->y[j][k]);                          \
-        weighted += batch->weight.y[j][k] * row;                                                                       \
-        sloped += batch->slope.y[j][k] * row;                                                                          \
-      }                                                                                                                \
-      along_x += batch->slope.x[i][k] * weighted;                                                                      \
-      along_y += batch->weight.x[i][k] * sloped;                                                                       \
-      plain += batch->weight.x[i][k] * weighted;                                                                       \
-    }                                                                                                                  \
-    mesh_reals_##width *sums = (mesh_reals_##width *)terms + k;                                                        \
-    sums[0] += along_x * *(const mesh_reals_##width *)weight_z;                                                        \
-    sums[MESH_BATCH] += along_y * *(const mesh_reals_##width *)weight_z;                                               \
-    sums[2 * MESH_BATCH] += plain * *(const mesh_reals_##width *)slope_z;                                              \
+/* Defines the two visits to the rows of slot `k` that begin at `mesh`, for one register's worth of a row of `width`. */
+#define MESH_ROW_FUNCTIONS(width)                                                                                \
+  typedef orr_real mesh_reals_##width                                                                            \
+      __attribute__((vector_size(MESH_LANES(width) * sizeof(orr_real)), aligned(4), may_alias));                 \
+  typedef orr_unsigned mesh_words_##width                                                                        \
+      __attribute__((vector_size(MESH_LANES(width) * sizeof(orr_real)), aligned(4)));                            \
+                                                                                                                 \
+  ORR_FUNCTION void mesh_add_rows_##width(int support, const mesh_batch *restrict batch, int k, orr_real charge, \
+                                          const orr_real *weight_z, orr_fixed *restrict mesh) {                  \
+    const mesh_reals_##width rounder = (mesh_reals_##width){0} + ORR_R(1.5) / ORR_EPSILON;                       \
+    const mesh_reals_##width line = charge * *(const mesh_reals_##width *)weight_z;                              \
+    mesh_reals_##width sheet[MESH_MAX_SUPPORT];                                                                  \
+    ORR_UNROLLED (int j = 0; j < support; j++) sheet[j] = batch->weight.y[j][k] * line;                          \
+    ORR_UNROLLED (int i = 0; i < support; i++) {                                                                 \
+      orr_fixed *plane = mesh + batch->x[i][k];                                                                  \
+      ORR_UNROLLED (int j = 0; j < support; j++)                                                                 \
+        *(mesh_words_##width *)(plane + batch->y[j][k]) +=                                                       \
+            (mesh_words_##width)(batch->weight.x[i][k] * sheet[j] + rounder) - (mesh_words_##width)rounder;      \
+    }                                                                                                            \
+  }                                                                                                              \
+                                                                                                                 \
+  /* Leaves the sums over z to the caller: `terms` holds a vector for each axis and slot. */                     \
+  ORR_FUNCTION void mesh_sum_rows_##width(int support, const mesh_batch *restrict batch, int k,                  \
+                                          const orr_real *weight_z, const orr_real *slope_z,                     \
+                                          const orr_real *restrict mesh, orr_real *terms) {                      \
+    mesh_reals_##width along_x = {0}, along_y = {0}, plain = {0};                                                \
+    ORR_UNROLLED (int i = 0; i < support; i++) {                                                                 \
+      const orr_real *plane = mesh + batch->x[i][k];                                                             \
+      mesh_reals_##width weighted = {0}, sloped = {0};                                                           \
+      ORR_UNROLLED (int j = 0; j < support; j++) {                                                               \
+        const mesh_reals_##width row = *(const mesh_reals_##width *)(plane + batch->y[j][k]);                    \
+        weighted += batch->weight.y[j][k] * row;                                                                 \
+        sloped += batch->slope.y[j][k] * row;                                                                    \
+      }                                                                                                          \
+      along_x += batch->slope.x[i][k] * weighted;                                                                \
+      along_y += batch->weight.x[i][k] * sloped;                                                                 \
+      plain += batch->weight.x[i][k] * weighted;                                                                 \
+    }                                                                                                            \
+    mesh_reals_##width *sums = (mesh_reals_##width *)terms + k;                                                  \
+    sums[0] += along_x * *(const mesh_reals_##width *)weight_z;                                                  \
+    sums[MESH_BATCH] += along_y * *(const mesh_reals_##width *)weight_z;                                         \
+    sums[2 * MESH_BATCH] += plain * *(const mesh_reals_##width *)slope_z;                                        \
   }
 
 MESH_ROW_FUNCTIONS(4)
@@ -123,32 +139,33 @@ ORR_FUNCTION const orr_real *mesh_row_part(const mesh_split_row *split, int firs
 
 ORR_FUNCTION void mesh_add_rows(mesh_shape shape, const mesh_batch *batch, int k, orr_real charge,
                                 const orr_real *weight_z, orr_fixed *mesh) {
-  if (shape.width == 4)
-    mesh_add_rows_4(shape.support, batch, k, charge, weight_z, mesh);
-  else
-    mesh_add_rows_8(shape.support, batch, k, charge, weight_z, mesh);
+  for (int z = 0; z < shape.width; z += MESH_LANES(shape.width))
+    if (shape.width == 4)
+      mesh_add_rows_4(shape.support, batch, k, charge, weight_z + z, mesh + z);
+    else
+      mesh_add_rows_8(shape.support, batch, k, charge, weight_z + z, mesh + z);
 }
 
 ORR_FUNCTION void mesh_sum_rows(mesh_shape shape, const mesh_batch *batch, int k, const orr_real *weight_z,
                                 const orr_real *slope_z, const orr_real *mesh, orr_real *terms) {
-  if (shape.width == 4)
-    mesh_sum_rows_4(shape.support, batch, k, weight_z, slope_z, mesh, terms);
-  else
-    mesh_sum_rows_8(shape.support, batch, k, weight_z, slope_z, mesh, terms);
+  for (int z = 0; z < shape.width; z += MESH_LANES(shape.width))
+    if (shape.width == 4)
+      mesh_sum_rows_4(shape.support, batch, k, weight_z + z, slope_z + z, mesh + z, terms);
+    else
+      mesh_sum_rows_8(shape.support, batch, k, weight_z + z, slope_z + z, mesh + z, terms);
 }
 
 ORR_ARGUMENTS(spread, MESH_SPREAD_FIELDS)
 ORR_ARGUMENTS(gather, MESH_GATHER_FIELDS)
 
 ORR_FUNCTION void mesh_spread_batch(const spread_args *args, mesh_shape shape, int first_slot) {
-  const orr_site *sites = args->sites + first_slot;
   mesh_batch batch;
   mesh_split_row split = {{0}};
-  mesh_locate(shape, sites, &batch);
+  mesh_locate(shape, args->sites + first_slot, &batch);
   mesh_fill_factors(shape, false, &batch);
   for (int k = 0; k < MESH_BATCH; k++) {
-    if (sites[k].charge == 0) continue;
-    const orr_real charge = sites[k].charge * args->mesh_charge_scale;
+    if (batch.charge[k] == 0) continue;
+    const orr_real charge = batch.charge[k] * args->mesh_charge_scale;
     const orr_real *weight_z = batch.weight.z + (ptrdiff_t)k * shape.width;
     const int first = batch.first_z[k];
     if (__builtin_expect(first + shape.width <= shape.size_z, 1)) {
@@ -162,44 +179,45 @@ ORR_FUNCTION void mesh_spread_batch(const spread_args *args, mesh_shape shape, i
   }
 }
 
-ORR_FUNCTION void mesh_gather_terms(const gather_args *args, mesh_shape shape, const orr_site *sites, orr_real *terms) {
-  mesh_batch batch;
+ORR_FUNCTION void mesh_gather_terms(const gather_args *args, mesh_shape shape, const mesh_batch *batch,
+                                    orr_real *terms) {
   mesh_split_row weights = {{0}}, slopes = {{0}};
-  mesh_locate(shape, sites, &batch);
-  mesh_fill_factors(shape, false, &batch);
-  mesh_fill_factors(shape, true, &batch);
   for (int k = 0; k < MESH_BATCH; k++) {
-    if (sites[k].charge == 0) continue;
-    const orr_real *weight_z = batch.weight.z + (ptrdiff_t)k * shape.width;
-    const orr_real *slope_z = batch.slope.z + (ptrdiff_t)k * shape.width;
-    const int first = batch.first_z[k];
+    if (batch->charge[k] == 0) continue;
+    const orr_real *weight_z = batch->weight.z + (ptrdiff_t)k * shape.width;
+    const orr_real *slope_z = batch->slope.z + (ptrdiff_t)k * shape.width;
+    const int first = batch->first_z[k];
     if (__builtin_expect(first + shape.width <= shape.size_z, 1)) {
-      mesh_sum_rows(shape, &batch, k, weight_z, slope_z, args->potential_mesh + first, terms);
+      mesh_sum_rows(shape, batch, k, weight_z, slope_z, args->potential_mesh + first, terms);
       continue;
     }
     mesh_pad_row(shape, weight_z, &weights);
     mesh_pad_row(shape, slope_z, &slopes);
     for (int start = shape.size_z - shape.width; start < first + shape.support; start += shape.width)
-      mesh_sum_rows(shape, &batch, k, mesh_row_part(&weights, first, start), mesh_row_part(&slopes, first, start),
+      mesh_sum_rows(shape, batch, k, mesh_row_part(&weights, first, start), mesh_row_part(&slopes, first, start),
                     args->potential_mesh + mesh_wrap(start, shape.size_z), terms);
   }
 }
 
 ORR_FUNCTION void mesh_gather_batch(const gather_args *args, mesh_shape shape, int first_slot) {
-  const orr_site *sites = args->sites + first_slot;
+  mesh_batch batch;
+  mesh_locate(shape, args->sites + first_slot, &batch);
+  mesh_fill_factors(shape, false, &batch);
+  mesh_fill_factors(shape, true, &batch);
   ORR_ALIGNED(64) orr_real terms[3 * MESH_BATCH * MESH_MAX_SUPPORT];
-  memset(terms, 0, sizeof *terms * 3 * MESH_BATCH * (size_t)shape.width);
-  mesh_gather_terms(args, shape, sites, terms);
+  const int lanes = MESH_LANES(shape.width);
+  memset(terms, 0, sizeof *terms * 3 * MESH_BATCH * (size_t)lanes);
+  mesh_gather_terms(args, shape, &batch, terms);
 
   orr_real gradient[3 * MESH_BATCH];
   for (int k = 0; k < 3 * MESH_BATCH; k++) {
     gradient[k] = 0;
-    ORR_UNROLLED (int j = 0; j < shape.width; j++) gradient[k] += terms[k * shape.width + j];
+    ORR_UNROLLED (int j = 0; j < lanes; j++) gradient[k] += terms[k * lanes + j];
   }
   const orr_triangle inverse = args->box->inverse;
   orr_real force[3][MESH_BATCH];
   for (int k = 0; k < MESH_BATCH; k++) {
-    const orr_vec f = mesh_force(inverse, shape.size_x, shape.size_y, shape.size_z, sites[k].charge,
+    const orr_vec f = mesh_force(inverse, shape.size_x, shape.size_y, shape.size_z, batch.charge[k],
                                  orr_vector(gradient[k], gradient[MESH_BATCH + k], gradient[2 * MESH_BATCH + k]));
     force[0][k] = f.x, force[1][k] = f.y, force[2][k] = f.z;
   }
