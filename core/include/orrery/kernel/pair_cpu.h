@@ -147,7 +147,7 @@ ORR_RARE_FUNCTION void orr_add_large_forces(orr_forces forces, const orr_entry_b
 
 ORR_FUNCTION void orr_add_neighbor_forces(const orr_pair_args *args, const orr_entry_bits *entries, orr_vecs f) {
   const orr_reals size = orr_abs_lanes(f.x) + orr_abs_lanes(f.y) + orr_abs_lanes(f.z);
-  if (__builtin_expect(orr_less_bits(size, orr_broadcast(ORR_FORCE_LIMIT)) == (1U << ORR_LANES) - 1, 1))
+  if (__builtin_expect(orr_bits_of(size < ORR_FORCE_LIMIT) == ORR_EVERY_LANE, 1))
     orr_add_to_quads((orr_quad *)args->force, entries, ORR_SLOT_MASK, orr_round_lanes(f.x * ORR_FORCE_SCALE),
                      orr_round_lanes(f.y * ORR_FORCE_SCALE), orr_round_lanes(f.z * ORR_FORCE_SCALE));
   else

@@ -19,6 +19,7 @@
 #endif
 
 #define ORR_LANES (ORR_VECTOR_BYTES / (ORR_DOUBLE ? 8 : 4))
+#define ORR_EVERY_LANE ((1U << ORR_LANES) - 1)
 /* The vector width in bits where x86 intrinsics serve floats, else 0. */
 #if defined(__SSE2__) && !ORR_DOUBLE
 #define ORR_X86_FLOATS (8 * ORR_VECTOR_BYTES)
@@ -84,22 +85,51 @@ ORR_FUNCTION orr_reals orr_abs_lanes(orr_reals values) {
   return (orr_reals)((orr_unsigneds)values & (~(orr_unsigned)0 >> 1));
 }
 
-/* A bit for each lane where a < b. */
-ORR_FUNCTION unsigned orr_less_bits(orr_reals a, orr_reals b) {
+/* A bit for each lane of a mask. */
+ORR_FUNCTION unsigned orr_bits_of(orr_ints mask) {
 #if ORR_X86_FLOATS == 512
-  return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ);
+  return _mm512_movepi32_mask((__m512i)mask);
 #elif ORR_X86_FLOATS == 256
-  return (unsigned)_mm256_movemask_ps((__m256)(a < b));
+  return (unsigned)_mm256_movemask_ps((__m256)mask);
 #elif ORR_X86_FLOATS == 128
-  return (unsigned)_mm_movemask_ps((__m128)(a < b));
+  return (unsigned)_mm_movemask_ps((__m128)mask);
 #elif ORR_VECTOR_BYTES == 64
-  return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ);
+  return _mm512_movepi64_mask((__m512i)mask);
 #elif ORR_VECTOR_BYTES == 32
-  return (unsigned)_mm256_movemask_pd((__m256d)(a < b));
+  return (unsigned)_mm256_movemask_pd((__m256d)mask);
 #else
   unsigned bits = 0;
-  ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) bits |= (unsigned)(a[k] < b[k]) << k;
+  ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) bits |= (unsigned)(mask[k] & 1) << k;
   return bits;
+#endif
+}
+
+/* Packs the lanes named in `bits` at `to`, and returns their number. The rest of a vector's room may be overwritten
+ * with zeros or other lanes. */
+ORR_FUNCTION int orr_store_chosen(uint32_t *to, orr_words words, unsigned bits) {
+#if ORR_X86_FLOATS == 512
+  *(orr_words *)to = (orr_words)_mm512_maskz_compress_epi32((__mmask16)bits, (__m512i)words);
+  return __builtin_popcount(bits);
+#elif ORR_X86_FLOATS == 256 || (ORR_DOUBLE && ORR_VECTOR_BYTES == 64)
+  const uint64_t order = _pext_u64(0x0706050403020100, _pdep_u64(bits, 0x0101010101010101) * 0xFF);
+  const __m256i lanes = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)order));
+  *(orr_words *)to = (orr_words)_mm256_permutevar8x32_epi32((__m256i)words, lanes);
+  return __builtin_popcount(bits);
+#else
+  int count = 0;
+  ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) to[count] = (uint32_t)words[k], count += (int)(bits >> k & 1);
+  return count;
+#endif
+}
+
+ORR_FUNCTION orr_reals orr_min_lanes(orr_reals a, orr_reals b) {
+#if ORR_X86_FLOATS == 512
+  return _mm512_min_ps(a, b);
+#elif ORR_X86_FLOATS == 256
+  return _mm256_min_ps(a, b);
+#else
+  const orr_ints less = a < b;
+  return (orr_reals)((less & (orr_ints)a) | (~less & (orr_ints)b));
 #endif
 }
 
