@@ -1,0 +1,74 @@
+/* plugins.c: the command `orrery plugins`. */
+#include "cli/cli.h"
+
+#include "config/fill.h"
+#include "config/spelling.h"
+
+static const char *summary_of(const orr_plugin *plugin) {
+  return plugin->summary ? plugin->summary : "";
+}
+
+static void list_plugins(const registry *plugins) {
+  for (orr_kind kind = ORR_DEVICE; kind <= ORR_OUTPUT; kind++) {
+    EACH_PLUGIN(file, plugins) {
+      if (plugin_is(file, kind))
+        printf("%-17s %-17s %s\n", kind_name(kind), file->name, summary_of(file->entry->plugin));
+    }
+  }
+  EACH_PLUGIN(file, plugins) {
+    if (!file->entry) printf("%-17s %-17s %s\n", "not loaded", file->name, file->fault);
+  }
+}
+
+static void print_key(const orr_parameter *row) {
+  static const char *const type_names[] = {
+      [ORR_BOOLEAN] = "true or false",
+      [ORR_INTEGER] = "whole number",
+      [ORR_INTEGER_TRIPLE] = "three whole numbers",
+      [ORR_NUMBER] = "number",
+      [ORR_TEXT] = "text",
+      [ORR_INPUT_FILE] = "input file",
+      [ORR_OUTPUT_FILE] = "file in the run's folder",
+      [ORR_INTERVAL] = "time or 'N steps'",
+  };
+  printf("\n  %s: %s", row->name, row->type == ORR_CHOICE ? row->choices : type_names[row->type]);
+  if (row->unit) printf(" in %s", row->unit);
+  if (row->above) printf(", above %s", row->above);
+  if (row->at_least) printf(", at least %s", row->at_least);
+  if (row->at_most) printf(", at most %s", row->at_most);
+  if (row->may_be_none) printf(", or none");
+  if (row->fallback)
+    printf("; default %s\n", row->fallback);
+  else
+    puts(row->optional ? "; optional" : "; required");
+  if (row->help) printf("      %s\n", row->help);
+}
+
+static void describe_plugin(const plugin_file *file) {
+  const orr_plugin *plugin = file->entry->plugin;
+  printf("%s (%s): %s\nfile: %s\n", plugin->name, kind_name(plugin->kind), summary_of(plugin), file->path);
+  const orr_term *term = plugin->kind == ORR_TERM ? plugin->interface : NULL;
+  if (term && term->column_help) printf("columns: %s\n", term->column_help);
+  if (plugin->kind == ORR_TRANSFORM) puts("Its keys go in the section `system`.");
+  if (plugin->kind == ORR_FORCEFIELD) puts("A preset replaces these defaults; `orrery check` shows the result.");
+  if (!plugin->parameters || !plugin->parameters->name) puts("It has no keys.");
+  EACH_PARAMETER(row, plugin->parameters) print_key(row);
+}
+
+orr_status command_plugins(workspace *work, const char *name) {
+  registry plugins = {0};
+  registry_scan(work, &plugins);
+  if (!name) {
+    list_plugins(&plugins);
+    return ORR_OK;
+  }
+  const plugin_file *found = registry_find(&plugins, name);
+  if (!found) {
+    const char *names = NULL;
+    EACH_PLUGIN(file, &plugins) names = workspace_join(work, names, file->name);
+    return workspace_fail(work, ORR_BAD_INPUT, "there is no plugin '%s'; %s", name, spelling_advice(work, name, names));
+  }
+  if (!found->entry) return workspace_fail(work, ORR_FAILED, "cannot load the plugin: %s", found->fault);
+  describe_plugin(found);
+  return ORR_OK;
+}

@@ -1,0 +1,62 @@
+/* workspace.c: the memory and the first error of one piece of work. */
+#include "config/workspace.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+struct block {
+  struct block *next;
+  max_align_t data[];
+};
+
+void workspace_free(workspace *work) {
+  while (work->blocks) {
+    struct block *block = work->blocks;
+    work->blocks = block->next;
+    free(block);
+  }
+  *work = (workspace){0};
+}
+
+void *workspace_allocate(workspace *work, size_t size) {
+  struct block *block = calloc(1, sizeof *block + size);
+  if (!block) {
+    fputs("orrery: out of memory\n", stderr);
+    exit(ORR_FAILED);
+  }
+  block->next = work->blocks;
+  work->blocks = block;
+  return block->data;
+}
+
+char *workspace_vformat(workspace *work, const char *format, va_list arguments) {
+  va_list copy;
+  va_copy(copy, arguments);
+  const size_t size = (size_t)vsnprintf(NULL, 0, format, copy) + 1;
+  va_end(copy);
+  char *text = workspace_allocate(work, size);
+  vsnprintf(text, size, format, arguments);
+  return text;
+}
+
+char *workspace_format(workspace *work, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = workspace_vformat(work, format, arguments);
+  va_end(arguments);
+  return text;
+}
+
+const char *workspace_join(workspace *work, const char *list, const char *item) {
+  return list ? workspace_format(work, "%s, %s", list, item) : workspace_format(work, "%s", item);
+}
+
+orr_status workspace_fail(workspace *work, orr_status status, const char *format, ...) {
+  if (work->error) return status;
+  va_list arguments;
+  va_start(arguments, format);
+  work->error = workspace_vformat(work, format, arguments);
+  va_end(arguments);
+  work->status = status;
+  return status;
+}

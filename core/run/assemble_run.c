@@ -1,0 +1,63 @@
+/* assemble_run.c: the section `run`. */
+#include "config/fill.h"
+#include "run/assemble.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <sys/random.h>
+
+#define BELOW_2_TO_53 "9007199254740991"
+
+static const orr_parameter run_keys[] = {
+    {"steps", ORR_INTEGER, offsetof(run_settings, steps), .optional = true, .at_least = "0", .at_most = BELOW_2_TO_53},
+    {"duration", ORR_INTERVAL, offsetof(run_settings, duration), .optional = true, .at_least = "0 steps"},
+    {"seed", ORR_INTEGER, offsetof(run_settings, seed), .optional = true, .at_least = "0", .at_most = BELOW_2_TO_53},
+    {"velocities", ORR_NUMBER, offsetof(run_settings, velocities), .unit = "K", .optional = true, .at_least = "0 K"},
+    {"minimize", ORR_BOOLEAN, offsetof(run_settings, minimize), .fallback = "false"},
+    {"fuse", ORR_BOOLEAN, offsetof(run_settings, fuse), .fallback = "true"},
+    {0}};
+
+static orr_status draw_seed(job *self, node *section) {
+  uint64_t bits = 0;
+  if (getrandom(&bits, sizeof bits, 0) != sizeof bits)
+    return workspace_fail(&self->work, ORR_FAILED, "cannot draw a seed (%s); set run.seed", strerror(errno));
+  self->run.seed = (int64_t)(bits >> 11);
+  self->folder.seed_is_drawn = true;
+  /* What `check` prints may start many runs, which must not share their noise. */
+  if (self->options.purpose == JOB_CHECK) return ORR_OK;
+  const char *text = workspace_format(&self->work, "%" PRId64, self->run.seed);
+  node_add(section, "seed", node_scalar(&self->work, text, &tree_defaults, 0));
+  return ORR_OK;
+}
+
+static orr_status check_length(job *self, const node *section) {
+  workspace *work = &self->work;
+  const node *steps = node_get(section, "steps"), *duration = node_get(section, "duration");
+  const job_purpose purpose = self->options.purpose;
+  if (steps && duration) return node_reject(work, duration, "give either steps or duration, not both");
+  if (duration) self->run.steps = self->run.duration;
+  if (purpose == JOB_RUN && !steps && !duration && !self->run.minimize)
+    return node_reject(work, section, "there is nothing to run: give run.duration, run.steps or run.minimize");
+  if ((purpose == JOB_RUN || purpose == JOB_CHECK) && self->run.steps > 0 && isnan(self->timestep))
+    return node_reject(work, steps ? steps : duration, "dynamics needs the section 'integrator'");
+  return ORR_OK;
+}
+
+orr_status assemble_run(job *self, node *section) {
+  workspace *work = &self->work;
+  ORR_TRY(node_expect(work, section, NODE_MAPPING));
+  ORR_TRY(check_keys(work, section, parameter_names(work, NULL, run_keys)));
+  ORR_TRY(fill_struct(work, run_keys, section, self->timestep, &self->run));
+  ORR_TRY(check_length(self, section));
+  if (!node_get(section, "seed")) ORR_TRY(draw_seed(self, section));
+
+  orr_context *core = sim_context(self->sim);
+  const double seed = (double)self->run.seed;
+  sim_host.publish(core, "seed", &seed, 1);
+  if (!isnan(self->run.velocities)) sim_host.publish(core, "initial_temperature", &self->run.velocities, 1);
+  if (!isnan(self->timestep) && self->options.purpose != JOB_ENERGY)
+    sim_host.publish(core, "timestep", &self->timestep, 1);
+  return ORR_OK;
+}

@@ -1,0 +1,119 @@
+/* job.c: a job's life, the services that it gives the engine, and its choice of device. */
+#include "run/job.h"
+
+#include "config/paths.h"
+#include "config/spelling.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <orrery/device.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const orr_entry *find_plugin(void *user, const char *name) {
+  job *self = user;
+  const plugin_file *file = registry_find(&self->plugins, name);
+  if (file && !file->entry) journal_say(&self->talk, "the plugin %s did not load: %s", name, file->fault);
+  return file ? file->entry : NULL;
+}
+
+static void locate(void *user, const void *origin, const char *key, char *place, size_t size) {
+  job *self = user;
+  const node *section = origin ? origin : self->document, *value = node_get(section, key);
+  if (!value && *key) value = node_find(&self->work, self->document, key);
+  snprintf(place, size, "%s", node_place(&self->work, value ? value : section));
+}
+
+static void note(void *user, const char *line) {
+  journal_say(&((job *)user)->talk, "%s", line);
+}
+
+static void output_path(void *user, const char *name, char *path, size_t size) {
+  job *self = user;
+  snprintf(path, size, "%s", path_join(&self->work, self->folder.path ? self->folder.path : ".", name));
+}
+
+job *job_create(const job_options *options) {
+  workspace work = {0};
+  job *self = workspace_allocate(&work, sizeof *self);
+  *self = (job){.work = work, .options = *options, .timestep = NAN};
+  self->options.device = workspace_format(&self->work, "%s", options->device);
+  if (options->output) self->options.output = workspace_format(&self->work, "%s", options->output);
+  self->folder = (run_folder){.work = &self->work, .path = self->options.output, .overwrite = options->overwrite};
+  self->folder.files = node_new(&self->work, NODE_LIST, &tree_defaults, 0);
+  self->services = (sim_services){self, find_plugin, locate, note, output_path};
+  self->sim = sim_create(&self->services);
+  return self;
+}
+
+void job_destroy(job *self) {
+  if (!self) return;
+  sim_destroy(self->sim);
+  journal_close(&self->talk);
+  folder_unlock(&self->folder);
+  workspace work = self->work; /* it holds the job itself */
+  workspace_free(&work);
+}
+
+orr_status job_check(job *self, orr_status status) {
+  const char *error = sim_error(self->sim);
+  if (status == ORR_OK && !*error) return ORR_OK;
+  return workspace_fail(&self->work, status == ORR_OK ? ORR_FAILED : status, "%s",
+                        *error ? error : "a plugin failed without saying why");
+}
+
+const orr_system *job_system(const job *self) {
+  return sim_host.system(sim_context(self->sim));
+}
+
+static const plugin_file *best_device(const registry *plugins) {
+  const plugin_file *best = NULL;
+  int best_rank = -1;
+  EACH_PLUGIN(file, plugins) {
+    const orr_device *device = plugin_is(file, ORR_DEVICE) ? file->entry->plugin->interface : NULL;
+    if (device && device->rank > best_rank && (!device->present || device->present())) {
+      best = file;
+      best_rank = device->rank;
+    }
+  }
+  return best;
+}
+
+static orr_status add_device(job *self) {
+  workspace *work = &self->work;
+  const char *name = self->options.device, *failures = registry_failures(work, &self->plugins);
+  const bool is_auto = strcmp(name, "auto") == 0;
+  const plugin_file *file = is_auto ? best_device(&self->plugins) : registry_find(&self->plugins, name);
+  if (is_auto && !file) return workspace_fail(work, ORR_FAILED, "no device is present%s", failures);
+  /* One of those might have been a better device. */
+  if (is_auto && *failures) journal_say(&self->talk, "chose the device %s%s", file->name, failures);
+  if (file && !file->entry) return workspace_fail(work, ORR_FAILED, "the device did not load: %s", file->fault);
+  if (!file || !plugin_is(file, ORR_DEVICE))
+    return workspace_fail(work, ORR_BAD_INPUT, "there is no device '%s'; %s", name,
+                          spelling_advice(work, name, registry_names(work, &self->plugins, ORR_DEVICE)));
+  sim_add(self->sim, file->entry, NULL);
+  return ORR_OK;
+}
+
+static void describe_system(job *self) {
+  const orr_system *system = job_system(self);
+  if (!system->periodic) {
+    journal_say(&self->talk, "system: %d atoms, no box", system->atom_count);
+    return;
+  }
+  double edges[3];
+  for (int k = 0; k < 3; k++) edges[k] = hypot(hypot(system->box[k][0], system->box[k][1]), system->box[k][2]);
+  const bool is_skewed = system->box[1][0] != 0 || system->box[2][0] != 0 || system->box[2][1] != 0;
+  journal_say(&self->talk, "system: %d atoms in a %sbox of %.3f x %.3f x %.3f nm", system->atom_count,
+              is_skewed ? "triclinic " : "", edges[0], edges[1], edges[2]);
+}
+
+orr_status job_setup(job *self) {
+  ORR_TRY(add_device(self));
+  describe_system(self);
+  const sim_options options = {self->options.is_double, self->options.threads, self->run.fuse};
+  ORR_TRY(job_check(self, sim_setup(self->sim, &options)));
+  journal_say(&self->talk, "device: %s; %s precision", sim_host.target(sim_context(self->sim))->description,
+              options.is_double ? "double" : "mixed");
+  return ORR_OK;
+}
