@@ -125,7 +125,7 @@ static void built_in_functions_follow_cuda(void **state) {
   const char *body =
       CHECKS("float sine, cosine; sincospif(t + 0.5F, &sine, &cosine);\n"
              "CHECK(sine == 1 && fabs(cosine) < 1e-7F && rsqrt(t + 4.0) == 0.5)\n"
-             "CHECK(sizeof sqrt(sine) == 4 && sizeof fmin(sine, 1.0) == 8 && sizeof sqrt(2.0) == 8)\n"
+             "CHECK(sizeof sqrt(sine) == 4 && sizeof fmin(sine, sine) == 4 && sizeof sqrt(2.0) == 8)\n"
              "CHECK(__brev(t + 6) == 0x60000000 && __clz(t) == 32 && __ffs(t + 8) == 4)\n"
              "CHECK(__umulhi(all, t + 3) == 2 && min(t - 1, 2) == -1 && max(t + 2U, all) == all)\n"
              "CHECK(__float2int_rn(t + 2.5F) == 2 && __float2int_rn(t + 1e20F) == 0x7FFFFFFF)\n"

@@ -41,5 +41,5 @@ void poison(void *data, size_t bytes) {
   char *next = data;
   for (; bytes >= sizeof pattern; bytes -= sizeof pattern, next += sizeof pattern)
     memcpy(next, &pattern, sizeof pattern);
-  memcpy(next, &pattern, bytes);
+  if (bytes) memcpy(next, &pattern, bytes);
 }
