@@ -12,8 +12,10 @@
 
 enum { WARP = 32, STACK_BYTES = 256 * 1024 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `lane` is a name that the loop declares */
 #define EACH_LANE(lane, lanes) \
   for (unsigned rest = (lanes), lane = 0; rest && ((lane) = (unsigned)__builtin_ctz(rest), 1); rest &= rest - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct {
   void *fiber;   /* while it waits or is ready */
