@@ -14,14 +14,20 @@ typedef struct {
   unsigned x;
 } test_dimension;
 
-/* The running block. A `line` of the source tells one call from another. */
+/* Tells one call from another. */
+typedef struct {
+  const char *file;
+  int line;
+} test_site;
+
+/* The running block. */
 typedef struct test_block {
   test_dimension thread, block, threads, blocks;
   char *dynamic_shared;
   /* Waits for the lanes in `mask`, and gives the value of lane `source` or the reduction of all of theirs. */
-  int64_t (*meet_warp)(struct test_block *, unsigned mask, test_collective, int64_t value, int source, int line);
+  int64_t (*meet_warp)(struct test_block *, unsigned mask, test_collective, int64_t value, int source, test_site site);
   /* Waits for the block, and tells whether any thread's vote was nonzero. */
-  int (*meet_block)(struct test_block *, int vote, int line);
+  int (*meet_block)(struct test_block *, int vote, test_site site);
 } test_block;
 
 /* What a compiled program exports, as `test_entry`. */

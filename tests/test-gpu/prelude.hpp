@@ -16,7 +16,7 @@
 #define __grid_constant__
 
 #define TEST_INLINE static __forceinline__
-#define TEST_LINE int line = __builtin_LINE()
+#define TEST_SITE test_site site = {__builtin_FILE(), __builtin_LINE()}
 
 static test_block *test_running;
 static char *test_dynamic_shared;
@@ -191,11 +191,11 @@ template <class T> TEST_INLINE T atomicCAS(T *target, decltype(T()) expected, de
 
 /* Barriers and collectives. */
 
-TEST_INLINE int __syncthreads_or(int vote, TEST_LINE) {
-  return test_running->meet_block(test_running, vote, line);
+TEST_INLINE int __syncthreads_or(int vote, TEST_SITE) {
+  return test_running->meet_block(test_running, vote, site);
 }
-TEST_INLINE void __syncthreads(TEST_LINE) {
-  __syncthreads_or(0, line);
+TEST_INLINE void __syncthreads(TEST_SITE) {
+  __syncthreads_or(0, site);
 }
 
 TEST_INLINE int test_lane() {
@@ -206,13 +206,13 @@ TEST_INLINE unsigned __activemask() {
   return 1U << test_lane();
 }
 
-template <class T> TEST_INLINE T test_reduce(unsigned mask, test_collective kind, T value, int line) {
-  return mask == __activemask() ? value : (T)test_running->meet_warp(test_running, mask, kind, value, 0, line);
+template <class T> TEST_INLINE T test_reduce(unsigned mask, test_collective kind, T value, test_site site) {
+  return mask == __activemask() ? value : (T)test_running->meet_warp(test_running, mask, kind, value, 0, site);
 }
 
 #define TEST_REDUCTION(name, kind, type)                        \
-  TEST_INLINE type name(unsigned mask, type value, TEST_LINE) { \
-    return test_reduce(mask, kind, value, line);                \
+  TEST_INLINE type name(unsigned mask, type value, TEST_SITE) { \
+    return test_reduce(mask, kind, value, site);                \
   }
 
 TEST_REDUCTION(__reduce_add_sync, TEST_ADD, int)
@@ -223,36 +223,36 @@ TEST_REDUCTION(__reduce_max_sync, TEST_MAX, int)
 TEST_REDUCTION(__reduce_max_sync, TEST_MAX, unsigned)
 TEST_REDUCTION(__reduce_or_sync, TEST_OR, unsigned)
 
-TEST_INLINE unsigned __ballot_sync(unsigned mask, int vote, TEST_LINE) {
-  return __reduce_or_sync(mask, vote ? __activemask() : 0, line);
+TEST_INLINE unsigned __ballot_sync(unsigned mask, int vote, TEST_SITE) {
+  return __reduce_or_sync(mask, vote ? __activemask() : 0, site);
 }
-TEST_INLINE int __any_sync(unsigned mask, int vote, TEST_LINE) {
-  return __ballot_sync(mask, vote, line) != 0;
+TEST_INLINE int __any_sync(unsigned mask, int vote, TEST_SITE) {
+  return __ballot_sync(mask, vote, site) != 0;
 }
-TEST_INLINE int __all_sync(unsigned mask, int vote, TEST_LINE) {
-  return !__any_sync(mask, !vote, line);
+TEST_INLINE int __all_sync(unsigned mask, int vote, TEST_SITE) {
+  return !__any_sync(mask, !vote, site);
 }
-TEST_INLINE void __syncwarp(unsigned mask = ~0U, TEST_LINE) {
-  __ballot_sync(mask, 0, line);
+TEST_INLINE void __syncwarp(unsigned mask = ~0U, TEST_SITE) {
+  __ballot_sync(mask, 0, site);
 }
 
-template <class T> TEST_INLINE T test_shuffle(unsigned mask, T value, int source, int line) {
+template <class T> TEST_INLINE T test_shuffle(unsigned mask, T value, int source, test_site site) {
   static_assert(sizeof(T) <= 8, "a shuffle moves at most 8 bytes");
   return test_bits<T>(
-      test_running->meet_warp(test_running, mask, TEST_SHUFFLE, test_bits<int64_t>(value), source, line));
+      test_running->meet_warp(test_running, mask, TEST_SHUFFLE, test_bits<int64_t>(value), source, site));
 }
-template <class T> TEST_INLINE T __shfl_sync(unsigned mask, T value, int source, int width = 32, TEST_LINE) {
-  return test_shuffle(mask, value, (test_lane() & -width) | (source & (width - 1)), line);
+template <class T> TEST_INLINE T __shfl_sync(unsigned mask, T value, int source, int width = 32, TEST_SITE) {
+  return test_shuffle(mask, value, (test_lane() & -width) | (source & (width - 1)), site);
 }
-template <class T> TEST_INLINE T __shfl_xor_sync(unsigned mask, T value, int flips, int width = 32, TEST_LINE) {
+template <class T> TEST_INLINE T __shfl_xor_sync(unsigned mask, T value, int flips, int width = 32, TEST_SITE) {
   const int lane = test_lane(), source = lane ^ (flips & 31);
-  return test_shuffle(mask, value, source <= (lane | (width - 1)) ? source : lane, line);
+  return test_shuffle(mask, value, source <= (lane | (width - 1)) ? source : lane, site);
 }
-template <class T> TEST_INLINE T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = 32, TEST_LINE) {
+template <class T> TEST_INLINE T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = 32, TEST_SITE) {
   const int lane = test_lane(), source = lane - (int)(delta & 31);
-  return test_shuffle(mask, value, source >= (lane & -width) ? source : lane, line);
+  return test_shuffle(mask, value, source >= (lane & -width) ? source : lane, site);
 }
-template <class T> TEST_INLINE T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = 32, TEST_LINE) {
+template <class T> TEST_INLINE T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = 32, TEST_SITE) {
   const int lane = test_lane(), source = lane + (int)(delta & 31);
-  return test_shuffle(mask, value, source <= (lane | (width - 1)) ? source : lane, line);
+  return test_shuffle(mask, value, source <= (lane | (width - 1)) ? source : lane, site);
 }

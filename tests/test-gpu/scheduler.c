@@ -17,12 +17,15 @@ enum { WARP = 32, STACK_BYTES = 256 * 1024 };
   for (unsigned rest = (lanes), lane = 0; rest && ((lane) = (unsigned)__builtin_ctz(rest), 1); rest &= rest - 1)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+#define PLACE(site) (site).file, (site).line /* for %s:%d */
+
 typedef struct {
   void *fiber;   /* while it waits or is ready */
   int64_t value; /* what it brought to a meeting, and then what it takes away */
   unsigned mask;
   test_collective kind;
-  int source, line;
+  int source;
+  test_site site;
 } thread_state;
 
 typedef struct {
@@ -44,6 +47,10 @@ struct scheduler {
   int idle_count, stack_count;
 };
 
+static bool same_site(test_site a, test_site b) {
+  return a.line == b.line && a.file == b.file;
+}
+
 static _Noreturn ORR_PRINTF(2) void stop(const scheduler *self, const char *format, ...) {
   const gpu_kernel *kernel = self->node->kernel;
   fprintf(stderr, "test-gpu: kernel %s (%s), block %u: ", kernel->name, kernel->source_path, self->block.block.x);
@@ -63,8 +70,8 @@ static _Noreturn void stop_deadlocked(const scheduler *self) {
   const thread_state *lanes = self->threads + (ptrdiff_t)index * WARP, *first = lanes + __builtin_ctz(warp->waiting);
   unsigned absent = first->mask & warp->alive;
   EACH_LANE(lane, warp->waiting) if (lanes[lane].mask == first->mask) absent &= ~(1U << lane);
-  stop(self, "deadlock: warp %d waits at line %d, with mask %08x, for lanes %08x, the first of which waits at line %d",
-       index, first->line, first->mask, absent, lanes[__builtin_ctz(absent)].line);
+  stop(self, "deadlock: warp %d waits at %s:%d, with mask %08x, for lanes %08x, the first of which waits at %s:%d",
+       index, PLACE(first->site), first->mask, absent, PLACE(lanes[__builtin_ctz(absent)].site));
 }
 
 static void run_threads(void *argument);
@@ -115,9 +122,9 @@ static bool finish_collective(scheduler *self, unsigned member) {
   int64_t values[WARP], total = call->value;
   EACH_LANE(lane, present) {
     if (lanes[lane].mask != call->mask) return false; /* it has a meeting with other lanes first */
-    if (lanes[lane].line != call->line || lanes[lane].kind != call->kind)
-      stop(self, "threads %u and %u meet from different calls, at lines %d and %d", member, base + lane, call->line,
-           lanes[lane].line);
+    if (!same_site(lanes[lane].site, call->site) || lanes[lane].kind != call->kind)
+      stop(self, "threads %u and %u meet from different calls, %s:%d and %s:%d", member, base + lane, PLACE(call->site),
+           PLACE(lanes[lane].site));
     values[lane] = lanes[lane].value;
     if (base + lane != member) total = combine(call->kind, total, values[lane]);
   }
@@ -129,12 +136,13 @@ static bool finish_collective(scheduler *self, unsigned member) {
   return true;
 }
 
-static int64_t meet_warp(test_block *block, unsigned mask, test_collective kind, int64_t value, int source, int line) {
+static int64_t meet_warp(test_block *block, unsigned mask, test_collective kind, int64_t value, int source,
+                         test_site site) {
   scheduler *self = (scheduler *)block;
   const unsigned index = block->thread.x, lane_bit = 1U << index % WARP;
-  if (!(mask & lane_bit)) stop(self, "thread %u is not in its own mask %08x, at line %d", index, mask, line);
+  if (!(mask & lane_bit)) stop(self, "thread %u is not in its own mask %08x, at %s:%d", index, mask, PLACE(site));
   thread_state *thread = &self->threads[index];
-  *thread = (thread_state){.value = value, .mask = mask, .kind = kind, .source = source, .line = line};
+  *thread = (thread_state){.value = value, .mask = mask, .kind = kind, .source = source, .site = site};
   self->warps[index / WARP].waiting |= lane_bit;
   if (!finish_collective(self, index)) fiber_switch(&thread->fiber, next_fiber(self));
   return thread->value;
@@ -147,16 +155,16 @@ static bool finish_barrier(scheduler *self) {
   return true;
 }
 
-static int meet_block(test_block *block, int vote, int line) {
+static int meet_block(test_block *block, int vote, test_site site) {
   scheduler *self = (scheduler *)block;
   thread_state *thread = &self->threads[block->thread.x];
-  thread->line = line;
+  thread->site = site;
   self->at_barrier[self->barrier_count++] = block->thread.x;
   self->barrier_vote |= vote;
   const unsigned first = self->at_barrier[0];
-  if (self->threads[first].line != line)
-    stop(self, "threads %u and %u meet at different barriers, at lines %d and %d", first, block->thread.x,
-         self->threads[first].line, line);
+  if (!same_site(self->threads[first].site, site))
+    stop(self, "threads %u and %u meet at different barriers, %s:%d and %s:%d", first, block->thread.x,
+         PLACE(self->threads[first].site), PLACE(site));
   if (!finish_barrier(self)) fiber_switch(&thread->fiber, next_fiber(self));
   return (int)thread->value;
 }
