@@ -49,7 +49,10 @@ static inline orr_status orr_text_open(orr_text *text, orr_context *context, con
   }
   if (failed) orr->reject(context, NULL, "%s: cannot read: %s", path, strerror(errno));
   if (file) fclose(file);
-  return failed ? ORR_BAD_INPUT : ORR_OK;
+  if (failed) return ORR_BAD_INPUT;
+  if (strchr(text->next, '\n') || !strchr(text->next, '\r')) return ORR_OK;
+  orr->reject(context, NULL, "%s:1: lines end with a carriage return alone; save the file with LF or CRLF", path);
+  return ORR_BAD_INPUT;
 }
 
 static inline void orr_text_close(orr_text *text) {
