@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The fewest steps in a period. Hydrogen gets more: its modes mix into faster ones than any single term shows, and
- * collisions drive it far from harmonic motion. */
-static const double STEPS_IF_LIGHT = 7, STEPS_IF_HEAVY = 4.2;
+/* The fewest steps in a period; leapfrog diverges below pi. Hydrogen gets more, as its terms couple into modes that are
+ * faster than any one of them. The heavy limit just admits triple bonds at 4 fs. */
+static const double STEPS_IF_LIGHT = 7, STEPS_IF_HEAVY = 4.1;
 static const double LIGHT_MASS = 2; /* u */
 
 typedef struct {
