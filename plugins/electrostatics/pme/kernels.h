@@ -49,6 +49,8 @@ ORR_FUNCTION mesh_amplitude mesh_scaled(orr_real scale, mesh_amplitude amplitude
   return scaled;
 }
 
+#include "convolve_gpu.h"
+
 #define SOLVE_FIELDS(X) X(READS, orr_real, influence) X(WRITES, mesh_amplitude, spectrum)
 
 /* By mode. */

@@ -10,6 +10,8 @@
 
 enum { MESH_MAX_SUPPORT = 8, MESH_MAX_DEGREE = 9, MESH_PIECE_TERMS = MESH_MAX_DEGREE + 1 };
 
+enum { MESH_LINES_PER_BLOCK = 16 }; /* in convolve_gpu.h */
+
 /* Point j has the weight w_j(t), the sum of coefficient[j * MESH_PIECE_TERMS + k] t^k. Only the first half of the
  * pieces is kept, as w_(support - 1 - j)(t) = w_j(-t). Weights add up to 1. */
 typedef struct {

@@ -4,7 +4,7 @@
 /* The setting is chosen again once a box edge has grown or shrunk by this factor. */
 static const double tolerated_strain = 1.05;
 
-enum { GPU_THREADS = 128, CPU_SLOTS_PER_TASK = 1024, MODES_PER_SUM = 16 };
+enum { GPU_THREADS = 128, CPU_SLOTS_PER_TASK = 1024 };
 
 typedef struct {
   double force_error;
@@ -12,7 +12,6 @@ typedef struct {
   pme_setting setting;
   double chosen_edges[3]; /* nm, when the setting was chosen */
   int far_exclusions;
-  orr_array *potential, *spectrum;
 } pme;
 
 static const orr_parameter parameters[] = {{"force_error", ORR_NUMBER, offsetof(pme, force_error), .unit = "kJ/mol/nm",
@@ -60,10 +59,7 @@ static void publish_setting(const pme *self, orr_context *context) {
 
 static void create_arrays(pme *self, orr_context *context) {
   const int *size = self->setting.size;
-  orr->array(context, "charge_mesh", ORR_FIXED, pme_point_count(size));
-  self->potential = orr->array(context, "potential_mesh", ORR_REAL, pme_point_count(size));
-  self->spectrum = orr->array(context, "spectrum", ORR_REAL, 2 * (size_t)mode_count(self));
-  orr->array(context, "influence", ORR_REAL, (size_t)mode_count(self));
+  pme_create_meshes(context, size);
 
   mesh_cubic transform[MESH_TRANSFORM_STEPS];
   pme_tabulate_transform(&self->setting.split, transform);
@@ -106,38 +102,21 @@ static orr_status review(void *instance, orr_context *context) {
   return ORR_OK;
 }
 
-static void emit_items(orr_context *context, const char *op, int count) {
-  const orr_binding *with = ORR_WITH({"coulomb_index", .number = orr->energy_index(context, "coulomb")});
-  orr->emit(context, &(orr_call){op, with, count, .harmless = true, .urgent = true});
-}
-
 static void emit_over_slots(orr_context *context, const char *op) {
   orr->emit(context, &(orr_call){op, .count = (int)orr->number(context, "slot_count", 0), .harmless = true,
                                  .cpu_grain = CPU_SLOTS_PER_TASK,
                                  .gpu = {.threads = GPU_THREADS, .units_per_block = GPU_THREADS}, .urgent = true});
 }
 
-/* From "charge_mesh", which it clears, to "potential_mesh". */
-static void emit_convolution(const pme *self, orr_context *context, const orr_step *step) {
-  const int *size = self->setting.size;
-  emit_items(context, "convert", (int)pme_point_count(size));
-  orr->emit_fft(context, &(orr_fft){{size[0], size[1], size[2]}, true, self->potential, self->spectrum});
-  if (step->flags & (ORR_ENERGY | ORR_VIRIAL))
-    emit_items(context, "solve_and_sum", mode_count(self) / MODES_PER_SUM);
-  else
-    emit_items(context, "solve", mode_count(self));
-  orr->emit_fft(context, &(orr_fft){{size[0], size[1], size[2]}, false, self->potential, self->spectrum});
-}
-
 static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {
   const pme *self = instance;
   if (self->largest_charge == 0) return;
-  if (slot == ORR_SLOT_BOX_CHANGED) emit_items(context, "make_influence", mode_count(self));
+  if (slot == ORR_SLOT_BOX_CHANGED) pme_emit_items(context, "make_influence", mode_count(self));
   if (slot != ORR_SLOT_FORCES) return;
   emit_over_slots(context, "spread");
-  emit_convolution(self, context, step);
+  pme_emit_convolution(context, self->setting.size, step->flags & (ORR_ENERGY | ORR_VIRIAL));
   emit_over_slots(context, "gather");
-  if (self->far_exclusions) emit_items(context, "cancel_far_exclusion", self->far_exclusions);
+  if (self->far_exclusions) pme_emit_items(context, "cancel_far_exclusion", self->far_exclusions);
 }
 
 ORR_PLUGIN(.kind = ORR_ELECTROSTATICS, .name = "pme",

@@ -108,4 +108,10 @@ void pme_edge_lengths(orr_context *context, double lengths[3]);
  * any. Returns their number. */
 int pme_list_far_exclusions(orr_context *context, double cutoff);
 
+/* convolution.c */
+void pme_create_meshes(orr_context *context, const int size[3]);
+void pme_emit_items(orr_context *context, const char *op, int count);
+/* With `sums`, it also adds the mesh's energy and virial. */
+void pme_emit_convolution(orr_context *context, const int size[3], bool sums);
+
 #endif

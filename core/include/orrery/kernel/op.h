@@ -10,7 +10,10 @@
  *   ORR_SCALAR_OP                     once
  *   ORR_ATOM_OP    orr_atom *atom     see group.h
  *   ORR_GROUP_OP   orr_group *group
- *   ORR_KERNEL_OP  on a GPU, every thread of the grid runs it; on a CPU it gets the units `begin` up to `end` */
+ *   ORR_KERNEL_OP  on a GPU, every thread of the grid runs it; on a CPU it gets the units `begin` up to `end`
+ *
+ * When a GPU compiles the kernel operation NAME, it defines ORR_RUNS_NAME, and ORR_CONSTANT_FIELD for each int32_t
+ * CONSTANT, which suits array sizes and templates. */
 #ifndef ORRERY_KERNEL_OP_H
 #define ORRERY_KERNEL_OP_H
 
@@ -87,5 +90,9 @@
   ORR_REGISTER(name, arguments, FIELDS, ORR_KERNEL_SHAPE, NULL, name(args, begin, end)) \
   ORR_FUNCTION void name(ORR_KERNEL_PARAMETERS(arguments))
 #define ORR_KERNEL_OP(name, FIELDS) ORR_ARGUMENTS(name, FIELDS) ORR_KERNEL_OP_ON(name, name, FIELDS)
+
+/* What the CPU's compilation needs of a kernel operation that is only ever emitted for a GPU. */
+#define ORR_GPU_ONLY_OP(name, FIELDS) \
+  ORR_ARGUMENTS(name, FIELDS) ORR_REGISTER(name, name, FIELDS, ORR_KERNEL_SHAPE, NULL, (void)args, __builtin_trap())
 
 #endif

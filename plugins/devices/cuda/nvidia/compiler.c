@@ -9,7 +9,8 @@
 #include "libraries.h"
 
 #define PRELUDE "#define ORR_DYNAMIC_SHARED(name) extern __shared__ __align__(16) char name[]\n"
-#define OPTIONS "--std=c++17", "--ftz=true", "--prec-div=false", "--prec-sqrt=false", "--generate-line-info"
+#define OPTIONS \
+  "--std=c++17", "-default-device", "--ftz=true", "--prec-div=false", "--prec-sqrt=false", "--generate-line-info"
 
 typedef struct {
   const cubin_compiler *compiler;

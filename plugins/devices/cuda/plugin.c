@@ -1,0 +1,8 @@
+/* plugin.c: the CUDA device with NVIDIA's driver. */
+#include <orrery/plugin.h>
+
+#include "device.h"
+
+static const orr_device device = {.rank = 10, .present = gpu_present, CUDA_DEVICE_FUNCTIONS};
+
+ORR_PLUGIN(.name = "cuda", .summary = "An NVIDIA GPU", .interface = &device, CUDA_PLUGIN_FIELDS);
