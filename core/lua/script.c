@@ -1,8 +1,136 @@
-/* script.c: running a Lua file that steers simulations. */
+/* script.c: the Lua interpreter around a script: its search path, its errors and its end. */
 #include "lua/script.h"
+
+#include "config/paths.h"
+#include "lua/bindings.h"
+
+#include <lualib.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* In Lua's registry: the text of the last error that the module raised. */
+static const char raised_key[] = "orrery.raised";
+enum { INSTRUCTIONS_BETWEEN_CHECKS = 100000 };
+
+const char *script_position(lua_State *lua, int *line) {
+  const script *host = script_of(lua);
+  lua_Debug frame;
+  for (int level = 1; lua_getstack(lua, level, &frame) && lua_getinfo(lua, "Sl", &frame); level++) {
+    const char *name = frame.source + 1;
+    *line = frame.currentline;
+    if (frame.source[0] == '@' && strncmp(name, host->library_folder, strlen(host->library_folder)) != 0) return name;
+  }
+  *line = 0;
+  return host->options.script;
+}
+
+int script_raise(lua_State *lua, orr_status status) {
+  script_of(lua)->raised_status = status;
+  lua_pushvalue(lua, -1);
+  lua_setfield(lua, LUA_REGISTRYINDEX, raised_key);
+  int line;
+  const char *name = script_position(lua, &line), *message = lua_tostring(lua, -1);
+  if (line > 0 && strncmp(message, name, strlen(name)) != 0) lua_pushfstring(lua, "%s:%d: %s", name, line, message);
+  return lua_error(lua);
+}
+
+void script_check_stop(lua_State *lua) {
+  const bool is_already_done = script_of(lua)->is_already_done;
+  if (!is_already_done && !job_is_interrupted()) return;
+  lua_pushstring(lua, is_already_done ? "this run is already finished" : "stopped by a signal");
+  script_raise(lua, ORR_FAILED);
+}
+
+static void on_instructions(lua_State *lua, lua_Debug *frame) {
+  (void)frame;
+  script_check_stop(lua);
+}
+
+/* Closes what is open. The script's folder counts as finished only if all of the script went well. */
+static orr_status conclude(lua_State *lua, const char *error) {
+  script *host = script_of(lua);
+  simulations_close(lua, error);
+  job *leader = host->leader;
+  if (leader && !error && !host->work->error && !leader->work.error &&
+      folder_mark(&leader->folder, RUN_FINISHED) != ORR_OK)
+    workspace_fail(host->work, ORR_FAILED, "%s", leader->work.error);
+  return host->work->status;
+}
+
+/* Lua's own os.exit would lose the final coordinates. */
+static int exit_cleanly(lua_State *lua) {
+  const int code = lua_isboolean(lua, 1) ? !lua_toboolean(lua, 1) : (int)luaL_optinteger(lua, 1, 0);
+  const orr_status status = conclude(lua, code ? "the script exited with a failure" : NULL);
+  if (status != ORR_OK) fprintf(stderr, "orrery: %s\n", script_of(lua)->work->error);
+  exit(code ? code : (int)status);
+}
+
+/* Turns any error into text and keeps it. A script's own faults gain a traceback. */
+static int record_error(lua_State *lua) {
+  const script *host = script_of(lua);
+  const char *message = luaL_tolstring(lua, 1, NULL);
+  lua_getfield(lua, LUA_REGISTRYINDEX, raised_key);
+  const char *raised = lua_tostring(lua, -1);
+  const bool is_ours = raised && strstr(message, raised);
+  if (!is_ours) luaL_traceback(lua, lua, message, 1);
+  if (!host->is_already_done)
+    workspace_fail(host->work, is_ours ? host->raised_status : ORR_FAILED, "%s",
+                   is_ours ? message : lua_tostring(lua, -1));
+  lua_settop(lua, 1);
+  return 1;
+}
+
+/* The install comes first, so that a script may be named orrery.lua, and the working folder is left out. */
+static void set_search_path(lua_State *lua, const script *host) {
+  lua_getglobal(lua, "package");
+  lua_pushfstring(lua, "%s?.lua;%s/?.lua;%s/?/init.lua;", host->library_folder, host->folder, host->folder);
+  lua_getfield(lua, -2, "path");
+  luaL_gsub(lua, lua_tostring(lua, -1), ";./?.lua;./?/init.lua", "");
+  lua_remove(lua, -2);
+  lua_concat(lua, 2);
+  lua_setfield(lua, -2, "path");
+  lua_pop(lua, 1);
+}
+
+static int run_protected(lua_State *lua) {
+  script *host = script_of(lua);
+  luaL_openlibs(lua);
+  set_search_path(lua, host);
+  luaL_requiref(lua, "orrery.core", open_orrery_core, false);
+  lua_getglobal(lua, "os");
+  lua_pushcfunction(lua, exit_cleanly);
+  lua_setfield(lua, -2, "exit");
+  lua_createtable(lua, 0, 1);
+  lua_pushstring(lua, host->options.script);
+  lua_rawseti(lua, -2, 0);
+  lua_setglobal(lua, "arg");
+  if (luaL_loadfilex(lua, host->options.script, "t") != LUA_OK) return script_raise(lua, ORR_BAD_INPUT);
+  lua_sethook(lua, on_instructions, LUA_MASKCOUNT, INSTRUCTIONS_BETWEEN_CHECKS);
+  lua_call(lua, 0, 0);
+  return 0;
+}
 
 orr_status script_run(workspace *work, const char *path, const job_options *options, int override_count,
                       const char **overrides) {
-  (void)options, (void)override_count, (void)overrides;
-  return workspace_fail(work, ORR_BAD_INPUT, "%s: Lua scripts are not supported yet", path);
+  script host = {work, *options, override_count, overrides, .folder = path_folder(work, path)};
+  host.library_folder = path_installed(work, "share/orrery/scripts/");
+  host.options.purpose = JOB_SCRIPT;
+  host.options.script = path;
+  lua_State *lua = luaL_newstate();
+  if (!lua) return workspace_fail(work, ORR_FAILED, "out of memory");
+  *(script **)lua_getextraspace(lua) = &host;
+  /* What the script prints stays in order with the messages on standard error. */
+  setvbuf(stdout, NULL, _IOLBF, 0);
+  job_catch_signals();
+
+  lua_pushcfunction(lua, record_error);
+  lua_pushcfunction(lua, run_protected);
+  if (lua_pcall(lua, 0, 0, 1) != LUA_OK && !host.is_already_done)
+    workspace_fail(work, ORR_FAILED, "%s: Lua ran out of memory or stack", path);
+  if (job_is_interrupted()) workspace_fail(work, ORR_FAILED, "stopped by a signal");
+  lua_sethook(lua, NULL, 0, 0);
+  conclude(lua, work->error);
+  lua_close(lua);
+  job_destroy(host.leader);
+  return work->status;
 }

@@ -75,12 +75,9 @@ orr_status job_begin(job *self) {
   self->has_begun = true;
   for (job_output *output = self->outputs; output; output = output->next)
     output->period = output->interface->period ? output->interface->period(sim_self(output->context)) : 0;
-  if (isnan(self->timestep)) return ORR_OK;
-  const double bath = sim_host.number(sim_context(self->sim), "bath_temperature", NAN);
-  const char *ensemble =
-      isnan(bath) ? "no thermostat, so energy is constant" : workspace_format(&self->work, "bath at %g K", bath);
-  journal_say(&self->talk, "dynamics: steps of %g fs; %s; seed %" PRId64, 1000 * self->timestep, ensemble,
-              self->run.seed);
+  if (!isnan(self->timestep))
+    journal_say(&self->talk, "dynamics: %s with steps of %g fs; seed %" PRId64,
+                node_text(node_get(self->document, "integrator"), "type"), 1000 * self->timestep, self->run.seed);
   return ORR_OK;
 }
 

@@ -1,0 +1,92 @@
+/* table_input.c: a Lua table becomes a document. */
+#include "config/units.h"
+#include "lua/bindings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  lua_State *lua;
+  workspace *work;
+  int node_count;
+} reader;
+
+static orr_status read_value(reader *in, node *value, int depth);
+
+static int compare_names(const void *first, const void *second) {
+  return strcmp(*(const char *const *)first, *(const char *const *)second);
+}
+
+/* Counts the entries of the table on top of the stack, up to one past the limit, and those with names. */
+static int count_entries(lua_State *lua, int *named) {
+  const int table = lua_gettop(lua);
+  int count = 0;
+  for (lua_pushnil(lua); count <= TREE_MAX_CHILDREN && lua_next(lua, table); lua_pop(lua, 1)) {
+    count++;
+    *named += lua_type(lua, -2) == LUA_TSTRING;
+  }
+  lua_settop(lua, table);
+  return count;
+}
+
+/* Lua's own order changes from run to run. */
+static const char **sorted_names(reader *in, int count) {
+  const char **names = (const char **)workspace_allocate(in->work, (size_t)count * sizeof *names), **next = names;
+  for (lua_pushnil(in->lua); lua_next(in->lua, -2); lua_pop(in->lua, 1))
+    *next++ = workspace_format(in->work, "%s", lua_tostring(in->lua, -2));
+  qsort((void *)names, (size_t)count, sizeof *names, compare_names);
+  return names;
+}
+
+static orr_status read_table(reader *in, node *parent, int depth) {
+  int named = 0;
+  const int count = count_entries(in->lua, &named);
+  if (count > TREE_MAX_CHILDREN) return node_reject(in->work, parent, "it holds over %d entries", TREE_MAX_CHILDREN);
+  if (named ? named != count : lua_rawlen(in->lua, -1) != (lua_Unsigned)count)
+    return node_reject(in->work, parent, "a table must hold only names, or else only items from 1 with no gaps");
+  parent->kind = named ? NODE_MAPPING : NODE_LIST;
+  const char **names = named ? sorted_names(in, count) : NULL;
+  for (int i = 0; i < count; i++) {
+    if (names)
+      lua_pushstring(in->lua, names[i]);
+    else
+      lua_pushinteger(in->lua, i + 1);
+    lua_rawget(in->lua, -2);
+    node *child = node_new(in->work, NODE_EMPTY, parent->source, parent->line);
+    ORR_TRY(read_value(in, node_add(parent, names ? names[i] : NULL, child), depth + 1));
+    lua_pop(in->lua, 1);
+  }
+  return ORR_OK;
+}
+
+/* Fills `value` from the top of the stack. */
+static orr_status read_value(reader *in, node *value, int depth) {
+  lua_State *lua = in->lua;
+  if (depth > TREE_MAX_DEPTH || ++in->node_count > TREE_MAX_NODES || !lua_checkstack(lua, 4))
+    return node_reject(in->work, value, "the table is too deep or too large; does it contain itself?");
+  const int type = lua_type(lua, -1);
+  if (type == LUA_TTABLE) return read_table(in, value, depth);
+  value->kind = NODE_SCALAR;
+  value->is_lua_number = type == LUA_TNUMBER;
+  if (type == LUA_TBOOLEAN)
+    value->text = lua_toboolean(lua, -1) ? "true" : "false";
+  else if (lua_isinteger(lua, -1))
+    value->text = workspace_format(in->work, LUA_INTEGER_FMT, lua_tointeger(lua, -1));
+  else if (type == LUA_TNUMBER)
+    value->text = units_format(in->work, lua_tonumber(lua, -1), NULL);
+  else if (type == LUA_TSTRING)
+    value->text = workspace_format(in->work, "%s", lua_tostring(lua, -1));
+  else
+    return node_reject(in->work, value, "a setting cannot be a %s value", lua_typename(lua, type));
+  return ORR_OK;
+}
+
+orr_status tree_from_lua(lua_State *lua, int index, workspace *work, const tree_source *source, int line, node **root) {
+  reader in = {lua, work, 0};
+  const int top = lua_gettop(lua);
+  *root = node_new(work, NODE_EMPTY, source, line);
+  lua_pushvalue(lua, index);
+  const orr_status status = read_value(&in, *root, 0);
+  lua_settop(lua, top);
+  return status;
+}
