@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct block {
   struct block *next;
@@ -18,24 +19,25 @@ void workspace_free(workspace *work) {
   *work = (workspace){0};
 }
 
+static _Noreturn void run_out_of_memory(void) {
+  fputs("orrery: out of memory\n", stderr);
+  exit(ORR_FAILED);
+}
+
 void *workspace_allocate(workspace *work, size_t size) {
   struct block *block = calloc(1, sizeof *block + size);
-  if (!block) {
-    fputs("orrery: out of memory\n", stderr);
-    exit(ORR_FAILED);
-  }
+  if (!block) run_out_of_memory();
   block->next = work->blocks;
   work->blocks = block;
   return block->data;
 }
 
 char *workspace_vformat(workspace *work, const char *format, va_list arguments) {
-  va_list copy;
-  va_copy(copy, arguments);
-  const size_t size = (size_t)vsnprintf(NULL, 0, format, copy) + 1;
-  va_end(copy);
-  char *text = workspace_allocate(work, size);
-  vsnprintf(text, size, format, arguments);
+  char *formatted;
+  if (vasprintf(&formatted, format, arguments) < 0) run_out_of_memory();
+  const size_t size = strlen(formatted) + 1;
+  char *text = memcpy(workspace_allocate(work, size), formatted, size);
+  free(formatted);
   return text;
 }
 
