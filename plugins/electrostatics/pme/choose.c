@@ -70,7 +70,7 @@ static double rounding_error(const pme_probe *probe, const pme_split *split) {
   const pme_polynomials polynomials = pme_pair_polynomials(split, 1);
   double squares = 0;
   for (int k = 0; k < split->terms; k++) squares += polynomials.force[k] * polynomials.force[k];
-  return hypot(0.002, probe->force_scale * FLT_EPSILON * hypot(20, 0.1 * sqrt(squares)));
+  return hypot(0.001, probe->force_scale * FLT_EPSILON * hypot(6, 0.1 * sqrt(squares)));
 }
 
 /* The time of a step, in units of what one mesh point takes. CPUs and GPUs agree roughly on these proportions. */

@@ -4,8 +4,7 @@
 #include <orrery/cell.h>
 #include <string.h>
 
-/* Atoms this few bonds apart never part by more than `slack` (nm) from where they start. */
-enum { MOST_BONDS = 3 };
+/* Atoms within three bonds of each other never add more than this to their first distance, in nm. */
 static const double slack = 0.35;
 
 /* The atoms bonded to atom i are partners[starts[i]] up to partners[starts[i + 1]]. */
@@ -24,12 +23,19 @@ static bond_graph make_bond_graph(orr_context *context) {
   return (bond_graph){starts, partners};
 }
 
-static bool joined(const bond_graph *graph, int from, int to, int bonds) {
-  const int32_t *begin = graph->partners + graph->starts[from], *end = graph->partners + graph->starts[from + 1];
-  for (const int32_t *next = begin; next < end; next++)
-    if (*next == to) return true;
-  for (const int32_t *next = begin; bonds > 1 && next < end; next++)
-    if (joined(graph, *next, to, bonds - 1)) return true;
+static bool bonded(const bond_graph *graph, int from, int to) {
+  for (int k = graph->starts[from]; k < graph->starts[from + 1]; k++)
+    if (graph->partners[k] == to) return true;
+  return false;
+}
+
+static bool within_three_bonds(const bond_graph *graph, int from, int to) {
+  for (int j = graph->starts[from]; j < graph->starts[from + 1]; j++) {
+    const int near_from = graph->partners[j];
+    if (near_from == to || bonded(graph, to, near_from)) return true;
+    for (int k = graph->starts[to]; k < graph->starts[to + 1]; k++)
+      if (bonded(graph, near_from, graph->partners[k])) return true;
+  }
   return false;
 }
 
@@ -38,7 +44,7 @@ static bool might_part(const orr_system *system, const bond_graph *graph, double
   double apart[3];
   orr_cell_separation(system->box, system->position[pair[0]], system->position[pair[1]], apart);
   const double distance = sqrt(apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2]);
-  return distance > cutoff - slack || !joined(graph, pair[0], pair[1], MOST_BONDS);
+  return distance > cutoff - slack || !within_three_bonds(graph, pair[0], pair[1]);
 }
 
 /* Counts the pairs, and stores them unless `pairs` is NULL. */

@@ -116,7 +116,7 @@ ORR_FUNCTION void mesh_fill_factors(mesh_shape shape, bool slopes, mesh_batch *r
     mesh_reals_##width *sums = (mesh_reals_##width *)terms + k;                                                  \
     sums[0] += along_x * *(const mesh_reals_##width *)weight_z;                                                  \
     sums[MESH_BATCH] += along_y * *(const mesh_reals_##width *)weight_z;                                         \
-    sums[2 * MESH_BATCH] += plain * *(const mesh_reals_##width *)slope_z;                                        \
+    sums[(ptrdiff_t)2 * MESH_BATCH] += plain * *(const mesh_reals_##width *)slope_z;                             \
   }
 
 MESH_ROW_FUNCTIONS(4)

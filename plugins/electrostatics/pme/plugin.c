@@ -51,7 +51,7 @@ static void publish_setting(const pme *self, orr_context *context) {
   orr_publish(context, "mesh_z", self->setting.size[2]);
   orr_publish(context, "mesh_support", window->support);
   orr_publish(context, "mesh_degree", window->degree);
-  orr->publish(context, "mesh_pieces", window->pieces.coefficient, sizeof window->pieces / sizeof(double));
+  orr->publish(context, "mesh_pieces", window->pieces.coefficient, MESH_MAX_SUPPORT / 2 * MESH_PIECE_TERMS);
   orr_publish(context, "mesh_charge_scale",
               pme_charge_scale(window, self->largest_charge, orr->target(context)->is_double));
   orr_publish(context, "mesh_background", pme_background(split, self->cutoff, self->net_charge));
@@ -63,7 +63,7 @@ static void create_arrays(pme *self, orr_context *context) {
 
   mesh_cubic transform[MESH_TRANSFORM_STEPS];
   pme_tabulate_transform(&self->setting.split, transform);
-  orr_array_of(context, "mesh_transform", ORR_REAL, sizeof transform / (sizeof(double)), transform);
+  orr_array_of(context, "mesh_transform", ORR_REAL, (size_t)4 * MESH_TRANSFORM_STEPS, transform);
   double *deconvolution = orr->allocate(context, pme_axis_points(size), sizeof *deconvolution);
   pme_tabulate_deconvolution(&self->setting, deconvolution);
   orr_array_of(context, "mesh_deconvolution", ORR_REAL, pme_axis_points(size), deconvolution);
