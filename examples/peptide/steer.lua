@@ -2,7 +2,6 @@
 local orrery = require "orrery"
 
 local sim = orrery.load("run.yaml", { ["run.seed"] = 7 })
-print(string.format("as built:  %9.1f kJ/mol", sim:energy().potential))
 sim:minimize()
 print(string.format("minimized: %9.1f kJ/mol", sim:energy().potential))
 
