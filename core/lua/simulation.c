@@ -43,11 +43,11 @@ job *simulation_job(lua_State *lua) {
 }
 
 /* Frees `scratch`, and raises its error if it has one. */
-static void end_scratch(lua_State *lua, workspace *scratch) {
+static int end_scratch(lua_State *lua, workspace *scratch) {
   const orr_status status = scratch->status;
   if (status != ORR_OK) lua_pushstring(lua, scratch->error);
   workspace_free(scratch);
-  if (status != ORR_OK) script_raise(lua, status);
+  return status == ORR_OK ? 0 : script_raise(lua, status);
 }
 
 static orr_status read_argument(lua_State *lua, int index, workspace *work, node **value) {
@@ -101,14 +101,12 @@ static int load(lua_State *lua) {
 
   workspace scratch = {0};
   job_options options = host->options;
-  bool takes_folder = false;
-  if (read_options(lua, 3, &scratch, &options) == ORR_OK) {
-    takes_folder = options.output == host->options.output;
-    if (takes_folder && host->folder_count > 0)
-      options.output = workspace_format(&scratch, "%s/simulation-%d", options.output, host->folder_count + 1);
-    handle->job = job_create(&options);
-  }
-  end_scratch(lua, &scratch);
+  if (read_options(lua, 3, &scratch, &options) != ORR_OK) return end_scratch(lua, &scratch);
+  const bool takes_folder = options.output == host->options.output;
+  if (takes_folder && host->folder_count > 0)
+    options.output = workspace_format(&scratch, "%s/simulation-%d", options.output, host->folder_count + 1);
+  handle->job = job_create(&options);
+  workspace_free(&scratch);
   simulation_check(lua, handle->job, assemble(lua, handle->job));
   host->folder_count += takes_folder;
   /* Lua sees only the small handle, so tell its collector roughly what lies behind, in kilobytes. */
@@ -185,8 +183,7 @@ static int close_simulation(lua_State *lua) {
   simulation *handle = luaL_checkudata(lua, 1, SIMULATION_TYPE);
   /* As __close, it gets the error that ends the variable's scope. */
   close_handle(script_of(lua), handle, lua_tostring(lua, 2), &scratch);
-  end_scratch(lua, &scratch);
-  return 0;
+  return end_scratch(lua, &scratch);
 }
 
 void simulations_close(lua_State *lua, const char *error) {

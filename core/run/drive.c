@@ -23,13 +23,18 @@ static void on_signal(int number) {
   raise(number);
 }
 
+/* Unlike SIG_IGN, it does not pass to the programs that a script starts. */
+static void ignore_signal(int number) {
+  (void)number;
+}
+
 void job_catch_signals(void) {
   const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
   sigaction(SIGINT, &action, NULL);
   sigaction(SIGTERM, &action, NULL);
   /* A reader that goes away, or a limit on file size, then fails a write and does not kill the run. */
-  signal(SIGPIPE, SIG_IGN);
-  signal(SIGXFSZ, SIG_IGN);
+  signal(SIGPIPE, ignore_signal);
+  signal(SIGXFSZ, ignore_signal);
 }
 
 bool job_is_interrupted(void) {
