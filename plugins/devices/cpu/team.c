@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SPINS_BEFORE_YIELD = 200 };
+enum { SPINS_BEFORE_YIELD = 2000 };
 
 /* The tasks that nobody has claimed: the first in the low half, and the end in the high half. */
 typedef struct {

@@ -2,6 +2,8 @@
 #include <orrery/kernel/simd.h>
 #include <string.h>
 
+enum { PRUNE_BATCH = 1024, CACHE_LINE_ENTRIES = 16 };
+
 /* A cluster's atoms, ready for testing. |x - y|^2 = (|x|^2 - 2 x.y) + |y|^2 costs three FMAs an atom. */
 typedef struct {
   orr_vec doubled_back[ORR_CLUSTER]; /* -2 x, from the first atom, which also stands in for empty slots */
@@ -105,19 +107,43 @@ ORR_FUNCTION uint32_t open_slots(const growing_row *row, int cluster, int brick)
   return open;
 }
 
-ORR_FUNCTION void scan_brick(const search_args *args, const probe *own, int cluster, int brick, growing_row *row) {
-  static const uint32_t in_order[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  const uint32_t open = open_slots(row, cluster, brick);
-  for (int first = 0; first < BRICK; first += ORR_LANES) {
-    const int slot = brick * BRICK + first;
-    const orr_words slots = *(const orr_words *)in_order + slot;
-    const orr_ints types = orr_load_words(args->slot_type + slot);
-    const unsigned near = reached(own, orr_gather_sites(args->sites + slot, in_order, UINT32_MAX)) & open >> first &
-                          orr_bits_of(types >= 0);
-    const unsigned active = orr_bits_of(types < args->active_types);
-    row->active_end += orr_store_chosen(row->entries + orr_min_int(row->active_end, row->room), slots, near & active);
-    row->plain_count += orr_store_chosen(row->plain + orr_min_int(row->plain_count, row->room), slots, near & ~active);
+/* Testing and listing are separate loops, here and in pruning: loads may have to wait for the addresses of earlier
+ * stores, and those depend on the tests. */
+ORR_FUNCTION void scan_bricks(const search_args *args, const probe *own, int cluster, const int *bricks, int count,
+                              growing_row *row) {
+  uint32_t in_order[ORR_LANES], active[SEARCH_QUEUE], plain[SEARCH_QUEUE];
+  ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) in_order[k] = (uint32_t)(k * sizeof(orr_site));
+  for (int k = 0; k < count; k++) {
+    uint32_t near = 0, is_active = 0;
+    __builtin_prefetch(row->entries + orr_min_int(row->active_end + k * CACHE_LINE_ENTRIES, row->room), 1);
+    for (int first = 0; first < BRICK; first += ORR_LANES) {
+      const int slot = bricks[k] * BRICK + first;
+      const orr_ints types = orr_load_words(args->slot_type + slot);
+      near |= (reached(own, orr_gather_sites(args->sites + slot, in_order)) & orr_bits_of(types >= 0)) << first;
+      is_active |= orr_bits_of(types < args->active_types) << first;
+    }
+    near &= open_slots(row, cluster, bricks[k]);
+    active[k] = near & is_active, plain[k] = near & ~is_active;
   }
+  for (int k = 0; k < count; k++)
+    for (int first = 0; first < BRICK; first += ORR_LANES) {
+      const orr_words slots = __builtin_convertvector(orr_lane_numbers(), orr_words) + (bricks[k] * BRICK + first);
+      row->active_end += orr_store_chosen(row->entries + orr_min_int(row->active_end, row->room), slots,
+                                          active[k] >> first & ORR_EVERY_LANE);
+      row->plain_count += orr_store_chosen(row->plain + orr_min_int(row->plain_count, row->room), slots,
+                                           plain[k] >> first & ORR_EVERY_LANE);
+    }
+}
+
+ORR_FUNCTION void scan_near_bricks(const search_args *args, const probe *own, const bounds *own_bounds, int cluster,
+                                   int *bricks, int count, growing_row *row) {
+  const orr_box box = *args->box;
+  bool near[SEARCH_QUEUE];
+  for (int k = 0; k < count; k++)
+    near[k] = bounds_may_meet(&box, own_bounds, args->brick_bounds + bricks[k], own->radius);
+  int kept = 0;
+  for (int k = 0; k < count; k++) bricks[kept] = bricks[k], kept += near[k];
+  scan_bricks(args, own, cluster, bricks, kept, row);
 }
 
 ORR_FUNCTION void scan_columns(const search_args *args, const probe *own, int cluster, growing_row *row) {
@@ -126,27 +152,27 @@ ORR_FUNCTION void scan_columns(const search_args *args, const probe *own, int cl
   const cyclic_run along_a = cells_near(args->box, &own_bounds, 0, own->radius, args->columns_a);
   const cyclic_run along_b = cells_near(args->box, &own_bounds, 1, own->radius, args->columns_b);
   const cyclic_run layers = cells_near(args->box, &own_bounds, 2, own->radius, args->layers);
+  int queue[SEARCH_QUEUE], queued = 0;
   for (int a = 0; a < along_a.count; a++)
     for (int b = 0; b < along_b.count; b++) {
       const int column = run_member(along_a, a) * args->columns_b + run_member(along_b, b);
       int base;
       const cyclic_run bricks = bricks_in(args, column, layers, &base);
       for (int k = 0; k < bricks.count; k++) {
-        const int brick = base + run_member(bricks, k);
-        if (takes_pair(first_slot / BRICK, brick) &&
-            bounds_may_meet(args->box, &own_bounds, args->brick_bounds + brick, own->radius))
-          scan_brick(args, own, cluster, brick, row);
+        queue[queued] = base + run_member(bricks, k);
+        queued += takes_pair(first_slot / BRICK, base + run_member(bricks, k));
+        if (queued == SEARCH_QUEUE) scan_near_bricks(args, own, &own_bounds, cluster, queue, queued, row), queued = 0;
       }
     }
+  scan_near_bricks(args, own, &own_bounds, cluster, queue, queued, row);
 }
 
-ORR_FUNCTION orr_row search_row(const search_args *args, int cluster) {
+ORR_FUNCTION orr_row search_row(const search_args *args, int cluster, orr_entry_bits *scratch) {
   const ptrdiff_t first_slot = (ptrdiff_t)cluster * ORR_CLUSTER, start = (ptrdiff_t)cluster * args->row_stride;
   const int32_t *types = args->slot_type + first_slot;
   const probe own = make_probe(args->box, args->sites + first_slot, types, args->wide_radius);
   if (own.atoms == 0) return (orr_row){0};
-  growing_row row = {
-      .entries = args->wide_entries + start, .plain = args->entries + start, .room = args->row_stride - ORR_LANES};
+  growing_row row = {.entries = args->wide_entries + start, .plain = scratch, .room = args->row_stride - ORR_LANES};
   add_masked_entries(args, cluster, own.atoms, &row);
   scan_columns(args, &own, cluster, &row);
   orr_row done = {row.masked_end, row.active_end, row.active_end + row.plain_count, 0};
@@ -160,7 +186,21 @@ ORR_FUNCTION orr_row search_row(const search_args *args, int cluster) {
 }
 
 ORR_KERNEL_OP_ON(search, search, SEARCH_FIELDS) {
-  for (int cluster = begin; cluster < end; cluster++) args->wide_rows[cluster] = search_row(args, cluster);
+  orr_entry_bits *scratch = args->entries + (ptrdiff_t)begin * args->row_stride;
+  for (int cluster = begin; cluster < end; cluster++) args->wide_rows[cluster] = search_row(args, cluster, scratch);
+}
+
+/* Sets a bit for each entry that is within reach, a word for each vector. */
+ORR_FUNCTION void test_entries(const prune_args *args, const probe *own, const orr_entry_bits *entries, int count,
+                               unsigned *near) {
+  uint32_t offsets[PRUNE_BATCH];
+  orr_find_offsets(entries, ORR_SLOT_MASK, offsets, count);
+  for (int first = 0; first < count; first += ORR_LANES) {
+    __builtin_prefetch(entries + args->row_stride + first);
+    __builtin_prefetch(args->entries + (entries - args->wide_entries) + first, 1);
+    const unsigned in_row = (1U << orr_min_int(count - first, ORR_LANES)) - 1;
+    *near++ = reached(own, orr_gather_sites(args->sites, offsets + first)) & in_row;
+  }
 }
 
 /* Where the entry at `index` of a wide row goes, if it lies in the vector at `first`; else `otherwise`. */
@@ -175,12 +215,15 @@ ORR_FUNCTION orr_row prune_row(const prune_args *args, int cluster) {
   const orr_entry_bits *from = args->wide_entries + start;
   const orr_row wide = args->wide_rows[cluster];
   int kept = 0, masked_end = wide.end, active_end = wide.end;
-  for (int first = 0; first < wide.end; first += ORR_LANES) {
-    const unsigned in_row = (1U << orr_min_int(wide.end - first, ORR_LANES)) - 1;
-    const unsigned near = reached(&own, orr_gather_sites(args->sites, from + first, ORR_SLOT_MASK)) & in_row;
-    masked_end = pruned_index(wide.masked_end, first, kept, near, masked_end);
-    active_end = pruned_index(wide.active_end, first, kept, near, active_end);
-    kept += orr_store_chosen(args->entries + start + kept, *(const orr_words *)(from + first), near);
+  for (int batch = 0; batch < wide.end; batch += PRUNE_BATCH) {
+    const int count = orr_min_int(wide.end - batch, PRUNE_BATCH);
+    unsigned near[PRUNE_BATCH / ORR_LANES];
+    test_entries(args, &own, from + batch, count, near);
+    for (int k = 0, first = batch; first < batch + count; k++, first += ORR_LANES) {
+      masked_end = pruned_index(wide.masked_end, first, kept, near[k], masked_end);
+      active_end = pruned_index(wide.active_end, first, kept, near[k], active_end);
+      kept += orr_store_chosen(args->entries + start + kept, *(const orr_words *)(from + first), near[k]);
+    }
   }
   return (orr_row){orr_min_int(masked_end, kept), orr_min_int(active_end, kept), kept, wide.active_atoms};
 }

@@ -1,10 +1,16 @@
-/* pair_cpu.h: the pair loop on a CPU, for pair.h. A vector of entries meets each atom of the cluster in turn. */
+/* pair_cpu.h: the pair loop on a CPU, for pair.h. A row's neighbors are gathered into vectors, each atom of the
+ * cluster sweeps over those, and their forces are added back. */
 #ifndef ORRERY_KERNEL_PAIR_CPU_H
 #define ORRERY_KERNEL_PAIR_CPU_H
 
 #include <orrery/kernel/simd.h>
 
 enum { ORR_MAX_PAIR_COLUMNS = 16, ORR_PICKED_TYPES = 2 * ORR_LANES };
+/* Entries that are gathered at once; they stay in the first cache. */
+enum { ORR_BATCH = ORR_DOUBLE ? 256 : 512, ORR_BATCH_VECTORS = ORR_BATCH / ORR_LANES };
+
+/* Where lanes past a row's end are put, nm: beyond any cutoff, and with a finite square. */
+#define ORR_NOWHERE ORR_R(1e15)
 
 /* What one copy of the loop is compiled for. */
 typedef struct {
@@ -34,14 +40,19 @@ typedef struct {
   orr_reals sums[ORR_PAIR_SUMS];
 } orr_home_atoms;
 
-/* A vector of entries. */
 typedef struct {
   orr_vecs offset, force;
   orr_reals charge;
-  orr_reals cutoff2; /* 0 past the row's end */
-  orr_ints entry, type;
-  orr_reals sums[ORR_PAIR_SUMS];
 } orr_neighbors;
+
+/* A part of a row. The ends count vectors. */
+typedef struct {
+  const orr_entry_bits *entries;
+  int masked_end, active_end, end;
+  ORR_ALIGNED(64) uint32_t offsets[ORR_BATCH]; /* for orr_quad_at */
+  int32_t types[ORR_BATCH];
+  orr_neighbors vectors[ORR_BATCH_VECTORS + 1]; /* sweeps look one ahead */
+} orr_batch;
 
 ORR_FUNCTION const void *orr_parameters_of(const orr_pair_args *args, int columns, orr_type_rows *rows, int type) {
   const orr_real *given = args->pair_parameters + (ptrdiff_t)type * args->type_count * columns;
@@ -67,14 +78,13 @@ ORR_FUNCTION void orr_load_home(const orr_pair_args *args, int columns, orr_type
   do {
     home->offset[atom] = orr_separation(args->box->tick, sites[atom], home->origin);
     home->charge[atom] = args->coulomb_scale * sites[atom].charge;
-    home->force[atom] = (orr_vecs){{0}, {0}, {0}};
-    if (atom < active_atoms) home->parameters[atom] = orr_parameters_of(args, columns, rows, types[atom]);
+    home->force[atom].x = home->force[atom].y = home->force[atom].z = orr_broadcast(0);
+    home->parameters[atom] = atom < active_atoms ? orr_parameters_of(args, columns, rows, types[atom]) : NULL;
     atom++;
   } while (atom < ORR_CLUSTER && types[atom] >= 0 &&
            orr_shares_images(args->box, sites[atom], home->origin, args->image_radius));
   home->end = atom;
-  home->active_end = orr_max_int(home->first, orr_min_int(active_atoms, atom));
-  ORR_UNROLLED (int k = 0; k < ORR_PAIR_SUMS; k++) home->sums[k] = orr_broadcast(0);
+  home->active_end = active_atoms;
 }
 
 /* The inputs and results of orr_interact. */
@@ -96,47 +106,130 @@ ORR_FUNCTION void orr_interact_lane(const orr_pair_args *args, orr_pair_variant 
     pairs->term_energy.lane[k] = pair.term_energy, pairs->coulomb_energy.lane[k] = pair.coulomb_energy;
 }
 
+/* Only lanes past the row's end can have the type of an empty slot. */
 ORR_FUNCTION void orr_look_up(const orr_pair_args *args, int columns, const void *row, orr_ints type,
                               orr_real_lanes *parameters) {
-  if (__builtin_expect(args->type_count <= ORR_PICKED_TYPES, 1))
-    ORR_UNROLLED (int column = 0; column < columns; column++)
-      parameters[column].all = orr_pick((const orr_real_lanes *)row + (ptrdiff_t)2 * column, type);
-  else
-    ORR_UNROLLED (int column = 0; column < columns; column++)
-      parameters[column].all = orr_gather((const orr_real *)row + column, type * columns);
+  const bool picks = __builtin_expect(args->type_count <= ORR_PICKED_TYPES, 1);
+  ORR_UNROLLED (int column = 0; column < columns; column++)
+    parameters[column].all = picks ? orr_pick((const orr_real_lanes *)row + (ptrdiff_t)2 * column, type)
+                                   : orr_gather((const orr_real *)row + column, (type & (type > 0)) * columns);
 }
 
-ORR_FUNCTION void orr_meet_atom(const orr_pair_args *args, orr_pair_variant variant, orr_home_atoms *home, int atom,
-                                orr_neighbors *others) {
-  const orr_vec at = home->offset[atom];
-  const orr_vecs d = {others->offset.x - at.x, others->offset.y - at.y, others->offset.z - at.z};
+/* A mask of the entries that are not the cluster's own atoms, which are met from both sides. */
+ORR_FUNCTION orr_ints orr_foreign(orr_ints entries, int cluster) {
+  return (entries & (ORR_SLOT_MASK & -ORR_CLUSTER)) != (orr_fixed)cluster * ORR_CLUSTER;
+}
+
+typedef struct {
+  orr_vecs d;
+  orr_reals r2, inverse_r;
+} orr_distances;
+
+ORR_FUNCTION orr_distances orr_distances_from(orr_vec at, orr_vecs to) {
+  const orr_vecs d = {to.x - at.x, to.y - at.y, to.z - at.z};
+  const orr_reals r2 = d.x * d.x + d.y * d.y + d.z * d.z;
+  return (orr_distances){d, r2, orr_rsqrt_lanes(r2)};
+}
+
+/* One atom on its way over a batch. Distances are found a vector ahead, which shortens the chains that the processor
+ * must overlap. */
+typedef struct {
+  int cluster, atom;
+  orr_vec at;
+  orr_real charge;
+  const void *parameters;
+  orr_distances next;
+  orr_vecs force;
+  orr_reals sums[ORR_PAIR_SUMS];
+} orr_sweep;
+
+ORR_FUNCTION void orr_meet_vector(const orr_pair_args *args, orr_pair_variant variant, orr_sweep *sweep,
+                                  orr_batch *batch, ptrdiff_t index) {
+  orr_neighbors *others = batch->vectors + index;
+  const orr_vecs d = sweep->next.d;
+  const orr_ints entries = variant.masked ? orr_load_words(batch->entries + index * ORR_LANES) : (orr_ints){0};
   orr_pair_lanes pairs;
-  pairs.r2.all = d.x * d.x + d.y * d.y + d.z * d.z;
-  pairs.inverse_r.all = orr_rsqrt_lanes(pairs.r2.all);
-  pairs.charges.all = others->charge * home->charge[atom];
-  if (variant.masked) pairs.excluded.all = others->entry & (orr_fixed)(1U << (ORR_SLOT_BITS + atom));
+  pairs.r2.all = sweep->next.r2;
+  pairs.inverse_r.all = sweep->next.inverse_r;
+  sweep->next = orr_distances_from(sweep->at, others[1].offset);
+  pairs.charges.all = others->charge * sweep->charge;
+  pairs.excluded.all = entries & (orr_fixed)(1U << (ORR_SLOT_BITS + sweep->atom));
   if (variant.with_term)
-    orr_look_up(args, variant.model.columns, home->parameters[atom], others->type, pairs.parameters);
+    orr_look_up(args, variant.model.columns, sweep->parameters, orr_load_words(batch->types + index * ORR_LANES),
+                pairs.parameters);
   ORR_EACH_LANE(k) orr_interact_lane(args, variant, &pairs, k);
 
-  const orr_ints inside = pairs.r2.all < others->cutoff2;
+  const orr_ints inside = pairs.r2.all < args->pair_cutoff * args->pair_cutoff;
   const orr_reals scale = orr_keep(inside, pairs.force_over_r.all);
-  const orr_vecs f = {scale * d.x, scale * d.y, scale * d.z};
-  others->force.x += f.x, others->force.y += f.y, others->force.z += f.z;
-  home->force[atom].x -= f.x, home->force[atom].y -= f.y, home->force[atom].z -= f.z;
+  others->force.x += scale * d.x, others->force.y += scale * d.y, others->force.z += scale * d.z;
+  sweep->force.x -= scale * d.x, sweep->force.y -= scale * d.y, sweep->force.z -= scale * d.z;
   if (!variant.measures) return;
-  orr_reals *virial = others->sums + ORR_VIRIAL_SUMS;
-  others->sums[ORR_TERM_SUM] += orr_keep(inside, pairs.term_energy.all);
-  others->sums[ORR_COULOMB_SUM] += orr_keep(inside, pairs.coulomb_energy.all);
+  const orr_reals one = orr_broadcast(1);
+  const orr_reals weight = variant.masked ? orr_select(orr_foreign(entries, sweep->cluster), one, one / 2) : one;
+  const orr_vecs f = {weight * scale * d.x, weight * scale * d.y, weight * scale * d.z};
+  orr_reals *virial = sweep->sums + ORR_VIRIAL_SUMS;
+  sweep->sums[ORR_TERM_SUM] += weight * orr_keep(inside, pairs.term_energy.all);
+  sweep->sums[ORR_COULOMB_SUM] += weight * orr_keep(inside, pairs.coulomb_energy.all);
   virial[0] += d.x * f.x, virial[1] += d.y * f.y, virial[2] += d.z * f.z;
   virial[3] += d.x * f.y, virial[4] += d.x * f.z, virial[5] += d.y * f.z;
 }
 
-/* Empty slots, which only lanes past the row's end name, count as type 0. */
-ORR_FUNCTION orr_ints orr_types_of(const int32_t *slot_type, const orr_entry_bits *entries) {
-  orr_ints types = {0};
-  ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) types[k] = slot_type[entries[k] & ORR_SLOT_MASK];
-  return types & (types > 0);
+ORR_FUNCTION void orr_sweep_batch(const orr_pair_args *args, orr_pair_model model, bool measures, orr_home_atoms *home,
+                                  orr_batch *batch) {
+  for (int atom = home->first; atom < home->end; atom++) {
+    orr_sweep sweep = {.cluster = home->cluster,
+                       .atom = atom,
+                       .at = home->offset[atom],
+                       .charge = home->charge[atom],
+                       .parameters = home->parameters[atom],
+                       .force = home->force[atom]};
+    sweep.next = orr_distances_from(sweep.at, batch->vectors[0].offset);
+    ptrdiff_t index = 0;
+    if (atom < home->active_end) {
+      for (; index < batch->masked_end; index++)
+        orr_meet_vector(args, (orr_pair_variant){model, measures, true, true}, &sweep, batch, index);
+      for (; index < batch->active_end; index++)
+        orr_meet_vector(args, (orr_pair_variant){model, measures, false, true}, &sweep, batch, index);
+    }
+    for (; index < batch->masked_end; index++)
+      orr_meet_vector(args, (orr_pair_variant){model, measures, true, false}, &sweep, batch, index);
+    for (; index < batch->end; index++)
+      orr_meet_vector(args, (orr_pair_variant){model, measures, false, false}, &sweep, batch, index);
+    home->force[atom] = sweep.force;
+    if (measures)
+      ORR_UNROLLED (int k = 0; k < ORR_PAIR_SUMS; k++) home->sums[k] += sweep.sums[k];
+  }
+}
+
+/* The vectors of the batch that begins at entry `first` which hold an entry before `end`. */
+ORR_FUNCTION int orr_vectors_before(int end, int first) {
+  return (orr_min_int(orr_max_int(end - first, 0), ORR_BATCH) + ORR_LANES - 1) / ORR_LANES;
+}
+
+ORR_FUNCTION void orr_load_batch(const orr_pair_args *args, const orr_home_atoms *home, int first, orr_batch *batch) {
+  const orr_row row = args->rows[home->cluster];
+  const orr_triangle tick = args->box->tick;
+  const orr_entry_bits *entries = args->entries + (ptrdiff_t)home->cluster * args->row_stride + first;
+  const ptrdiff_t end = orr_vectors_before(row.end, first);
+  batch->entries = entries;
+  batch->masked_end = orr_vectors_before(row.masked_end, first);
+  batch->active_end = home->first < home->active_end ? orr_vectors_before(row.active_end, first) : 0;
+  batch->end = (int)end;
+  orr_find_offsets(entries, ORR_SLOT_MASK, batch->offsets, batch->end * ORR_LANES);
+  for (ptrdiff_t index = 0; index < end; index++) {
+    const orr_sites sites = orr_gather_sites(args->sites, batch->offsets + index * ORR_LANES);
+    orr_neighbors *others = batch->vectors + index;
+    others->offset = orr_separations(tick, sites, home->origin);
+    others->charge = sites.charge;
+    others->force.x = others->force.y = others->force.z = orr_broadcast(0);
+  }
+  for (ptrdiff_t index = 0; index < batch->active_end; index++)
+    ORR_UNROLLED (int k = 0; k < ORR_LANES; k++)
+      batch->types[index * ORR_LANES + k] = args->slot_type[entries[index * ORR_LANES + k] & ORR_SLOT_MASK];
+  orr_neighbors *last = batch->vectors + end - 1;
+  const orr_ints in_row = orr_lane_numbers() < (orr_fixed)(row.end - first - (end - 1) * ORR_LANES);
+  last->offset.x = orr_select(in_row, last->offset.x, orr_broadcast(ORR_NOWHERE));
+  last[1].offset = last->offset;
 }
 
 ORR_RARE_FUNCTION void orr_add_large_forces(orr_forces forces, const orr_entry_bits *entries, orr_reals x, orr_reals y,
@@ -145,65 +238,54 @@ ORR_RARE_FUNCTION void orr_add_large_forces(orr_forces forces, const orr_entry_b
     orr_add_force(forces, (int)(entries[k] & ORR_SLOT_MASK), orr_vector(x[k], y[k], z[k]));
 }
 
-ORR_FUNCTION void orr_add_neighbor_forces(const orr_pair_args *args, const orr_entry_bits *entries, orr_vecs f) {
-  const orr_reals size = orr_abs_lanes(f.x) + orr_abs_lanes(f.y) + orr_abs_lanes(f.z);
-  if (__builtin_expect(orr_bits_of(size < ORR_FORCE_LIMIT) == ORR_EVERY_LANE, 1))
-    orr_add_to_quads((orr_quad *)args->force, entries, ORR_SLOT_MASK, orr_round_lanes(f.x * ORR_FORCE_SCALE),
-                     orr_round_lanes(f.y * ORR_FORCE_SCALE), orr_round_lanes(f.z * ORR_FORCE_SCALE));
-  else
-    orr_add_large_forces(ORR_FORCES_OF(args), entries, f.x, f.y, f.z);
-}
-
-/* One vector of entries, of which the first `count` belong to the row. */
-ORR_FUNCTION void orr_meet_entries(const orr_pair_args *args, orr_pair_variant variant, orr_home_atoms *home,
-                                   const orr_entry_bits *entries, int count) {
-  const orr_sites sites = orr_gather_sites(args->sites, entries, ORR_SLOT_MASK);
-  orr_neighbors others = {.offset = orr_separations(args->box->tick, sites, home->origin), .charge = sites.charge};
-  others.cutoff2 = orr_keep(orr_lane_numbers() < count, orr_broadcast(args->pair_cutoff * args->pair_cutoff));
-  if (variant.masked) others.entry = orr_load_words(entries);
-  int atom = home->first;
-  if (variant.with_term) {
-    others.type = orr_types_of(args->slot_type, entries);
-    for (; atom < home->active_end; atom++) orr_meet_atom(args, variant, home, atom, &others);
-    variant.with_term = false;
+ORR_FUNCTION void orr_add_batch_forces(const orr_pair_args *args, int cluster, const orr_batch *batch) {
+  for (ptrdiff_t index = 0; index < batch->end; index++) {
+    const orr_entry_bits *entries = batch->entries + index * ORR_LANES;
+    __builtin_prefetch(entries + 2 * (ptrdiff_t)args->row_stride);
+    orr_vecs f = batch->vectors[index].force;
+    if (index < batch->masked_end) {
+      const orr_ints foreign = orr_foreign(orr_load_words(entries), cluster);
+      f = (orr_vecs){orr_keep(foreign, f.x), orr_keep(foreign, f.y), orr_keep(foreign, f.z)};
+    }
+    const orr_reals size = orr_abs_lanes(f.x) + orr_abs_lanes(f.y) + orr_abs_lanes(f.z);
+    if (__builtin_expect(orr_bits_of(size < ORR_FORCE_LIMIT) == ORR_EVERY_LANE, 1))
+      orr_add_to_quads(args->force, batch->offsets + index * ORR_LANES, orr_round_lanes(f.x * ORR_FORCE_SCALE),
+                       orr_round_lanes(f.y * ORR_FORCE_SCALE), orr_round_lanes(f.z * ORR_FORCE_SCALE));
+    else
+      orr_add_large_forces(ORR_FORCES_OF(args), entries, f.x, f.y, f.z);
   }
-  for (; atom < home->end; atom++) orr_meet_atom(args, variant, home, atom, &others);
-
-  orr_reals weight = orr_broadcast(1);
-  if (variant.masked) { /* the cluster's own atoms are met from both sides */
-    const orr_ints foreign = (others.entry & (ORR_SLOT_MASK & -ORR_CLUSTER)) != home->cluster * ORR_CLUSTER;
-    const orr_vecs f = others.force;
-    others.force = (orr_vecs){orr_keep(foreign, f.x), orr_keep(foreign, f.y), orr_keep(foreign, f.z)};
-    weight = ORR_R(0.5) + orr_keep(foreign, orr_broadcast(ORR_R(0.5)));
-  }
-  if (variant.measures)
-    ORR_UNROLLED (int k = 0; k < ORR_PAIR_SUMS; k++) home->sums[k] += weight * others.sums[k];
-  orr_add_neighbor_forces(args, entries, others.force);
-}
-
-ORR_FUNCTION void orr_meet_row(const orr_pair_args *args, orr_pair_model model, bool measures, orr_home_atoms *home) {
-  const orr_row row = args->rows[home->cluster];
-  const orr_entry_bits *entries = args->entries + (ptrdiff_t)home->cluster * args->row_stride;
-  int next = 0;
-  for (; next < row.masked_end; next += ORR_LANES)
-    orr_meet_entries(args, (orr_pair_variant){model, measures, true, true}, home, entries + next, row.end - next);
-  for (; next < row.active_end && home->first < home->active_end; next += ORR_LANES)
-    orr_meet_entries(args, (orr_pair_variant){model, measures, false, true}, home, entries + next, row.end - next);
-  for (; next < row.end; next += ORR_LANES)
-    orr_meet_entries(args, (orr_pair_variant){model, measures, false, false}, home, entries + next, row.end - next);
 }
 
 /* Each case is a copy of the loop. Coefficients past the last are zero, so a longer polynomial gives the same. */
-ORR_FUNCTION void orr_choose_row_loop(const orr_pair_args *args, orr_pair_function function, int columns, bool measures,
-                                      orr_home_atoms *home) {
+ORR_FUNCTION void orr_choose_sweep(const orr_pair_args *args, orr_pair_function function, int columns, bool measures,
+                                   orr_home_atoms *home, orr_batch *batch) {
   if (args->coulomb_terms == 0)
-    orr_meet_row(args, (orr_pair_model){function, columns, 0}, measures, home);
+    orr_sweep_batch(args, (orr_pair_model){function, columns, 0}, measures, home, batch);
   else if (args->coulomb_terms <= 5 && !measures)
-    orr_meet_row(args, (orr_pair_model){function, columns, 5}, measures, home);
+    orr_sweep_batch(args, (orr_pair_model){function, columns, 5}, measures, home, batch);
   else if (args->coulomb_terms <= 7)
-    orr_meet_row(args, (orr_pair_model){function, columns, 7}, measures, home);
+    orr_sweep_batch(args, (orr_pair_model){function, columns, 7}, measures, home, batch);
+  else if (args->coulomb_terms <= 11 && !measures)
+    orr_sweep_batch(args, (orr_pair_model){function, columns, 11}, measures, home, batch);
   else
-    orr_meet_row(args, (orr_pair_model){function, columns, ORR_MAX_COEFFICIENTS - 1}, measures, home);
+    orr_sweep_batch(args, (orr_pair_model){function, columns, ORR_MAX_COEFFICIENTS - 1}, measures, home, batch);
+}
+
+ORR_FUNCTION void orr_meet_row(const orr_pair_args *args, orr_pair_function function, int columns, orr_home_atoms *home,
+                               double *sums) {
+  orr_batch batch;
+  for (int first = 0; first < args->rows[home->cluster].end; first += ORR_BATCH) {
+    orr_load_batch(args, home, first, &batch);
+    if (args->wants_energy || args->wants_virial) {
+      ORR_UNROLLED (int k = 0; k < ORR_PAIR_SUMS; k++) home->sums[k] = orr_broadcast(0);
+      orr_choose_sweep(args, function, columns, true, home, &batch);
+      for (int k = 0; k < ORR_PAIR_SUMS; k++)
+        for (int lane = 0; lane < ORR_LANES; lane++) sums[k] += (double)home->sums[k][lane];
+    } else {
+      orr_choose_sweep(args, function, columns, false, home, &batch);
+    }
+    orr_add_batch_forces(args, home->cluster, &batch);
+  }
 }
 
 ORR_FUNCTION void orr_add_home_forces(const orr_pair_args *args, const orr_home_atoms *home) {
@@ -232,13 +314,7 @@ ORR_FUNCTION void orr_meet_clusters(const orr_pair_args *args, orr_pair_function
     const int32_t *types = args->slot_type + (ptrdiff_t)ORR_CLUSTER * home.cluster;
     for (home.first = 0; home.first < ORR_CLUSTER && types[home.first] >= 0; home.first = home.end) {
       orr_load_home(args, columns, &rows, &home);
-      if (args->wants_energy || args->wants_virial) {
-        orr_choose_row_loop(args, function, columns, true, &home);
-        for (int k = 0; k < ORR_PAIR_SUMS; k++)
-          for (int lane = 0; lane < ORR_LANES; lane++) sums[k] += (double)home.sums[k][lane];
-      } else {
-        orr_choose_row_loop(args, function, columns, false, &home);
-      }
+      orr_meet_row(args, function, columns, &home, sums);
       orr_add_home_forces(args, &home);
     }
   }

@@ -76,6 +76,10 @@ ORR_FUNCTION orr_ints orr_load_words(const void *words) {
   return __builtin_convertvector(*(const orr_words *)words, orr_ints);
 }
 
+ORR_FUNCTION orr_reals orr_select(orr_ints mask, orr_reals inside, orr_reals outside) {
+  return (orr_reals)((mask & (orr_ints)inside) | (~mask & (orr_ints)outside));
+}
+
 /* Zero outside the mask, whatever the value. */
 ORR_FUNCTION orr_reals orr_keep(orr_ints mask, orr_reals values) {
   return (orr_reals)(mask & (orr_ints)values);
@@ -128,8 +132,7 @@ ORR_FUNCTION orr_reals orr_min_lanes(orr_reals a, orr_reals b) {
 #elif ORR_X86_FLOATS == 256
   return _mm256_min_ps(a, b);
 #else
-  const orr_ints less = a < b;
-  return (orr_reals)((less & (orr_ints)a) | (~less & (orr_ints)b));
+  return orr_select(a < b, a, b);
 #endif
 }
 
@@ -152,7 +155,8 @@ ORR_FUNCTION orr_reals orr_rsqrt_lanes(orr_reals x) {
 #else
   const orr_reals guess = _mm256_rsqrt_ps(x);
 #endif
-  return (x * guess * guess - 3) * (guess * ORR_R(-0.5));
+  const orr_reals minus_half_guess = (orr_reals)((orr_unsigneds)guess + 0x7F800000); /* spares the multipliers */
+  return (x * guess * guess - 3) * minus_half_guess;
 #else
   orr_real_lanes values = {x};
   ORR_EACH_LANE(k) values.lane[k] = orr_rsqrt(values.lane[k]);
@@ -188,7 +192,7 @@ ORR_FUNCTION orr_reals orr_gather(const orr_real *table, orr_ints index) {
 #endif
 }
 
-/* Like orr_gather, from a table of two vectors. */
+/* Like orr_gather, from a table of two vectors. Indices wrap around. */
 ORR_FUNCTION orr_reals orr_pick(const orr_real_lanes table[2], orr_ints index) {
 #if ORR_X86_FLOATS == 512
   return _mm512_permutex2var_ps(table[0].all, (__m512i)index, table[1].all);
@@ -198,8 +202,19 @@ ORR_FUNCTION orr_reals orr_pick(const orr_real_lanes table[2], orr_ints index) {
 #elif ORR_VECTOR_BYTES == 64
   return _mm512_permutex2var_pd(table[0].all, (__m512i)index, table[1].all);
 #else
-  return orr_gather((const orr_real *)table, index);
+  return orr_gather((const orr_real *)table, index & (2 * ORR_LANES - 1));
 #endif
+}
+
+/* Quads are found by their offsets in bytes, which saves scaling each index by itself. */
+ORR_FUNCTION orr_quad *orr_quad_at(const void *quads, uint32_t offset) {
+  return (orr_quad *)((const char *)quads + offset);
+}
+
+/* The offsets of quads index[k] & mask, for `count` rounded up to whole vectors. */
+ORR_FUNCTION void orr_find_offsets(const uint32_t *index, int32_t mask, uint32_t *offsets, int count) {
+  for (int k = 0; k < count; k += ORR_LANES)
+    *(orr_words *)(offsets + k) = (*(const orr_words *)(index + k) & mask) * (int32_t)sizeof(orr_quad);
 }
 
 #if !ORR_DOUBLE
@@ -225,51 +240,51 @@ ORR_FUNCTION void orr_transpose_quads(orr_unsigneds v[4]) {
   v[2] = ORR_INTERLEAVE(c, d, ORR_LOW_PAIRS), v[3] = ORR_INTERLEAVE(c, d, ORR_HIGH_PAIRS);
 }
 
-/* The quads named by every fourth index, side by side. */
-ORR_FUNCTION orr_unsigneds orr_join_quads(const orr_quad *quads, const uint32_t *index, uint32_t mask) {
+/* The quads at every fourth offset, side by side. */
+ORR_FUNCTION orr_unsigneds orr_join_quads(const void *quads, const uint32_t *offsets) {
 #if ORR_LANES == 16
-  __m512i joined = _mm512_castsi128_si512((__m128i)quads[index[0] & mask]);
-  joined = _mm512_inserti32x4(joined, (__m128i)quads[index[4] & mask], 1);
-  joined = _mm512_inserti32x4(joined, (__m128i)quads[index[8] & mask], 2);
-  return (orr_unsigneds)_mm512_inserti32x4(joined, (__m128i)quads[index[12] & mask], 3);
+  __m512i joined = _mm512_castsi128_si512((__m128i)*orr_quad_at(quads, offsets[0]));
+  joined = _mm512_inserti32x4(joined, (__m128i)*orr_quad_at(quads, offsets[4]), 1);
+  joined = _mm512_inserti32x4(joined, (__m128i)*orr_quad_at(quads, offsets[8]), 2);
+  return (orr_unsigneds)_mm512_inserti32x4(joined, (__m128i)*orr_quad_at(quads, offsets[12]), 3);
 #elif ORR_LANES == 8
-  return (orr_unsigneds)_mm256_set_m128i((__m128i)quads[index[4] & mask], (__m128i)quads[index[0] & mask]);
+  return (orr_unsigneds)_mm256_set_m128i((__m128i)*orr_quad_at(quads, offsets[4]),
+                                         (__m128i)*orr_quad_at(quads, offsets[0]));
 #else
-  return quads[index[0] & mask];
+  return *orr_quad_at(quads, offsets[0]);
 #endif
 }
 #endif
 
-/* sites[index[k] & mask] in lane k. */
-ORR_FUNCTION orr_sites orr_gather_sites(const orr_site *sites, const uint32_t *index, uint32_t mask) {
-  const orr_quad *quads = (const orr_quad *)sites;
+/* In lane k, the site at offsets[k]. */
+ORR_FUNCTION orr_sites orr_gather_sites(const orr_site *quads, const uint32_t *offsets) {
 #if ORR_DOUBLE
   orr_unsigneds x = {0}, y = {0}, z = {0}, charge = {0};
   ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) {
-    const orr_quad site = quads[index[k] & mask];
+    const orr_quad site = *orr_quad_at(quads, offsets[k]);
     x[k] = site[0], y[k] = site[1], z[k] = site[2], charge[k] = site[3];
   }
   return (orr_sites){x, y, z, (orr_reals)charge};
 #else
   orr_unsigneds v[4];
-  ORR_UNROLLED (int k = 0; k < 4; k++) v[k] = orr_join_quads(quads, index + k, mask);
+  ORR_UNROLLED (int k = 0; k < 4; k++) v[k] = orr_join_quads(quads, offsets + k);
   orr_transpose_quads(v);
   return (orr_sites){v[0], v[1], v[2], (orr_reals)v[3]};
 #endif
 }
 
-/* Adds lane k of x, y and z to quads[index[k] & mask]. Indices may repeat. */
-ORR_FUNCTION void orr_add_to_quads(orr_quad *quads, const uint32_t *index, uint32_t mask, orr_unsigneds x,
-                                   orr_unsigneds y, orr_unsigneds z) {
+/* Adds lane k of x, y and z to the quad at offsets[k]. Offsets may repeat. */
+ORR_FUNCTION void orr_add_to_quads(void *quads, const uint32_t *offsets, orr_unsigneds x, orr_unsigneds y,
+                                   orr_unsigneds z) {
 #if ORR_DOUBLE
-  ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) quads[index[k] & mask] += (orr_quad){x[k], y[k], z[k], 0};
+  ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) *orr_quad_at(quads, offsets[k]) += (orr_quad){x[k], y[k], z[k], 0};
 #else
   orr_unsigneds v[4] = {x, y, z, {0}};
   orr_transpose_quads(v);
 #define ORR_QUAD_AT(q) __builtin_shufflevector(v[k], v[k], (q), (q) + 1, (q) + 2, (q) + 3)
   ORR_UNROLLED (int k = 0; k < 4; k++) {
     const orr_quad parts[] = {ORR_IN_EACH_QUAD(ORR_QUAD_AT)};
-    ORR_UNROLLED (int part = 0; part < ORR_LANES / 4; part++) quads[index[4 * part + k] & mask] += parts[part];
+    ORR_UNROLLED (int part = 0; part < ORR_LANES / 4; part++) *orr_quad_at(quads, offsets[4 * part + k]) += parts[part];
   }
 #endif
 }
