@@ -28,7 +28,7 @@ static orr_status choose_isa(orr_context *context, orr_isa *chosen) {
   int isa = ORR_ISA_AVX512;
   while (cap && *cap && isa >= 0 && strcmp(cap, isa_names[isa]) != 0) isa--;
   if (isa < 0) return orr->reject(context, NULL, "ORRERY_ISA is \"%s\"; it must be base, avx2 or avx512", cap);
-  while (isa > ORR_ISA_BASE && (isa > (int)processor_isa() || !((BUILT_ISAS) >> isa & 1))) isa--;
+  while (isa > ORR_ISA_BASE && (isa > (int)processor_isa() || !(BUILT_ISAS >> isa & 1))) isa--;
   *chosen = (orr_isa)isa;
   return ORR_OK;
 }

@@ -57,7 +57,8 @@ typedef union {
 
 /* Clang warns when it cannot follow the pragma. */
 #ifdef __clang__
-#define ORR_EACH_LANE(k) for (int k = 0; (k) < ORR_LANES; (k)++)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares k */
+#define ORR_EACH_LANE(k) for (int k = 0; k < ORR_LANES; k++)
 #else
 #define ORR_EACH_LANE(k) _Pragma("omp simd") for (int k = 0; k < ORR_LANES; k++)
 #endif
