@@ -24,6 +24,14 @@ ORR_ATOM_OP(scale_velocity, SCALE_FIELDS) {
   if (measured > 0) atom->velocity = orr_times(ORR_R(sqrt(args->half_target / measured)), atom->velocity);
 }
 
+#define KEEP_FIELDS(X) X(WRITES, orr_vec, kept_velocity)
+ORR_ATOM_OP(keep_velocity, KEEP_FIELDS) {
+  args->kept_velocity[atom->index] = atom->velocity;
+}
+ORR_ATOM_OP(restore_velocity, KEEP_FIELDS) {
+  atom->velocity = args->kept_velocity[atom->index];
+}
+
 #define ENERGY_FIELDS(X) X(ADDS, orr_sum, kinetic)
 ORR_GROUP_OP(measure_energy, ENERGY_FIELDS) {
   orr_real twice = 0;

@@ -13,7 +13,7 @@ typedef struct {
   double degrees, mass;
   double drawn_temperature;
   bool has_started;
-  orr_array *sums;
+  orr_array *sums, *kept_velocity; /* the second is NULL if there are no constraints */
 } kinetics;
 
 static orr_status verify(void *self, orr_context *context) {
@@ -26,7 +26,12 @@ static orr_status verify(void *self, orr_context *context) {
 }
 
 static orr_status setup(void *self, orr_context *context) {
-  ((kinetics *)self)->sums = orr->sums(context, "kinetic", ORR_KINETIC_SUMS);
+  kinetics *state = self;
+  const orr_system *system = orr->system(context);
+  const int64_t coordinates = 3 * (int64_t)system->atom_count;
+  state->sums = orr->sums(context, "kinetic", ORR_KINETIC_SUMS);
+  if (orr_count_freedoms(system) < coordinates)
+    state->kept_velocity = orr->array(context, "kept_velocity", ORR_REAL, (size_t)coordinates);
   return ORR_OK;
 }
 
@@ -88,10 +93,21 @@ static void plan_action(const kinetics *state, orr_context *context, int action)
   if (action == SCALE) orr->emit(context, &(orr_call){.op = "scale_velocity", .with = with});
 }
 
+/* The part of a half-step velocity along constraints is no degree of freedom. Counting it would make water at 4 fs read
+ * 0.7 K too hot under friction, and run that much too cold under a rescaling thermostat. */
+static void plan_kinetic_energy(const kinetics *state, orr_context *context) {
+  if (state->kept_velocity) {
+    emit(context, "keep_velocity");
+    orr->open_slot(context, ORR_SLOT_CONSTRAIN_VELOCITY);
+  }
+  emit(context, "measure_energy");
+  if (state->kept_velocity) emit(context, "restore_velocity");
+}
+
 static void plan(void *self, orr_context *context, orr_slot slot, const orr_step *step) {
   if (slot == ORR_SLOT_INTEGRATE) plan_action(self, context, step->action);
   if (!(step->flags & ORR_KINETIC) || (slot != ORR_SLOT_MEASURE_BEFORE && slot != ORR_SLOT_MEASURE_AFTER)) return;
-  emit(context, "measure_energy");
+  plan_kinetic_energy(self, context);
   if (step->flags & ORR_VIRIAL && orr->system(context)->periodic)
     emit(context, slot == ORR_SLOT_MEASURE_BEFORE ? "measure_flux_and_forces" : "measure_flux");
 }

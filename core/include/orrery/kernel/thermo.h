@@ -8,7 +8,7 @@
 
 /* The sums "kinetic" (kJ/mol), which the kinetics plugin fills on steps with ORR_KINETIC. Each half step adds half. */
 enum {
-  ORR_KINETIC_ENERGY,
+  ORR_KINETIC_ENERGY, /* of the motion that constraints leave free */
   /* With ORR_VIRIAL too, what turns the sums "virial" into pressure times volume, in the same order:
    * M V V of each group, less (r - R) F of each atom. Constraint forces are internal to groups and drop out. */
   ORR_GROUP_TENSOR,
