@@ -64,7 +64,7 @@ struct orr_sim {
   orr_status status;
   char error[1024];
   struct memory_block *memory;
-  char atom_descriptions[4][64];
+  char atom_descriptions[4][96];
   int next_description;
 
   orr_context *by_number[MAX_INSTANCES]; /* the core is number 0 */

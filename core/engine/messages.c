@@ -48,8 +48,8 @@ const char *host_describe_atom(orr_context *context, int atom) {
   char *text = sim->atom_descriptions[sim->next_description];
   sim->next_description = (sim->next_description + 1) % 4;
   if (system->atom_name && system->residue_name && system->residue)
-    snprintf(text, sizeof sim->atom_descriptions[0], "atom %d (%.8s of %.8s %d)", atom + 1,
-             system->atom_name[atom].text, system->residue_name[atom].text, system->residue[atom] + 1);
+    snprintf(text, sizeof sim->atom_descriptions[0], "atom %d (%s of %s %d)", atom + 1, system->atom_name[atom].text,
+             system->residue_name[atom].text, system->residue[atom] + 1);
   else
     snprintf(text, sizeof sim->atom_descriptions[0], "atom %d", atom + 1);
   return text;

@@ -20,6 +20,7 @@ typedef enum {
   ORR_TERM,           /* interface: orr_term */
   ORR_NEIGHBORS,      /* fills the arrays of pairs.h */
   ORR_ELECTROSTATICS, /* sets the Coulomb part of the pair loop, and adds the rest */
+  ORR_FORCE,          /* has its own operations on whole arrays: CMAP, generalized Born, virtual sites */
   ORR_CONSTRAINTS,
   ORR_INTEGRATOR,
   ORR_MINIMIZER, /* interface: orr_minimizer */

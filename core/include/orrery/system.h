@@ -12,7 +12,8 @@
 /* Interactions of one form. Each table must be claimed by a plugin. Forms that are not terms:
  *   "exclusion"    2 atoms, no columns; each pair once, lower index first
  *   "constraint"   2 atoms (the heavy one first); length
- *   "rigid-water"  O, H, H; the O-H and H-H distances */
+ *   "rigid-water"  O, H, H; the O-H and H-H distances
+ * A table whose form names an ORR_FORCE plugin brings that plugin into the run. */
 typedef struct orr_table {
   const char *form;   /* the name of a term plugin, or one of the above */
   const char *energy; /* the name under which its energy is reported */
@@ -21,13 +22,23 @@ typedef struct orr_table {
   int64_t count;
   int32_t *atoms;     /* count x arity */
   double *parameters; /* count x columns */
+  int64_t data_count; /* numbers that all rows share, such as CMAP's grids; replicating leaves them alone */
+  double *data;
   bool claimed;
   struct orr_table *next;
 } orr_table;
 
 typedef struct {
-  char text[8];
+  char text[16]; /* ends with a NUL */
 } orr_name;
+
+/* One number for each atom, such as "born_radius". A selection from an index file is a column of 0 and 1. */
+typedef struct orr_column {
+  const char *name;
+  bool is_selection;
+  double *values;
+  struct orr_column *next;
+} orr_column;
 
 typedef struct {
   int32_t atom_count, type_count;
@@ -46,6 +57,12 @@ typedef struct {
   bool periodic;
   double box[3][3];   /* rows a, b, c, with a along x and b in the xy plane */
   const char *preset; /* the settings that the topology's format implies, or NULL */
+
+  /* By atom, and NULL where the files have none. */
+  orr_name *type_name;
+  orr_name *segment_name;  /* CHARMM's segment, GROMACS's molecule type, a PDB file's chain */
+  int32_t *residue_number; /* as the files give it; else residues count from 1 */
+  orr_column *columns;
 } orr_system;
 
 #endif
