@@ -91,8 +91,8 @@ test.case("units convert, and paths are relative to the run file", function()
   local job = command.run_file(model) .. ".yaml"
   local expected = command.number(command.orrery("energy " .. job, 0), "total")
   for _, cutoff in ipairs { "6 Å", "6 A" } do
-    local output = command.shell(("mkdir -p elsewhere && cd elsewhere && %s energy ../%s --device cpu 'forcefield.cutoff=%s'")
-      :format(command.PROGRAM, job, cutoff), 0)
+    local energy = ("%s energy ../%s --device cpu 'forcefield.cutoff=%s'"):format(command.PROGRAM, job, cutoff)
+    local output = command.shell("mkdir -p elsewhere && cd elsewhere && " .. energy, 0)
     test.near("the energy", command.number(output, "total"), expected, 1e-3)
   end
 end)

@@ -23,8 +23,7 @@ end
 local function check_frame(model, positions, expected, tolerance)
   test.equal("the atom count", #positions, #expected)
   for atom, position in ipairs(positions) do
-    local apart = model.cell and model.cell:separation(position, expected[atom]) or vector.minus(position, expected[atom])
-    test.at_most("the error in atom " .. atom, vector.length(apart), tolerance)
+    test.at_most("the error in atom " .. atom, vector.length(model:between(position, expected[atom])), tolerance)
   end
   for _, bond in ipairs(model.bonds) do
     test.near("a bond's length", vector.length(vector.minus(positions[bond[1]], positions[bond[2]])), bond.rest, 0.03)
@@ -93,7 +92,10 @@ local function check_trajectory(model)
 end
 
 test.case("the trajectory holds whole molecules and the box", function() check_trajectory(solution()) end)
-test.case("a trajectory in vacuum has no box", function() check_trajectory(simulation.equilibrated(systems.solution())) end)
+
+test.case("a trajectory in vacuum has no box", function()
+  check_trajectory(simulation.equilibrated(systems.solution()))
+end)
 
 test.case("the final coordinates continue the run", function()
   local model = solution()
@@ -102,8 +104,9 @@ test.case("the final coordinates continue the run", function()
   local continued = test.closing(orrery.load(stem .. ".yaml",
     { ["system.coordinates"] = stem .. ".out/final.rst7" }, { output = false }))
   check_frame(model, continued:positions(), sim:positions(), 1e-7)
-  test.at_most("the error in the box", vector.deviation(continued:box(), sim:box()), 1e-7)
-  test.at_most("the RMS error in the velocities", vector.deviation(continued:velocities(), sim:velocities()), 1e-3)
+  local read, written = simulation.snapshot(model, continued), simulation.snapshot(model, sim)
+  test.at_most("the error in the box", vector.deviation(read.cell.axes, written.cell.axes), 1e-7)
+  test.at_most("the RMS error in the velocities", vector.deviation(read.velocities, written.velocities), 1e-3)
   test.near("the total energy", continued:energy().total, sim:energy().total, 0.05)
 end)
 

@@ -52,7 +52,9 @@ test.case("energy prints the terms and the pressure, and writes the forces", fun
   end
   local forces = command.numbers(files.read("f.txt"))
   test.equal("the count of force components", #forces, 3 * #model.kinds)
-  for k, force in ipairs(forces) do test.near("force " .. k, force, expected.forces[(k + 2) // 3][(k + 2) % 3 + 1], 0.01) end
+  for k, force in ipairs(forces) do
+    test.near("force " .. k, force, expected.forces[(k + 2) // 3][(k + 2) % 3 + 1], 0.01)
+  end
 end)
 
 test.case("a result that cannot be written is a failure", function()
@@ -71,7 +73,8 @@ test.case("a run that blows up ends with status 1", function()
 end)
 
 test.case("a script's results go to standard output, and its errors name their line", function()
-  files.write("good.lua", ('local sim = require("orrery").load("%s")\nsim:run("0.02 ps")\nprint(sim:step())'):format(job))
+  local script = 'local sim = require("orrery").load("%s")\nsim:run("0.02 ps")\nprint(sim:step())'
+  files.write("good.lua", script:format(job))
   test.equal("the output", command.orrery("run good.lua", 0), "10\n")
   command.orrery("run " .. files.write("broken.lua", "\nlocal = 1\n"), 2, "broken.lua:2:")
   command.orrery("run " .. files.write("failing.lua", "\n\nerror('on purpose')\n"), 1, "failing.lua:3:", "on purpose")

@@ -65,18 +65,11 @@ test.case("the minimizer finds the tetrahedron of four argon atoms from a clash"
   test.near("the energy", sim:evaluate().potential, -6 * systems.ARGON.epsilon, 1e-4)
 end)
 
---- Moves the last water so that its oxygen is at `offset` from another atom.
-local function solution_with_clash(atom, offset)
-  local model = systems.solution(Cell.new(1.4), 4)
-  local oxygen = #model.positions - 2
-  local shift = vector.plus(vector.minus(model.positions[atom], model.positions[oxygen]), offset)
-  for k = oxygen, oxygen + 2 do model.positions[k] = vector.plus(model.positions[k], shift) end
-  return model
-end
-
 for _, clash in ipairs { { "a clash", { 0.02, 0.01, 0 } }, { "coincident atoms", { 0, 0, 0 } } } do
   test.long_case("a solution with " .. clash[1] .. " minimizes and then runs", function()
-    local sim = simulation.load(solution_with_clash(5, clash[2]), simulation.LANGEVIN)
+    local model = systems.solution(Cell.new(1.4), 4)
+    systems.move_last_water(model, 1, vector.plus(model.positions[5], clash[2]))
+    local sim = simulation.load(model, simulation.LANGEVIN)
     sim:minimize()
     local result = sim:evaluate()
     test.at_most("the energy", result.potential, -1500)

@@ -47,12 +47,12 @@ local function check_virial(model, virial)
 end
 
 for _, shape in ipairs {
-  { "vacuum" },
-  { "a rectangular box", Cell.new { 1.3, 1.4, 1.5 } },
-  { "a skewed box", Cell.new({ 1.4, 1.5, 1.6 }, { 80, 105, 70 }) },
-  { "a truncated octahedron", Cell.new(1.55, Cell.OCTAHEDRON) },
+  { "vacuum", case = test.case },
+  { "a skewed box", Cell.new({ 1.4, 1.5, 1.6 }, { 80, 105, 70 }), case = test.case },
+  { "a rectangular box", Cell.new { 1.3, 1.4, 1.5 }, case = test.long_case },
+  { "a truncated octahedron", Cell.new(1.55, Cell.OCTAHEDRON), case = test.long_case },
 } do
-  test.case("every term, in " .. shape[1], function()
+  shape.case("every term, in " .. shape[1], function()
     local model = systems.solution(shape[2])
     local result = simulation.load(model, SETTINGS):evaluate()
     check_forces(model, result.forces)

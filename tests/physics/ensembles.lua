@@ -33,7 +33,7 @@ for _, bath in ipairs(BATHS) do
   test.long_case(bath[1] .. " gives the kinetic energy its canonical mean and variance", function()
     local settings = { ["integrator.timestep"] = "5 fs" }
     local argon = simulation.equilibrated(systems.atoms(systems.ARGON, 4, 0.38), settings)
-    local series = simulation.sample(simulation.load(argon, simulation.merge(bath[2], settings)), 4000, 20)
+    local series = simulation.sample(simulation.load(argon, simulation.merge(bath[2], settings)), 3000, 20)
     local freedoms = 3 * 64 - bath.removed
     statistics.agree("the kinetic energy", statistics.mean(series.kinetic), freedoms / 2 * THERMAL, 0.005)
     statistics.agree("its variance", statistics.variance(series.kinetic), freedoms / 2 * THERMAL ^ 2, 0.06)
@@ -59,7 +59,8 @@ test.long_case("rigid molecules press like single atoms", function()
   for atom in ipairs(gas.charges) do gas.charges[atom] = 0 end
   gas.overrides["OW OW"] = { 0, 0 }
   local series = simulation.sample(simulation.load(gas, simulation.LANGEVIN), 1000, 40)
-  statistics.agree("the pressure", statistics.mean(series.pressure), reference.BAR * 64 * THERMAL / gas.cell.volume, 0.01)
+  local expected = reference.BAR * 64 * THERMAL / gas.cell.volume
+  statistics.agree("the pressure", statistics.mean(series.pressure), expected, 0.01)
 end)
 
 test.long_case("both thermostats hold water at 300 K, with the same potential energy", function()

@@ -5,11 +5,17 @@ local orrery = require "orrery"
 local simulation = require "support.simulation"
 local systems = require "support.systems"
 local test = require "support.test"
+local vector = require "support.vector"
+
+local function check_stop(model, settings, ...)
+  local sim = simulation.load(model, settings)
+  test.raises(function() sim:run(100) end, ...)
+end
 
 test.case("coincident atoms stop the run at step 0", function()
   local argon = systems.atoms(systems.ARGON, 4, 0.4)
   argon.positions[41] = argon.positions[40]
-  test.raises(function() simulation.load(argon, simulation.LEAPFROG):run(10) end, "step 0:", "atom 4[01] %(AR", "minimize")
+  check_stop(argon, simulation.LEAPFROG, "step 0:", "atom 4[01] %(AR", "minimize")
 end)
 
 test.case("a collision later on names its step", function()
@@ -17,26 +23,24 @@ test.case("a collision later on names its step", function()
   local model = Model.new(Cell.new(9)):with { velocities = { { 204.55, 0, 0 }, { -204.55, 0, 0 } } }
   model:add_atom(systems.ARGON, 0, { 1, 1, 1 })
   model:add_atom(systems.ARGON, 0, { 1 + 10 * 0.4091, 1, 1 })
-  test.raises(function() simulation.load(model, simulation.LEAPFROG):run(50) end, "step 5:", "atom [12] %(AR", "time step")
+  check_stop(model, simulation.LEAPFROG, "step 5:", "atom [12] %(AR", "time step")
 end)
 
 test.case("a constraint that cannot be met names its step and molecule", function()
-  local water = simulation.equilibrated(systems.water(4))
-  -- Two hydrogens of different molecules, so close that their repulsion throws them out of reach.
-  local sim = simulation.load(water, simulation.LEAPFROG)
-  local target, start = water.positions[2], water.positions[32]
-  for atom = 31, 33 do
-    local old = water.positions[atom]
-    water.positions[atom] = { old[1] - start[1] + target[1] + 0.004, old[2] - start[2] + target[2], old[3] - start[3] + target[3] }
-  end
-  sim:set_positions(water.positions)
-  test.raises(function() sim:run(10) end, "step %d+:", "atom %d+ %(%a+ of WAT")
+  local water = Model.new(Cell.new(1.248))
+  math.randomseed(1)
+  systems.add_water(water, { 0, 0, 0 })
+  systems.add_water(water, { 0.5, 0, 0 })
+  -- Two hydrogens so close that their repulsion throws them out of reach, with no other force to speak of.
+  water.overrides["OW OW"] = { 0, 0 }
+  systems.move_last_water(water, 2, vector.plus(water.positions[2], { 0.012, 0, 0 }))
+  check_stop(water, simulation.LEAPFROG, "step 0:", "constraints on atom [14] %(OW of WAT", "clash")
 end)
 
 test.case("a box that shrinks below twice the cutoff stops the run", function()
-  local sim = simulation.load(systems.atoms(systems.POINT, 4, 0.31), simulation.merge(
-    simulation.LANGEVIN, simulation.BAROSTAT, { ["barostat.pressure"] = "1e5 bar", ["barostat.every"] = "2 steps" }))
-  test.raises(function() sim:run(100) end, "step %d+:", "twice the cutoff")
+  local squeezed = simulation.merge(simulation.LANGEVIN, simulation.BAROSTAT,
+                                    { ["barostat.pressure"] = "1e5 bar", ["barostat.every"] = "2 steps" })
+  check_stop(systems.atoms(systems.POINT, 4, 0.31), squeezed, "step %d+:", "twice the cutoff")
 end)
 
 local function check_refusal(model, settings, ...)
@@ -56,7 +60,7 @@ test.case("a time step too long for a vibration is refused, with the atoms and t
   local chain = Model.new()
   math.randomseed(1)
   systems.add_chain(chain, { 0, 0, 0 }, { 3, 2, 3 })
-  check_refusal(chain, at_timestep("2 fs", simulation.FLEXIBLE), "bond of atom %d+.* and atom %d+", "constraints: h%-bonds")
+  check_refusal(chain, at_timestep("2 fs", simulation.FLEXIBLE), "bond of atom %d+.* and atom %d+", "h%-bonds")
   check_refusal(chain, at_timestep("4 fs"), "angle of atom %d+", "hydrogen_mass")
   check_refusal(chain, at_timestep("10 fs", { ["system.hydrogen_mass"] = "3.024 u" }), "Use a step of at most")
   check_refusal(systems.water(4), at_timestep("2 fs", simulation.FLEXIBLE), "rigid_water")

@@ -37,8 +37,8 @@ test.long_case("water at 4 fs with the usual cutoff", function()
 end)
 
 test.long_case("a hot gas", function()
-  local settings = { ["run.velocities"] = "5000 K", ["integrator.timestep"] = "4 fs" }
-  check_ages(simulation.load(systems.atoms(systems.ARGON, 8, 0.6), simulation.merge(simulation.LEAPFROG, settings)), 3000)
+  local hot = simulation.merge(simulation.LEAPFROG, { ["run.velocities"] = "5000 K", ["integrator.timestep"] = "4 fs" })
+  check_ages(simulation.load(systems.atoms(systems.ARGON, 8, 0.6), hot), 3000)
 end)
 
 test.long_case("one fast atom among slow ones", function()

@@ -22,7 +22,7 @@ local function on_faces(cell)
 end
 
 local function far_outside(cell) return vector.plus(vector.times(60, anywhere(cell)), { -40, -40, -40 }) end
-local function in_slab(cell) return vector.combine(cell.axes, { math.random(), math.random(), 0.08 * math.random() }) end
+local function in_slab(cell) return vector.combine(cell.axes, { math.random(), math.random(), math.random() / 12 }) end
 local function in_droplet() return vector.times(0.8 * math.random() ^ (1 / 3), vector.unit(vector.normal())) end
 
 --- Also keeps pairs off the cutoff itself, where rounding decides.

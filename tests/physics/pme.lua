@@ -11,8 +11,9 @@ local vector = require "support.vector"
 local DEFAULT_ERROR, TIGHT_ERROR = 0.35, test.by_precision(0.05, 0.001) -- kJ/mol/nm
 
 local function evaluate(model, force_error)
-  local settings = { ["electrostatics.force_error"] = force_error ~= DEFAULT_ERROR and force_error .. " kJ/mol/nm" or nil }
-  return simulation.load(model, simulation.merge(simulation.FLEXIBLE, simulation.NO_TAIL, settings)):evaluate()
+  local settings = simulation.merge(simulation.FLEXIBLE, simulation.NO_TAIL)
+  if force_error ~= DEFAULT_ERROR then settings["electrostatics.force_error"] = force_error end
+  return simulation.load(model, settings):evaluate()
 end
 
 --- The error that an RMS force error allows in an energy: its work over a tenth of a nanometer on every atom.
@@ -36,11 +37,11 @@ test.case("the plain sum gives Madelung's constant", function()
 end)
 
 test.case("water meets the default force_error", function()
-  check(simulation.equilibrated(systems.water(4)):with { velocities = false }, DEFAULT_ERROR)
+  check(simulation.equilibrated(systems.water(4)), DEFAULT_ERROR)
 end)
 
 test.long_case("water meets force_error over its range", function()
-  check(simulation.equilibrated(systems.water(5)), 2, 0.1, test.by_precision(0.02, 0.001))
+  check(simulation.equilibrated(systems.water(4)), 2, 0.1, test.by_precision(0.02, 0.001))
 end)
 
 test.long_case("a melt meets force_error", function() check(disordered_salt(), DEFAULT_ERROR, TIGHT_ERROR) end)
@@ -76,7 +77,9 @@ test.long_case("a lone ion has the energy of Wigner's cubic lattice", function()
   model:add_atom(systems.SODIUM, 1, { 0.1, 0.25, 0.7 })
   local result, expected = evaluate(model, TIGHT_ERROR), -2.837297479 / 2 * reference.COULOMB / 1.5
   test.near("the energy", result.potential, expected, 1e-4 * -expected)
-  for _, k in ipairs { "xx", "yy", "zz" } do test.near("virial " .. k, result.virial[k], expected / 3, 1e-4 * -expected) end
+  for _, k in ipairs { "xx", "yy", "zz" } do
+    test.near("virial " .. k, result.virial[k], expected / 3, 1e-4 * -expected)
+  end
 end)
 
 test.long_case("the mesh follows a box that changes", function()

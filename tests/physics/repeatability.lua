@@ -13,7 +13,7 @@ local STEPS = test.emulated and 12 or 1100
 local solution = systems.solution(Cell.new({ 1.5, 1.6, 1.7 }, { 85, 100, 80 }), 4)
 local DRAWN = { ["run.velocities"] = "300 K" }
 local COUPLED = simulation.merge(simulation.LEAPFROG, simulation.THERMOSTAT, simulation.BAROSTAT, DRAWN,
-                                 { ["thermostat.every"] = "5 steps", ["barostat.every"] = "10 steps" })
+                                 { ["thermostat.every"] = "10 steps", ["barostat.every"] = "10 steps" })
 
 local function suite(name, raw_model, settings, case)
   local model, expected
@@ -55,11 +55,11 @@ local function suite(name, raw_model, settings, case)
 
   -- A compiler may round a fused pass differently, so the run is kept too short for chaos to magnify that.
   case(name .. ": unfused steps agree with fused ones", function()
-    local fused, unfused = finished({}, {}, 12), finished({ ["run.fuse"] = false }, {}, 12)
+    local fused = simulation.snapshot(model, finished({}, {}, 12))
+    local unfused = simulation.snapshot(model, finished({ ["run.fuse"] = false }, {}, 12))
     local tolerance = test.by_precision(1e-6, 1e-11)
-    test.at_most("the RMS distance", vector.deviation(fused:positions(), unfused:positions()), tolerance)
-    test.at_most("the RMS difference in velocity", vector.deviation(fused:velocities(), unfused:velocities()),
-                 200 * tolerance)
+    test.at_most("the RMS distance", vector.deviation(fused.positions, unfused.positions), tolerance)
+    test.at_most("the RMS velocity difference", vector.deviation(fused.velocities, unfused.velocities), 200 * tolerance)
   end)
 end
 

@@ -32,7 +32,7 @@ end)
 test.case("acute, obtuse and nearly straight angles", function()
   for _, theta in ipairs { 0.3, 1.9, 3.1 } do
     local model = quartet(1)
-    model.positions[1] = { 0, 0.125 * math.sin(theta) // 1e-8 * 1e-8, 0.125 * math.cos(theta) // 1e-8 * 1e-8 }
+    model.positions[1] = vector.rounded { 0, 0.125 * math.sin(theta), 0.125 * math.cos(theta) }
     model:add_term("angles", { 1, 2, 3, k = 400, rest = 2 })
     check_in_vacuum(model)
   end

@@ -22,14 +22,18 @@ end
 
 test.long_case("every copy of a solution has the original's forces, even of molecules split by a face", function()
   local model = systems.solution(Cell.new({ 1.4, 1.5, 1.6 }, { 80, 105, 70 }))
-  for atom, position in ipairs(model.positions) do model.positions[atom] = model.cell:separation(position, { 0.7, 0, 0 }) end
+  for atom, position in ipairs(model.positions) do
+    model.positions[atom] = model.cell:separation(position, { 0.7, 0, 0 })
+  end
   check_copies(model, { 2, 1, 3 }, { ["electrostatics.force_error"] = "0.02 kJ/mol/nm" }, 0.04)
 end)
 
 test.case("a chain that closes through the boundary is joined to its copies", function()
   local model = Model.new(Cell.new(1.25))
   math.randomseed(1)
-  for link = 1, 8 do model:add_atom(systems.CARBON, 0, vector.plus({ link * 1.25 / 8, 0, 0 }, vector.normal(), 0.01)) end
+  for link = 1, 8 do
+    model:add_atom(systems.CARBON, 0, vector.plus({ link * 1.25 / 8, 0, 0 }, vector.normal(), 0.01))
+  end
   for link = 1, 8 do
     model:add_term("bonds", { link, link % 8 + 1, k = 2e4, rest = 0.15 })
     model:add_term("angles", { link, link % 8 + 1, (link + 1) % 8 + 1, k = 100, rest = 2.5 })
@@ -39,10 +43,11 @@ end)
 
 --- Each atom's mass, from the velocity that its force gives it in one step from rest.
 local function measure_masses(model, settings)
-  local sim = simulation.load(model, simulation.merge(simulation.LEAPFROG, { ["integrator.timestep"] = "0.5 fs" }, settings))
+  local short_steps = { ["integrator.timestep"] = "0.5 fs" }
+  local sim = simulation.load(model, simulation.merge(simulation.LEAPFROG, short_steps, settings))
   local forces, masses = sim:evaluate().forces, {}
   sim:run(1)
-  for atom, velocity in ipairs(sim:velocities()) do
+  for atom, velocity in ipairs(assert(sim:velocities())) do
     masses[atom] = 0.0005 * vector.length(forces[atom]) / vector.length(velocity)
   end
   return masses
@@ -61,7 +66,9 @@ test.case("hydrogen_mass takes each hydrogen's gain from its heavy atom", functi
     end
   end
   local repartitioned = model:with { kinds = {} }
-  for atom, kind in ipairs(model.kinds) do repartitioned.kinds[atom] = simulation.merge(kind, { mass = expected[atom] }) end
+  for atom, kind in ipairs(model.kinds) do
+    repartitioned.kinds[atom] = simulation.merge(kind, { mass = expected[atom] })
+  end
   for _, input in ipairs { model, repartitioned } do
     local masses = measure_masses(input, simulation.merge(simulation.FLEXIBLE, HEAVY_HYDROGEN))
     for atom, mass in ipairs(expected) do test.near("the mass of atom " .. atom, masses[atom], mass, 1e-4 * mass) end

@@ -20,7 +20,9 @@ command.PROGRAM = command.quote(assert(os.getenv("ORRERY_TEST_PROGRAM")))
 function command.shell(line, status, ...)
   local _, _, actual = os.execute(("(%s) >output.txt 2>errors.txt"):format(line))
   local output, errors = files.read("output.txt"), files.read("errors.txt")
-  if actual ~= status then error(("`%s` ended with %d and not %d:\n%s%s"):format(line, actual, status, output, errors), 2) end
+  if actual ~= status then
+    error(("`%s` ended with %d and not %d:\n%s%s"):format(line, actual, status, output, errors), 2)
+  end
   test.mentions(errors, ...)
   return output, errors
 end
@@ -32,7 +34,8 @@ end
 ---@return string output
 ---@return string errors
 function command.orrery(arguments, status, ...)
-  return command.shell(("CUDA_VISIBLE_DEVICES= OMP_NUM_THREADS=1 %s %s"):format(command.PROGRAM, arguments), status, ...)
+  local line = ("CUDA_VISIBLE_DEVICES= OMP_NUM_THREADS=1 %s %s"):format(command.PROGRAM, arguments)
+  return command.shell(line, status, ...)
 end
 
 --- Lines 3 to 8 of the usual run file.

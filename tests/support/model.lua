@@ -36,16 +36,15 @@ function Model:begin_residue(name)
   table.insert(self.residues, { name = name, first = #self.kinds + 1 })
 end
 
---- Rounds the position to what a coordinate file holds.
 ---@param kind Kind
 ---@param charge number
 ---@param position Vector
 ---@return integer atom
 function Model:add_atom(kind, charge, position)
-  local atom, rounded = #self.kinds + 1, {}
+  local atom = #self.kinds + 1
   if #self.residues == 0 then self:begin_residue("MOL") end
-  for k = 1, 3 do rounded[k] = (position[k] * 1e8 + 0.5) // 1 / 1e8 end
-  self.kinds[atom], self.charges[atom], self.positions[atom], self.excluded[atom] = kind, charge, rounded, {}
+  self.kinds[atom], self.charges[atom], self.excluded[atom] = kind, charge, {}
+  self.positions[atom] = vector.rounded(position)
   return atom
 end
 
@@ -77,14 +76,17 @@ function Model:lennard_jones(first, second)
   return 4 * epsilon * sigma ^ 12, 4 * epsilon * sigma ^ 6
 end
 
---- From one atom to the nearest image of another.
+--- From one place to the nearest image of another.
+---@param to Vector
+---@param from Vector
+---@return Vector
+function Model:between(to, from) return self.cell and self.cell:separation(to, from) or vector.minus(to, from) end
+
+--- The same for two atoms.
 ---@param to integer
 ---@param from integer
 ---@return Vector
-function Model:separation(to, from)
-  if self.cell then return self.cell:separation(self.positions[to], self.positions[from]) end
-  return vector.minus(self.positions[to], self.positions[from])
-end
+function Model:separation(to, from) return self:between(self.positions[to], self.positions[from]) end
 
 --- A copy that shares all but the given fields.
 ---@param changes table

@@ -63,7 +63,9 @@ function simulation.equilibrated(model, settings, steps)
   local sim = simulation.load(model, simulation.merge(simulation.LANGEVIN, settings), { device = "cpu" })
   sim:minimize()
   sim:run(steps or 1000)
-  return simulation.snapshot(model, sim)
+  local result = simulation.snapshot(model, sim)
+  for atom, position in ipairs(result.positions) do result.positions[atom] = vector.rounded(position) end
+  return result
 end
 
 --- Every bit of the state.
@@ -120,7 +122,9 @@ function simulation.compare(actual, expected, tolerances)
   end
   test.near("the potential", actual.potential, total, 1e-9 + 1e-12 * math.abs(total))
   test.at_most("the worst force error", select(2, vector.deviation(actual.forces, expected.forces)), tolerances.force)
-  for k, value in pairs(expected.virial) do test.near("the virial " .. k, actual.virial[k], value, tolerances.virial) end
+  for k, value in pairs(expected.virial) do
+    test.near("the virial " .. k, actual.virial[k], value, tolerances.virial)
+  end
 end
 
 return simulation

@@ -19,7 +19,9 @@ end
 function statistics.mean(values)
   local length, squares = #values // BLOCKS, 0
   local mean = mean_of(values, 1, length * BLOCKS)
-  for block = 1, BLOCKS do squares = squares + (mean_of(values, (block - 1) * length + 1, block * length) - mean) ^ 2 end
+  for block = 1, BLOCKS do
+    squares = squares + (mean_of(values, (block - 1) * length + 1, block * length) - mean) ^ 2
+  end
   return { mean = mean, error = math.sqrt(squares / (BLOCKS * (BLOCKS - 1))) }
 end
 

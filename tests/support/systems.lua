@@ -103,15 +103,9 @@ function systems.grid(cell, counts)
   end)
 end
 
---- Whether no atom of the model is within `distance` of `place`.
----@param model Model
----@param place Vector
----@param distance number
----@return boolean
-function systems.has_room(model, place, distance)
+local function has_room(model, place, distance)
   for _, other in ipairs(model.positions) do
-    local apart = model.cell and model.cell:separation(other, place) or vector.minus(other, place)
-    if vector.length(apart) < distance then return false end
+    if vector.length(model:between(other, place)) < distance then return false end
   end
   return true
 end
@@ -141,9 +135,19 @@ function systems.solution(cell, per_edge)
   model:add_atom(systems.SODIUM, 1, { 0, 0.55, 0.1 })
   local solute = model:with { positions = { table.unpack(model.positions) } }
   for place in systems.grid(cell or Cell.new(1.05), per_edge or 3) do
-    if systems.has_room(solute, place, 0.28) then systems.add_water(model, place) end
+    if has_room(solute, place, 0.28) then systems.add_water(model, place) end
   end
   return model
+end
+
+--- Moves the last molecule, a water, so that its atom number `own` (1 to 3) lies at `place`.
+---@param model Model
+---@param own integer
+---@param place Vector
+function systems.move_last_water(model, own, place)
+  local before = #model.positions - 3
+  local shift = vector.minus(place, model.positions[before + own])
+  for atom = before + 1, before + 3 do model.positions[atom] = vector.plus(model.positions[atom], shift) end
 end
 
 --- Atoms of one kind, a little off a grid.

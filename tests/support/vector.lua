@@ -51,6 +51,15 @@ function vector.combine(axes, weights)
   return vector.plus(vector.plus(vector.times(weights[1], axes[1]), axes[2], weights[2]), axes[3], weights[3])
 end
 
+--- To the 10^-8 nm that a coordinate file holds.
+---@param a Vector
+---@return Vector
+function vector.rounded(a)
+  local rounded = {}
+  for k = 1, 3 do rounded[k] = (a[k] * 1e8 + 0.5) // 1 / 1e8 end
+  return rounded
+end
+
 --- A vector of standard normal deviates.
 ---@return Vector
 function vector.normal()
