@@ -132,6 +132,8 @@ static void advance_launch(cpu_team *team, int index) {
     return;
   }
   cpu_buffer *unmerged = team->threads > 1 ? first_unmerged(launch) : NULL;
+  for (; unmerged && buffer_part_count(unmerged) == 1; unmerged = first_unmerged(launch))
+    buffer_merge(unmerged); /* too small to be worth a stage */
   if (unmerged) {
     if (!is_being_merged(team, unmerged)) open_stage(team, index, buffer_part_count(unmerged), unmerged);
     return;
