@@ -2,6 +2,8 @@
  * on a tile of the mesh in shared memory; if they do not, it works on the mesh itself. */
 #include <orrery/kernel/warp.h>
 
+#ifdef ORR_CONSTANT_mesh_support
+
 #ifndef TUNE_TILE
 #define TUNE_TILE 3072
 #endif
@@ -98,7 +100,7 @@ ORR_ARGUMENTS(spread, MESH_SPREAD_FIELDS)
 template <bool in_tile>
 ORR_FUNCTION void spread_charge(const spread_args *args, const mesh_tile *tile, const mesh_stencil *stencil,
                                 orr_real charge, orr_fixed *points) {
-  const int support = args->mesh_support;
+  constexpr int support = ORR_CONSTANT_mesh_support;
   orr_real weight[3][MESH_MAX_SUPPORT];
   ORR_UNROLLED (int axis = 0; axis < 3; axis++)
     mesh_weights(&args->mesh_pieces, support, args->mesh_degree, stencil->phase[axis], weight[axis]);
@@ -133,7 +135,7 @@ ORR_ARGUMENTS(gather, MESH_GATHER_FIELDS)
 template <bool in_tile>
 ORR_FUNCTION orr_vec gather_gradient(const gather_args *args, const mesh_tile *tile, const mesh_stencil *stencil,
                                      const orr_real *points) {
-  const int support = args->mesh_support;
+  constexpr int support = ORR_CONSTANT_mesh_support;
   orr_real weight[3][MESH_MAX_SUPPORT], slope[3][MESH_MAX_SUPPORT];
   ORR_UNROLLED (int axis = 0; axis < 3; axis++) {
     mesh_weights(&args->mesh_pieces, support, args->mesh_degree, stencil->phase[axis], weight[axis]);
@@ -172,3 +174,5 @@ ORR_KERNEL_OP_ON(gather, gather, MESH_GATHER_FIELDS) {
   orr_add_force(ORR_FORCES_OF(args), (int)(blockIdx.x * blockDim.x + threadIdx.x),
                 mesh_force(inverse, args->mesh_x, args->mesh_y, args->mesh_z, site.charge, gradient));
 }
+
+#endif
