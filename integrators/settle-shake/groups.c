@@ -22,9 +22,9 @@ static const orr_table *next_of_form(const orr_table *table, const char *form) {
   return table;
 }
 
-#define EACH_ROW(build, form, table, row)                                           \
-  for (const orr_table *table = next_of_form((build)->system->tables, form); table; \
-       (table) = next_of_form((table)->next, form))                                 \
+#define EACH_ROW(build, form, table, row)                                             \
+  for (const orr_table *(table) = next_of_form((build)->system->tables, form); table; \
+       (table) = next_of_form((table)->next, form))                                   \
     for (int64_t row = 0; (row) < (table)->count; (row)++)
 
 static orr_status refuse(const builder *build, int atom, const char *reason) {
