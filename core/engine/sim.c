@@ -65,7 +65,7 @@ orr_status after_callback(orr_context *instance, orr_status returned) {
 orr_status sim_read(orr_context *format, const char *path) {
   const orr_format *reader = format->plugin->interface;
   ORR_TRY(format->sim->status);
-  return after_callback(format, reader->read(format, path, &format->sim->system));
+  return after_callback(format, reader->read(format->self, format, path, &format->sim->system));
 }
 
 static orr_status check_system(orr_sim *sim) {

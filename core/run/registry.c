@@ -17,6 +17,7 @@ static const char *const kind_names[] = {
     [ORR_TERM] = "term",
     [ORR_NEIGHBORS] = "neighbors",
     [ORR_ELECTROSTATICS] = "electrostatics",
+    [ORR_FORCE] = "force",
     [ORR_CONSTRAINTS] = "constraint_solver",
     [ORR_INTEGRATOR] = "integrator",
     [ORR_MINIMIZER] = "minimizer",

@@ -4,6 +4,7 @@
 
 #include <orrery/fault.h>
 #include <orrery/module.h>
+#include <orrery/parameters.h>
 #include <orrery/step.h>
 #include <orrery/system.h>
 
@@ -30,6 +31,13 @@ typedef struct {
   int multiprocessors, max_shared_bytes; /* of a GPU; the bytes are per block */
   char description[160];
 } orr_target;
+
+/* Its memory comes from orr_host.allocate. */
+typedef struct {
+  int32_t count;
+  int32_t *atoms; /* in rising order */
+  bool *contains; /* by atom */
+} orr_selection;
 
 typedef struct {
   /* Messages. The first error of a simulation is kept. */
@@ -97,6 +105,28 @@ typedef struct {
   /* Anything optional is a named, versioned extension ("name/1") that one plugin offers and others look up. */
   void (*offer)(orr_context *, const char *name, const void *extension);
   const void *(*extension)(orr_context *, const char *name); /* or NULL */
+
+  /* Reading an ORR_TREE, no later than `verify`. What is read so gets its defaults and units in `orrery check`, and its
+   * input files count in the check for a changed run. Errors name the file and line.
+   * read_value fills `field` as `row` says. read_keys fills a struct, and leaves other keys to check_keys, which
+   * refuses any that is in none of `tables`, a list that ends with NULL. */
+  orr_status (*read_value)(orr_context *, const orr_node *value, const orr_parameter *row, void *field);
+  orr_status (*read_keys)(orr_context *, const orr_node *mapping, const orr_parameter *table, void *target);
+  orr_status (*check_keys)(orr_context *, const orr_node *mapping, const orr_parameter *const *tables);
+  orr_status (*reject_at)(orr_context *, const orr_node *value, const char *format, ...) ORR_PRINTF(3);
+  /* Converts text such as "2 kcal/mol" to `unit`, as in a parameter's row. Returns NULL, or else what is wrong. */
+  const char *(*convert)(orr_context *, const char *text, const char *unit, double *value);
+  /* "did you mean 'b'? The choices are: a, b", from `names` written as "a, b". */
+  const char *(*advise)(orr_context *, const char *wrong, const char *names);
+  /* Makes a file that the run file does not name count in the check for a changed run. orr_text_open calls it. */
+  void (*depend_on)(orr_context *, const char *path);
+
+  /* The atoms of the system as it is now, so before transforms in a force field's `prepare`. No atom is an error.
+   * Given the very pointer that an ORR_SELECTION key received, errors name its file and line. */
+  orr_status (*select)(orr_context *, const char *text, orr_selection *selection);
+  /* A zeroed column for the system's atoms, which replaces any other of that name. The name is copied. */
+  orr_column *(*add_column)(orr_context *, const char *name);
+  orr_column *(*find_column)(orr_context *, const char *name); /* or NULL */
 } orr_host;
 
 #define ORR_GROUP_LIMIT 5

@@ -4,14 +4,24 @@
 
 #include <orrery/host.h>
 
-typedef enum { ORR_TOPOLOGY_FILE, ORR_COORDINATE_FILE } orr_file_role;
+typedef enum {
+  ORR_TOPOLOGY_FILE,
+  ORR_COORDINATE_FILE,
+  ORR_FURTHER_FILE, /* named by the plugin's first key (ORR_INPUT_FILE or _FILES); each is read after the coordinates */
+} orr_file_role;
 
+/* A format's keys go in the section `system`. */
 typedef struct {
   orr_file_role role;
-  /* Judges a file by its first bytes, which end with a NUL, and by its name if they leave doubt. */
+  /* Judges a file by its first bytes, which end with a NUL, and by its name if they leave doubt. A further file needs
+   * none. A topology or coordinate format with none reads no file, and its `path` is NULL: its first key stands in for
+   * the file's. */
   bool (*recognizes)(const char *path, const char *head, size_t length);
-  /* Fills in the system. The topology is read first, and the coordinate file's box replaces its box. */
-  orr_status (*read)(orr_context *context, const char *path, orr_system *system);
+  /* Fills in the system. A topology file is read first, and the coordinate file's box replaces its box. */
+  orr_status (*read)(void *self, orr_context *context, const char *path, orr_system *system);
+  /* These coordinates need no topology file. Given a system of no atoms, `read` sets their count, names and residues,
+   * and their type_name; a topology format that reads no file does the rest. */
+  bool names_atoms;
 } orr_format;
 
 /* The value is the arity of the term's tables. */

@@ -56,7 +56,7 @@ typedef struct {
 
   bool periodic;
   double box[3][3];   /* rows a, b, c, with a along x and b in the xy plane */
-  const char *preset; /* the settings that the topology's format implies, or NULL */
+  const char *preset; /* the settings that the topology's format implies; NULL if the user must choose */
 
   /* By atom, and NULL where the files have none. */
   orr_name *type_name;

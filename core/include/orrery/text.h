@@ -38,6 +38,7 @@ static inline bool orr_has_extension(const char *path, const char *extension) {
 /* Reads a whole file, and stands before its first line. Call orr_text_close whatever the result. */
 static inline orr_status orr_text_open(orr_text *text, orr_context *context, const char *path) {
   *text = (orr_text){.context = context, .path = path};
+  orr->depend_on(context, path);
   FILE *file = fopen(path, "rb");
   struct stat facts;
   bool failed = !file || stat(path, &facts);

@@ -40,7 +40,8 @@ static orr_status read_system(prmtop *file, orr_system *system) {
   return read_box(file, system);
 }
 
-static orr_status read_file(orr_context *context, const char *path, orr_system *system) {
+static orr_status read_file(void *self, orr_context *context, const char *path, orr_system *system) {
+  (void)self;
   prmtop file = {0};
   orr_status status = prmtop_open(&file, context, path);
   if (status == ORR_OK) status = read_system(&file, system);
@@ -48,7 +49,7 @@ static orr_status read_file(orr_context *context, const char *path, orr_system *
   return status;
 }
 
-static const orr_format format = {ORR_TOPOLOGY_FILE, recognizes, read_file};
+static const orr_format format = {.role = ORR_TOPOLOGY_FILE, .recognizes = recognizes, .read = read_file};
 
 ORR_PLUGIN(.kind = ORR_FORMAT, .name = "prmtop", .summary = "Reads AMBER topologies (.prmtop, .parm7)",
            .interface = &format);

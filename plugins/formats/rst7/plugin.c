@@ -101,7 +101,8 @@ static orr_status read_state(orr_text *text, orr_system *system) {
   return orr_text_next_filled(text) ? read_box(text, system) : keep_topology_box(text, system);
 }
 
-static orr_status read_file(orr_context *context, const char *path, orr_system *system) {
+static orr_status read_file(void *self, orr_context *context, const char *path, orr_system *system) {
+  (void)self;
   orr_text text;
   orr_status status = orr_text_open(&text, context, path);
   if (status == ORR_OK) status = read_state(&text, system);
@@ -109,7 +110,7 @@ static orr_status read_file(orr_context *context, const char *path, orr_system *
   return status;
 }
 
-static const orr_format format = {ORR_COORDINATE_FILE, recognizes, read_file};
+static const orr_format format = {.role = ORR_COORDINATE_FILE, .recognizes = recognizes, .read = read_file};
 
 ORR_PLUGIN(.kind = ORR_FORMAT, .name = "rst7",
            .summary = "Reads AMBER coordinates and restarts as text (.rst7, .inpcrd)", .interface = &format);
