@@ -25,6 +25,6 @@ install_wheels() (
   mkdir -p "$folder"
   scratch=$(mktemp -d -p "$folder")
   trap 'rm -rf "$scratch"' EXIT
-  python3 -m pip install --quiet --no-deps --only-binary :all: --target "$scratch" "$@"
+  PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --only-binary :all: --target "$scratch" "$@"
   find "$scratch" -name '*.so.*' -exec mv -t "$folder" {} +
 )

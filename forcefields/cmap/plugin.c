@@ -13,7 +13,7 @@ typedef struct {
 
 /* The first CMAP table from `table` on, or NULL. */
 static orr_table *find_table(orr_table *table) {
-  while (table && strcmp(table->form, "cmap")) table = table->next;
+  while (table && strcmp(table->form, "cmap") != 0) table = table->next;
   return table;
 }
 

@@ -107,7 +107,8 @@ test.case("the final coordinates continue the run", function()
   local read, written = simulation.snapshot(model, continued), simulation.snapshot(model, sim)
   test.at_most("the error in the box", vector.deviation(read.cell.axes, written.cell.axes), 1e-7)
   test.at_most("the RMS error in the velocities", vector.deviation(read.velocities, written.velocities), 1e-3)
-  test.near("the total energy", continued:energy().total, sim:energy().total, 0.05)
+  -- Not the potential energy: PME chooses its mesh anew for the new coordinates.
+  test.near("the kinetic energy", continued:energy().kinetic, sim:energy().kinetic, 0.05)
 end)
 
 test.finish()

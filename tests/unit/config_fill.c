@@ -45,7 +45,7 @@ static void given_values_win(void **state) {
   sample got;
   assert_int_equal(fill(*state, parse(*state, text), &got), ORR_OK);
   assert_true(isinf(got.cutoff) && got.every == 1000 && got.count == 9007199254740993 && got.mode == 2 && !got.flag);
-  assert_non_null(strstr(got.file, "inputs/a.top"));
+  assert_true(got.file && strstr(got.file, "inputs/a.top"));
 }
 
 static void lua_numbers_are_in_internal_units(void **state) {

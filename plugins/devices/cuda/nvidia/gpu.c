@@ -104,7 +104,7 @@ static nv_address address_of(const void *data) {
 void *gpu_allocate(gpu *device, size_t bytes) {
   nv_address address = 0;
   if (device->driver.cuMemAlloc_v2(&address, bytes ? bytes : 1)) return NULL;
-  return (void *)(uintptr_t)address;
+  return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr): the host never follows it */
 }
 
 void gpu_release(gpu *device, void *data) {
