@@ -1,7 +1,4 @@
-# unit/      cmocka programs
-# physics/   Lua tests that run on every device, in both precisions
-# commands/  Lua tests of the command line
-# test-gpu/  a device that runs the CUDA kernels on the CPU
+# README.md describes the tests.
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 if(NOT CMOCKA_FOUND)
   message(WARNING "cmocka is missing, so the unit tests are left out; tools/install-deps installs it")
@@ -50,6 +47,15 @@ foreach(file IN LISTS command_tests)
   add_lua_test(commands/${subject} cpu mixed "${file}" "ORRERY_TEST_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
 add_physics_tests(cpu)
+# Those take the best instruction set. The vector code of the others gets the quickest tests.
+foreach(isa base avx2)
+  foreach(precision mixed double)
+    foreach(subject terms derivatives clashes)
+      add_lua_test(cpu-${isa}/${precision}/${subject} cpu ${precision} "${CMAKE_CURRENT_SOURCE_DIR}/physics/${subject}.lua"
+                   ORRERY_ISA=${isa})
+    endforeach()
+  endforeach()
+endforeach()
 
 if(NOT TARGET cuda_common)
   return()
