@@ -6,14 +6,19 @@ pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua>=5.4)
 
+# Documents, units and selections, which the engine uses too.
+file(GLOB sources CONFIGURE_DEPENDS config/*.c select/*.c)
+add_library(orrery_config STATIC ${sources})
+target_include_directories(orrery_config PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(orrery_config PUBLIC Orrery::headers m PRIVATE PkgConfig::YAML)
+
 # All of the program but main, so that tests can link it.
-file(GLOB sources CONFIGURE_DEPENDS config/*.c run/*.c lua/*.c cli/*.c)
+file(GLOB sources CONFIGURE_DEPENDS run/*.c lua/*.c cli/*.c)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(orrery_core STATIC ${sources})
-target_include_directories(orrery_core PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_definitions(orrery_core PUBLIC ORRERY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(orrery_core PUBLIC ${whole_engine} Orrery::headers m
-                      PRIVATE PkgConfig::YAML PkgConfig::XXHASH PkgConfig::LUA ${CMAKE_DL_LIBS})
+target_link_libraries(orrery_core PUBLIC ${whole_engine} orrery_config
+                      PRIVATE PkgConfig::XXHASH PkgConfig::LUA ${CMAKE_DL_LIBS})
 
 add_executable(orrery cli/main.c)
 target_link_libraries(orrery PRIVATE orrery_core)

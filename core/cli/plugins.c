@@ -29,6 +29,10 @@ static void print_key(const orr_parameter *row) {
       [ORR_TEXT] = "text",
       [ORR_INPUT_FILE] = "input file",
       [ORR_OUTPUT_FILE] = "file in the run's folder",
+      [ORR_TEXT_LIST] = "list of texts",
+      [ORR_INPUT_FILES] = "list of input files",
+      [ORR_SELECTION] = "selection",
+      [ORR_TREE] = "list or mapping",
       [ORR_INTERVAL] = "time or 'N steps'",
   };
   printf("\n  %s: %s", row->name, row->type == ORR_CHOICE ? row->choices : type_names[row->type]);
@@ -49,7 +53,11 @@ static void describe_plugin(const plugin_file *file) {
   printf("%s (%s): %s\nfile: %s\n", plugin->name, kind_name(plugin->kind), summary_of(plugin), file->path);
   const orr_term *term = plugin->kind == ORR_TERM ? plugin->interface : NULL;
   if (term && term->column_help) printf("columns: %s\n", term->column_help);
-  if (plugin->kind == ORR_TRANSFORM) puts("Its keys go in the section `system`.");
+  if ((plugin->kind == ORR_TRANSFORM || plugin->kind == ORR_FORMAT) && plugin->parameters)
+    puts("Its keys go in the section `system`.");
+  EACH_PARAMETER(row, plugin->parameters) {
+    if (row->enlists) printf("Its keys go in the section `forcefield`, where %s turns it on.\n", row->name);
+  }
   if (plugin->kind == ORR_FORCEFIELD) puts("A preset replaces these defaults; `orrery check` shows the result.");
   if (!plugin->parameters || !plugin->parameters->name) puts("It has no keys.");
   EACH_PARAMETER(row, plugin->parameters) print_key(row);

@@ -18,11 +18,6 @@ typedef struct {
   double timestep;
 } reading;
 
-const char *parameter_names(workspace *work, const char *names, const orr_parameter *table) {
-  EACH_PARAMETER(row, table) names = workspace_join(work, names, row->name);
-  return names;
-}
-
 /* The place of `word` in a list whose items are parted by `separator` and blanks, or -1. */
 static int index_in(workspace *work, const char *list, const char *separator, const char *word) {
   char *rest = list ? workspace_format(work, "%s", list) : NULL;
@@ -34,6 +29,13 @@ static int index_in(workspace *work, const char *list, const char *separator, co
     if (strlen(word) == length && memcmp(item, word, length) == 0) return index;
   }
   return -1;
+}
+
+const char *parameter_names(workspace *work, const char *names, const orr_parameter *table) {
+  EACH_PARAMETER(row, table) {
+    if (index_in(work, names, ",", row->name) < 0) names = workspace_join(work, names, row->name);
+  }
+  return names;
 }
 
 orr_status check_keys(workspace *work, const node *section, const char *names) {
@@ -55,12 +57,13 @@ static orr_status read_integer(const reading *in, node *value, long double *numb
 
 static orr_status read_number(const reading *in, node *value, long double *number) {
   const char *unit = in->row->unit;
-  if (value->is_lua_number && units_split(value->text, number))
+  const bool is_any = units_are_any(unit);
+  if (value->is_lua_number && !is_any && units_split(value->text, number))
     value->text = units_format(in->work, (double)*number * units_per_internal(unit), unit);
   double converted = 0;
   const char *fault = units_convert(in->work, value->text, unit, &converted);
   if (fault) return node_reject(in->work, value, "%s", fault);
-  value->meaning = units_format(in->work, converted, unit);
+  value->meaning = units_format(in->work, converted, is_any ? NULL : unit);
   *number = converted;
   return ORR_OK;
 }
@@ -160,7 +163,7 @@ static orr_status fill_choice(const reading *in, const node *value, int *field) 
 static orr_status fill_text(const reading *in, node *value, const char **field) {
   const orr_parameter_type type = in->row->type;
   if (type != ORR_TEXT && !*value->text) return node_reject(in->work, value, "the file's name is empty");
-  if (type == ORR_INPUT_FILE) {
+  if (type == ORR_INPUT_FILE && !value->is_input_file) {
     value->text = path_absolute(in->work, path_join(in->work, value->source->folder, value->text));
     value->is_input_file = true;
   }
@@ -168,9 +171,55 @@ static orr_status fill_text(const reading *in, node *value, const char **field) 
   return ORR_OK;
 }
 
+static orr_status fill_texts(const reading *in, node *value, orr_texts *field) {
+  const orr_parameter item_row = {.type = in->row->type == ORR_INPUT_FILES ? ORR_INPUT_FILE : ORR_TEXT};
+  const bool is_lone = value->kind == NODE_SCALAR;
+  if (!is_lone) ORR_TRY(node_expect(in->work, value, NODE_LIST));
+  const int count = is_lone ? 1 : value->count;
+  const char **items = (const char **)workspace_allocate(in->work, (size_t)count * sizeof *items);
+  *field = (orr_texts){count, items};
+  if (is_lone) return fill_value(in->work, &item_row, value, NAN, (void *)items);
+  EACH_CHILD(item, value) ORR_TRY(fill_value(in->work, &item_row, item, NAN, (void *)items++));
+  return ORR_OK;
+}
+
+static orr_status fill_selection(const reading *in, node *value, const char **field) {
+  if (value->kind == NODE_EMPTY || value->kind == NODE_MAPPING || (value->kind == NODE_LIST && !value->count))
+    return node_reject(in->work, value, "expected a selection such as 'name CA', or a list of atom numbers");
+  size_t size = sizeof "index";
+  EACH_CHILD(item, value) {
+    if (!item->text || !*item->text || item->text[strspn(item->text, "0123456789 :-to")])
+      return node_reject(in->work, item, "expected an atom's number, or a range such as 3 to 10");
+    size += strlen(item->text) + 1;
+  }
+  char *joined = workspace_allocate(in->work, size), *end = stpcpy(joined, "index");
+  EACH_CHILD(item, value) end = stpcpy(stpcpy(end, " "), item->text);
+  if (!value->meaning) value->meaning = value->text ? workspace_format(in->work, "%s", value->text) : joined;
+  *field = value->meaning;
+  return ORR_OK;
+}
+
+static orr_node *lend_tree(workspace *work, node *value) {
+  orr_node *lent = workspace_allocate(work, sizeof *lent);
+  *lent = (orr_node){(orr_node_kind)value->kind, value->key, value->text, value->count, .origin = value};
+  const orr_node **link = &lent->first;
+  EACH_CHILD(child, value) {
+    orr_node *copy = lend_tree(work, child);
+    *link = copy;
+    link = &copy->next;
+  }
+  return lent;
+}
+
 orr_status fill_value(workspace *work, const orr_parameter *row, node *value, double timestep, void *field) {
   const reading in = {work, row, timestep};
   if (row->type == ORR_INTEGER_TRIPLE) return fill_triple(&in, value, field);
+  if (row->type == ORR_TEXT_LIST || row->type == ORR_INPUT_FILES) return fill_texts(&in, value, field);
+  if (row->type == ORR_SELECTION) return fill_selection(&in, value, (const char **)field);
+  if (row->type == ORR_TREE) {
+    *(const orr_node **)field = lend_tree(work, value);
+    return ORR_OK;
+  }
   ORR_TRY(node_expect(work, value, NODE_SCALAR));
   switch (row->type) {
   case ORR_BOOLEAN: return fill_boolean(&in, value, field);
@@ -183,7 +232,8 @@ orr_status fill_value(workspace *work, const orr_parameter *row, node *value, do
 }
 
 static node *default_value(workspace *work, const orr_parameter *row) {
-  if (row->type != ORR_INTEGER_TRIPLE) return node_scalar(work, row->fallback, &tree_defaults, 0);
+  if (row->type != ORR_INTEGER_TRIPLE && *row->fallback != '[')
+    return node_scalar(work, row->fallback, &tree_defaults, 0);
   node *list = node_new(work, NODE_LIST, &tree_defaults, 0);
   for (char *rest = workspace_format(work, "%s", row->fallback); rest;) {
     const char *item = strsep(&rest, "[], ");

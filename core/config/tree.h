@@ -13,14 +13,19 @@ typedef struct {
   bool is_default;    /* the user did not write it */
 } tree_source;
 
-typedef enum { NODE_EMPTY, NODE_SCALAR, NODE_LIST, NODE_MAPPING } node_kind;
+typedef enum {
+  NODE_EMPTY = ORR_NODE_EMPTY,
+  NODE_SCALAR = ORR_NODE_SCALAR,
+  NODE_LIST = ORR_NODE_LIST,
+  NODE_MAPPING = ORR_NODE_MAPPING
+} node_kind;
 
 typedef struct node {
   node_kind kind;
   const char *key;     /* in a mapping */
   const char *text;    /* of a scalar */
   bool is_lua_number;  /* so it needs no unit */
-  const char *meaning; /* of a scalar that was read: the same however the value is spelled */
+  const char *meaning; /* of a scalar or selection that was read: the same however the value is spelled */
   bool is_input_file;
   const tree_source *source;
   int line; /* from 1; 0 if the source has no lines */

@@ -21,6 +21,7 @@ typedef struct {
 } unit_value;
 
 #define BAR (1 / (long double)ORR_BAR_PER_PRESSURE)
+#define ELECTRON_VOLT 96.4853321233100184L
 #define ENERGY [MASS] = 1, [LENGTH] = 2, [TIME] = -2
 #define PRESSURE [MASS] = 1, [LENGTH] = -1, [TIME] = -2
 
@@ -34,6 +35,10 @@ static const struct {
     {"A", {0.1L, {[LENGTH] = 1}, 0}},
     {"angstrom", {0.1L, {[LENGTH] = 1}, 0}},
     {"pm", {1e-3L, {[LENGTH] = 1}, 0}},
+    {"cm", {1e7L, {[LENGTH] = 1}, 0}},
+    {"m", {1e9L, {[LENGTH] = 1}, 0}},
+    {"mL", {1e21L, {[LENGTH] = 3}, 0}},
+    {"L", {1e24L, {[LENGTH] = 3}, 0}},
     {"fs", {1e-3L, {[TIME] = 1}, 0}},
     {"ps", {1, {[TIME] = 1}, 0}},
     {"ns", {1e3L, {[TIME] = 1}, 0}},
@@ -44,13 +49,18 @@ static const struct {
     {"kJ", {1, {ENERGY, [MOLE] = 1}, 0}},
     {"J", {1e-3L, {ENERGY, [MOLE] = 1}, 0}},
     {"kcal", {4.184L, {ENERGY, [MOLE] = 1}, 0}},
-    {"eV", {96.4853321233100184L, {ENERGY}, 0}},
+    {"eV", {ELECTRON_VOLT, {ENERGY}, 0}},
     {"mol", {1, {[MOLE] = 1}, 0}},
+    {"M", {1e-24L, {[MOLE] = 1, [LENGTH] = -3}, 0}},
+    {"mM", {1e-27L, {[MOLE] = 1, [LENGTH] = -3}, 0}},
     {"u", {1, {[MASS] = 1}, 0}},
     {"amu", {1, {[MASS] = 1}, 0}},
     {"Da", {1, {[MASS] = 1}, 0}},
     {"g", {1, {[MASS] = 1, [MOLE] = 1}, 0}},
+    {"kg", {1e3L, {[MASS] = 1, [MOLE] = 1}, 0}},
     {"e", {1, {[CHARGE] = 1}, 0}},
+    {"V", {ELECTRON_VOLT, {ENERGY, [CHARGE] = -1}, 0}},
+    {"mV", {1e-3L * ELECTRON_VOLT, {ENERGY, [CHARGE] = -1}, 0}},
     {"K", {1, {[TEMPERATURE] = 1}, 0}},
     {"bar", {BAR, {PRESSURE}, 1}},
     {"atm", {1.01325L * BAR, {PRESSURE}, 1}},
@@ -150,16 +160,32 @@ static const char *explain_unit(workspace *work, const char *text, const char *f
   return workspace_format(work, "unknown unit '%s'; %s", name, spelling_advice(work, name, names));
 }
 
+bool units_are_any(const char *unit) {
+  return unit && strcmp(unit, ORR_ANY_UNIT) == 0;
+}
+
+static unit_value internal_unit_like(unit_value unit) {
+  unit.scale = powl(BAR, unit.pressure_power);
+  return unit;
+}
+
 const char *units_convert(workspace *work, const char *text, const char *unit, double *value) {
   long double number;
   const char *given = units_split(text, &number);
   if (!given) return workspace_format(work, "'%s' is not a finite number%s", text, unit ? " with a unit" : "");
   if (!unit && *given) return workspace_format(work, "'%s' must be a plain number, with no unit", text);
-  if (unit && !*given) return workspace_format(work, "the bare number %s needs a unit that converts to %s", text, unit);
+  const bool is_any = units_are_any(unit);
+  if (unit && !is_any && !*given)
+    return workspace_format(work, "the bare number %s needs a unit that converts to %s", text, unit);
   unit_value from, to;
   const char *fault = read_unit(given, &from);
   if (fault) return explain_unit(work, text, fault);
-  if (read_unit(unit ? unit : "", &to)) return workspace_format(work, "the plugin asks for an unknown unit, %s", unit);
+  if (is_any && from.powers[MOLE])
+    return workspace_format(work, "'%s' does not convert to nm, ps, kJ/mol, u, e, K, bar and rad", text);
+  if (is_any)
+    to = internal_unit_like(from);
+  else if (read_unit(unit ? unit : "", &to))
+    return workspace_format(work, "the plugin asks for an unknown unit, %s", unit);
   if (memcmp(from.powers, to.powers, sizeof to.powers) != 0)
     return workspace_format(work, "'%s' has the wrong unit: it does not convert to %s", text, unit);
   *value = (double)(number * (from.scale / to.scale));
@@ -168,7 +194,8 @@ const char *units_convert(workspace *work, const char *text, const char *unit, d
 
 double units_per_internal(const char *unit) {
   unit_value value;
-  return read_unit(unit ? unit : "", &value) ? NAN : (double)(powl(BAR, value.pressure_power) / value.scale);
+  if (read_unit(unit ? unit : "", &value)) return NAN;
+  return value.powers[MOLE] ? 1 : (double)(internal_unit_like(value).scale / value.scale);
 }
 
 const char *units_format(workspace *work, double value, const char *unit) {

@@ -1,5 +1,6 @@
 /* host.c: the table of functions that plugins get. */
 #include "engine.h"
+#include "settings.h"
 
 #include <limits.h>
 
@@ -39,6 +40,35 @@ static const char *host_output_path(orr_context *context, const char *name) {
   return copy_text(context, path);
 }
 
+static void host_depend_on(orr_context *context, const char *path) {
+  const sim_services *services = &context->sim->services;
+  services->depend_on(services->user, path);
+}
+
+/* The link that holds the column of this name, or the list's end. */
+static orr_column **column_link(orr_context *context, const char *name) {
+  orr_column **link = &context->sim->system.columns;
+  while (*link && strcmp((*link)->name, name) != 0) link = &(*link)->next;
+  return link;
+}
+
+static orr_column *host_find_column(orr_context *context, const char *name) {
+  return *column_link(context, name);
+}
+
+static orr_column *host_add_column(orr_context *context, const char *name) {
+  orr_column **link = column_link(context, name);
+  if (!*link) {
+    *link = host_allocate(context, 1, sizeof **link);
+    (*link)->name = copy_text(context, name);
+  }
+  orr_column *column = *link;
+  host_release(context, column->values);
+  column->values = host_allocate(context, (size_t)context->sim->system.atom_count, sizeof *column->values);
+  column->is_selection = false;
+  return column;
+}
+
 const orr_host sim_host = {
     .fail = host_fail,
     .reject = host_reject,
@@ -74,4 +104,14 @@ const orr_host sim_host = {
     .output_path = host_output_path,
     .offer = host_offer,
     .extension = host_extension,
+    .read_value = host_read_value,
+    .read_keys = host_read_keys,
+    .check_keys = host_check_keys,
+    .reject_at = host_reject_at,
+    .convert = host_convert,
+    .advise = host_advise,
+    .depend_on = host_depend_on,
+    .select = host_select,
+    .add_column = host_add_column,
+    .find_column = host_find_column,
 };

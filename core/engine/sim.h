@@ -3,6 +3,8 @@
 #ifndef CORE_ENGINE_SIM_H
 #define CORE_ENGINE_SIM_H
 
+#include "config/workspace.h"
+
 #include <orrery/plugin.h>
 
 typedef struct orr_sim orr_sim;
@@ -17,6 +19,9 @@ typedef struct {
   void (*note)(void *user, const char *line);
   /* Writes the path of a file in the run's folder. */
   void (*output_path)(void *user, const char *name, char *path, size_t size);
+  /* See orr_host.depend_on. */
+  void (*depend_on)(void *user, const char *path);
+  workspace *work; /* holds the run's document, whose nodes are the origins */
 } sim_services;
 
 typedef struct {

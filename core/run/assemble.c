@@ -26,7 +26,7 @@ static const struct {
 };
 
 static orr_status check_top_level(workspace *work, node *document) {
-  static const char *const unbuilt[] = {"checkpoint", "protocol", "forcefield.terms"};
+  static const char *const unbuilt[] = {"checkpoint", "protocol"};
   ORR_TRY(node_expect(work, document, NODE_MAPPING));
   for (size_t i = 0; i < COUNT_OF(unbuilt); i++) {
     const node *value = node_find(work, document, unbuilt[i]);
@@ -39,8 +39,7 @@ static orr_status check_top_level(workspace *work, node *document) {
   return node_reject(work, document, "the section 'system' is missing; it names the topology and the coordinates");
 }
 
-/* A lone word stands for a section with only that type, so `thermostat: none` is `thermostat: {type: none}`. */
-static orr_status expand_section(workspace *work, node *section) {
+orr_status expand_section(workspace *work, node *section) {
   if (section->kind != NODE_SCALAR) return node_expect(work, section, NODE_MAPPING);
   node *type = node_copy(work, section);
   node_assign(section, node_new(work, NODE_MAPPING, section->source, section->line));
@@ -77,22 +76,16 @@ static orr_status load_plugins(job *self, node *listed) {
   return ORR_OK;
 }
 
-/* NULL after an error. */
-static const orr_entry *plugin_for(job *self, node *section, orr_kind kind) {
+orr_status reject_type(job *self, node *section, const char *what, const char *names) {
   workspace *work = &self->work;
   node *type = node_get(section, "type");
-  if (type && node_expect(work, type, NODE_SCALAR) != ORR_OK) return NULL;
-  const plugin_file *file = type ? registry_find(&self->plugins, type->text) : NULL;
-  if (file && plugin_is(file, kind)) return file->entry;
-  const char *names = registry_names(work, &self->plugins, kind);
   if (!type)
-    node_reject(work, section, "the key 'type' is missing. The choices are: %s", names ? names : "none");
-  else if (file && !file->entry)
-    node_reject(work, type, "cannot load the plugin: %s", file->fault);
-  else
-    node_reject(work, type, "there is no %s plugin '%s'; %s", kind_name(kind), type->text,
-                spelling_advice(work, type->text, names));
-  return NULL;
+    return node_reject(work, section, "the key 'type' is missing. The choices are: %s", names ? names : "none");
+  ORR_TRY(node_expect(work, type, NODE_SCALAR));
+  const plugin_file *file = registry_find(&self->plugins, type->text);
+  if (file && !file->entry) return node_reject(work, type, "cannot load the plugin: %s", file->fault);
+  return node_reject(work, type, "there is no %s plugin '%s'; %s", what, type->text,
+                     spelling_advice(work, type->text, names));
 }
 
 static orr_status claim_output_files(job *self, const orr_parameter *table, const node *section) {
@@ -117,13 +110,14 @@ static void keep_output(job *self, const orr_output *interface, orr_context *con
   **end = (job_output){.interface = interface, .context = context};
 }
 
-/* A section that is not used still has its keys checked. */
-static orr_status add_section(job *self, node *section, orr_kind kind, bool is_used) {
+orr_status add_section(job *self, node *section, orr_kind kind, bool is_used) {
   workspace *work = &self->work;
-  const orr_entry *entry = plugin_for(self, section, kind);
-  if (!entry) return ORR_BAD_INPUT;
+  const plugin_file *file = registry_find(&self->plugins, node_text(section, "type") ?: "");
+  if (!file || !plugin_is(file, kind))
+    return reject_type(self, section, kind_name(kind), registry_names(work, &self->plugins, kind));
+  const orr_entry *entry = file->entry;
   const orr_plugin *plugin = entry->plugin;
-  const char *own_keys = kind == ORR_FORCEFIELD ? "type, preset" : "type";
+  const char *own_keys = kind == ORR_FORCEFIELD ? forcefield_keys(self) : "type";
   ORR_TRY(check_keys(work, section, parameter_names(work, own_keys, plugin->parameters)));
   orr_context *context = is_used ? sim_add(self->sim, entry, section) : NULL;
   char *fields = is_used ? sim_self(context) : workspace_allocate(work, plugin->size);
@@ -173,12 +167,14 @@ orr_status job_load(job *self, node *document) {
   ORR_TRY(check_top_level(work, document));
   ORR_TRY(expand_sections(work, document));
   ORR_TRY(load_plugins(self, node_get(document, "plugins")));
+  ORR_TRY(check_terms(self, node_find(work, document, "forcefield.terms")));
   ORR_TRY(assemble_system(self, node_get(document, "system")));
   ORR_TRY(presets_apply(work, document, job_system(self), node_get(document, "integrator") != NULL));
   ORR_TRY(add_sections(self, 0, 1));
   node *run = node_get(document, "run");
   ORR_TRY(assemble_run(self, run ? run : node_add(document, "run", node_new(work, NODE_MAPPING, &tree_defaults, 0))));
   ORR_TRY(add_sections(self, 1, COUNT_OF(sections)));
+  ORR_TRY(assemble_forces(self, node_get(document, "forcefield")));
   ORR_TRY(add_outputs(self, node_get(document, "outputs")));
   return job_check(self, sim_prepare(self->sim));
 }

@@ -4,6 +4,19 @@
 
 #include "run/job.h"
 
+/* A lone word stands for a section with only that type, so `thermostat: none` is `thermostat: {type: none}`. */
+orr_status expand_section(workspace *work, node *section);
+/* Says why a section's `type` is none of `names`, the plugins that `what` describes. */
+orr_status reject_type(job *self, node *section, const char *what, const char *names);
+/* Makes an instance of the section's plugin. A section that is not used only has its keys checked. */
+orr_status add_section(job *self, node *section, orr_kind kind, bool is_used);
+
+/* The keys of the section `forcefield` that are not its plugin's, in the form of workspace_join. */
+const char *forcefield_keys(job *self);
+/* Sees that each item of forcefield.terms, which may be NULL, is a mapping that names a term or a force. */
+orr_status check_terms(job *self, node *terms);
+orr_status assemble_forces(job *self, node *forcefield);
+
 /* Reads the files of the section `system`, sets its box and adds its transforms. */
 orr_status assemble_system(job *self, node *section);
 /* Replaces the system's box by that of `value`. */

@@ -20,6 +20,7 @@ static const orr_entry *find_plugin(void *user, const char *name) {
 static void locate(void *user, const void *origin, const char *key, char *place, size_t size) {
   job *self = user;
   const node *section = origin ? origin : self->document, *value = node_get(section, key);
+  if (!value && *key && section->parent == node_get(self->document, "system")) value = node_get(section->parent, key);
   if (!value && *key) value = node_find(&self->work, self->document, key);
   snprintf(place, size, "%s", node_place(&self->work, value ? value : section));
 }
@@ -33,6 +34,11 @@ static void output_path(void *user, const char *name, char *path, size_t size) {
   snprintf(path, size, "%s", path_join(&self->work, self->folder.path ? self->folder.path : ".", name));
 }
 
+static void depend_on(void *user, const char *path) {
+  job *self = user;
+  node_add(self->inputs, NULL, node_scalar(&self->work, path, &tree_defaults, 0));
+}
+
 job *job_create(const job_options *options) {
   workspace work = {0};
   job *self = workspace_allocate(&work, sizeof *self);
@@ -41,7 +47,8 @@ job *job_create(const job_options *options) {
   if (options->output) self->options.output = workspace_format(&self->work, "%s", options->output);
   self->folder = (run_folder){.work = &self->work, .path = self->options.output, .overwrite = options->overwrite};
   self->folder.files = node_new(&self->work, NODE_LIST, &tree_defaults, 0);
-  self->services = (sim_services){self, find_plugin, locate, note, output_path};
+  self->services = (sim_services){self, find_plugin, locate, note, output_path, depend_on, &self->work};
+  self->inputs = node_new(&self->work, NODE_LIST, &tree_defaults, 0);
   self->sim = sim_create(&self->services);
   return self;
 }

@@ -50,6 +50,7 @@ typedef struct {
   workspace work;
   job_options options;
   node *document;
+  node *inputs; /* a list of the files that plugins have read */
   registry plugins;
   sim_services services;
   orr_sim *sim;
