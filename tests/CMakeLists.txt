@@ -21,6 +21,7 @@ endforeach()
 
 add_library(in_double INTERFACE)
 target_compile_definitions(in_double INTERFACE ORR_DOUBLE=1)
+add_unit_test(functions unit/functions.c)
 add_unit_test(random_mixed unit/random.c)
 add_unit_test(random_double unit/random.c in_double)
 

@@ -55,8 +55,6 @@ typedef uint32_t orr_unsigned;
 
 #define orr_abs ORR_MATH(fabs)
 #define orr_sqrt ORR_MATH(sqrt)
-#define orr_exp ORR_MATH(exp)
-#define orr_log ORR_MATH(log)
 
 ORR_FUNCTION int orr_min_int(int a, int b) {
   return a < b ? a : b;
@@ -122,6 +120,8 @@ ORR_FUNCTION orr_fixed orr_round(orr_real x) {
   return (orr_fixed)ORR_MATH(lrint)(x);
 }
 #endif
+
+#include <orrery/kernel/functions.h>
 
 typedef struct {
   orr_real x, y, z;
