@@ -11,7 +11,7 @@
 
 /* The mole is a dimension, so that "kJ" alone is not taken for kJ/mol. */
 enum { LENGTH, TIME, MASS, MOLE, CHARGE, TEMPERATURE, ANGLE, DIMENSION_COUNT };
-enum { MAX_POWER = 9, MAX_BRACKETS = 8 };
+enum { MAX_POWER = 24, MAX_BRACKETS = 8 };
 
 /* Scales are long doubles, so that "9 Å" and "0.9 nm" round to one double. */
 typedef struct {

@@ -169,7 +169,7 @@ orr_status job_load(job *self, node *document) {
   ORR_TRY(load_plugins(self, node_get(document, "plugins")));
   ORR_TRY(check_terms(self, node_find(work, document, "forcefield.terms")));
   ORR_TRY(assemble_system(self, node_get(document, "system")));
-  ORR_TRY(presets_apply(work, document, job_system(self), node_get(document, "integrator") != NULL));
+  ORR_TRY(presets_apply(work, document, job_system(self)));
   ORR_TRY(add_sections(self, 0, 1));
   node *run = node_get(document, "run");
   ORR_TRY(assemble_run(self, run ? run : node_add(document, "run", node_new(work, NODE_MAPPING, &tree_defaults, 0))));

@@ -7,6 +7,6 @@
 #include <orrery/system.h>
 
 /* Adds what `document` leaves out, from forcefield.preset or the system's, and then from the general defaults. */
-orr_status presets_apply(workspace *work, node *document, const orr_system *system, bool has_dynamics);
+orr_status presets_apply(workspace *work, node *document, const orr_system *system);
 
 #endif

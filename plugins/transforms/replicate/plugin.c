@@ -126,7 +126,12 @@ static void repeat_atoms(const tiling *tiles) {
   REPEAT(residue);
   REPEAT(atom_name);
   REPEAT(residue_name);
+  REPEAT(type_name);
+  REPEAT(segment_name);
+  REPEAT(residue_number);
 #undef REPEAT
+  for (orr_column *column = system->columns; column; column = column->next)
+    column->values = repeat(tiles, column->values, system->atom_count, sizeof *column->values);
   for (int64_t copy = 1; copy < tiles->copies; copy++) place_copy(tiles, copy);
 }
 

@@ -1,0 +1,1 @@
+orrery_add_plugin(lattice SOURCES plugin.c)

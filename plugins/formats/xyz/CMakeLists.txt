@@ -1,0 +1,1 @@
+orrery_add_plugin(xyz SOURCES plugin.c heading.c)
