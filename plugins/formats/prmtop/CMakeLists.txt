@@ -1,1 +1,2 @@
-orrery_add_plugin(prmtop SOURCES plugin.c sections.c support.c atoms.c elements.c bonded.c nonbonded.c)
+orrery_add_plugin(prmtop SOURCES plugin.c sections.c support.c atoms.c bonded.c corrections.c extra_points.c nonbonded.c
+                  ../elements.c)

@@ -65,70 +65,62 @@ static term term_at(const term_list *list, int64_t index) {
   return found;
 }
 
-/* A table to be filled by append_row, or NULL if there is nothing to put in it. */
-static orr_table *empty_table(prmtop *file, const char *form, const char *energy, int arity, int columns,
-                              int64_t room) {
-  if (!room) return NULL;
-  orr_table *table = orr->add_table(file->context, form, energy, arity, columns, room);
-  table->count = 0;
-  return table;
+/* AMBER drops the terms that name an extra point, since its frame holds it. */
+static bool counts(const orr_system *system, const term_list *list, const term *found) {
+  for (int k = 0; k < list->arity; k++)
+    if (is_extra_point(system, found->atoms[k])) return false;
+  return true;
 }
 
-static void append_row(orr_table *table, const int32_t *atoms, const double *parameters) {
-  memcpy(table->atoms + table->count * table->arity, atoms, (size_t)table->arity * sizeof *atoms);
-  memcpy(table->parameters + table->count * table->columns, parameters, (size_t)table->columns * sizeof *parameters);
-  table->count++;
-}
-
-/* AMBER's K (x - x0)^2 has no factor of a half. `unit` is the file's unit of x in ours. */
-static void fill_harmonic(orr_table *table, const term_list *list, const double *stiffness, const double *rest,
-                          double unit) {
-  for (int64_t k = 0; k < list->count; k++) {
-    const term found = term_at(list, k);
-    append_row(table, found.atoms,
-               (double[]){2 * KJ_PER_KCAL / (unit * unit) * stiffness[found.type], unit * rest[found.type]});
-  }
-}
-
-static orr_status read_bonds(prmtop *file, orr_system *system) {
+orr_status prmtop_read_bonds(prmtop *file, orr_system *system) {
   const double *stiffness, *lengths;
   term_list list;
   ORR_TRY(prmtop_reals(file, "BOND_FORCE_CONSTANT", file->pointers[NUMBND], &stiffness));
   ORR_TRY(prmtop_reals(file, "BOND_EQUIL_VALUE", file->pointers[NUMBND], &lengths));
   ORR_TRY(read_list(file, &bond_layout, &list));
-  if (!list.count) return ORR_OK;
-  orr_table *table = empty_table(file, "harmonic-bond", "bond", 2, 2, list.count);
-  fill_harmonic(table, &list, stiffness, lengths, NM_PER_ANGSTROM);
-  system->bond_count = list.count;
+  system->bond_count = file->bond_count = list.count;
   system->bonds = orr->allocate(file->context, (size_t)list.count, sizeof *system->bonds);
-  memcpy(system->bonds, table->atoms, (size_t)list.count * sizeof *system->bonds);
+  file->bonds = orr->allocate(file->context, (size_t)list.count, sizeof *file->bonds);
+  table_rows rows = rows_of(file->context, "harmonic-bond", "bond", 2, 2);
+  for (int64_t k = 0; k < list.count; k++) {
+    const term found = term_at(&list, k);
+    memcpy(system->bonds[k], found.atoms, sizeof *system->bonds);
+    file->bonds[k] = (prmtop_bond){{found.atoms[0], found.atoms[1]}, NM_PER_ANGSTROM * lengths[found.type]};
+    if (counts(system, &list, &found))
+      append_harmonic(&rows, found.atoms, stiffness[found.type], lengths[found.type], NM_PER_ANGSTROM);
+  }
   return ORR_OK;
 }
 
-static orr_status read_angles(prmtop *file) {
+static orr_status read_angles(prmtop *file, const orr_system *system) {
   const double *stiffness, *angles;
   term_list list;
   ORR_TRY(prmtop_reals(file, "ANGLE_FORCE_CONSTANT", file->pointers[NUMANG], &stiffness));
   ORR_TRY(prmtop_reals(file, "ANGLE_EQUIL_VALUE", file->pointers[NUMANG], &angles));
   ORR_TRY(read_list(file, &angle_layout, &list));
-  fill_harmonic(empty_table(file, "harmonic-angle", "angle", 3, 2, list.count), &list, stiffness, angles, 1);
+  table_rows rows = rows_of(file->context, "harmonic-angle", "angle", 3, 2);
+  for (int64_t k = 0; k < list.count; k++) {
+    const term found = term_at(&list, k);
+    if (counts(system, &list, &found))
+      append_harmonic(&rows, found.atoms, stiffness[found.type], angles[found.type], 1);
+  }
   return ORR_OK;
 }
 
 /* Leaves out terms of zero height, which are there only to carry a 1-4 pair. */
-static orr_status read_torsions(prmtop *file, const term_list *list) {
+static orr_status read_torsions(prmtop *file, const orr_system *system, const term_list *list) {
   const double *heights, *periodicities, *phases;
   ORR_TRY(prmtop_reals(file, "DIHEDRAL_FORCE_CONSTANT", file->pointers[NPTRA], &heights));
   ORR_TRY(prmtop_reals(file, "DIHEDRAL_PERIODICITY", file->pointers[NPTRA], &periodicities));
   ORR_TRY(prmtop_reals(file, "DIHEDRAL_PHASE", file->pointers[NPTRA], &phases));
-  orr_table *table = empty_table(file, "periodic-torsion", "torsion", 4, 3, list->count);
+  table_rows rows = rows_of(file->context, "periodic-torsion", "torsion", 4, 3);
   for (int64_t k = 0; k < list->count; k++) {
     const term found = term_at(list, k);
     const double periodicity = periodicities[found.type];
     if (periodicity < 0 || periodicity != rint(periodicity))
       return prmtop_reject(file, "DIHEDRAL_PERIODICITY", found.type, "%g is not a whole number from 0 up", periodicity);
-    if (heights[found.type] != 0)
-      append_row(table, found.atoms, (double[]){KJ_PER_KCAL * heights[found.type], periodicity, phases[found.type]});
+    if (heights[found.type] != 0 && counts(system, list, &found))
+      append_row(&rows, found.atoms, (double[]){KJ_PER_KCAL * heights[found.type], periodicity, phases[found.type]});
   }
   return ORR_OK;
 }
@@ -152,31 +144,39 @@ static orr_status find_divisor(prmtop *file, const divisors *section, int32_t ty
                        type + 1, *divisor);
 }
 
-static orr_status read_pairs(prmtop *file, const orr_system *system, const term_list *list, const double *c12_c6) {
-  divisors coulomb = {"SCEE_SCALE_FACTOR", DEFAULT_SCEE, NULL}, vdw = {"SCNB_SCALE_FACTOR", DEFAULT_SCNB, NULL};
+static void append_pairs(const prmtop *file, const orr_system *system, table_rows *rows, const term *dihedral,
+                         double scee, double scnb) {
+  WITH_RIDERS(first, dihedral->atoms[0], file->next_rider) {
+    WITH_RIDERS(last, dihedral->atoms[3], file->next_rider) {
+      double c12_c6[2];
+      prmtop_one_four(file, system->type[first], system->type[last], c12_c6);
+      const double charges = ORR_COULOMB * system->charge[first] * system->charge[last];
+      append_row(rows, (int32_t[]){first, last}, (double[]){c12_c6[0] / scnb, c12_c6[1] / scnb, charges / scee});
+    }
+  }
+}
+
+static orr_status read_pairs(prmtop *file, const orr_system *system, const term_list *list) {
+  divisors coulomb = {"SCEE_SCALE_FACTOR", file->is_chamber ? 1 : DEFAULT_SCEE, NULL};
+  divisors vdw = {"SCNB_SCALE_FACTOR", file->is_chamber ? 1 : DEFAULT_SCNB, NULL};
   ORR_TRY(read_divisors(file, &coulomb));
   ORR_TRY(read_divisors(file, &vdw));
-  orr_table *table = empty_table(file, "scaled-pair", "vdw", 2, 3, list->count);
+  table_rows rows = rows_of(file->context, "scaled-pair", "vdw", 2, 3);
   for (int64_t k = 0; k < list->count; k++) {
     const term found = term_at(list, k);
-    if (!found.has_pair) continue;
+    if (!found.has_pair || !counts(system, list, &found)) continue;
     double scee, scnb;
     ORR_TRY(find_divisor(file, &coulomb, found.type, &scee));
     ORR_TRY(find_divisor(file, &vdw, found.type, &scnb));
-    const int32_t first = found.atoms[0], last = found.atoms[3];
-    const double *row = c12_c6 + 2 * ((int64_t)system->type_count * system->type[first] + system->type[last]);
-    append_row(
-        table, (int32_t[]){first, last},
-        (double[]){row[0] / scnb, row[1] / scnb, ORR_COULOMB * system->charge[first] * system->charge[last] / scee});
+    append_pairs(file, system, &rows, &found, scee, scnb);
   }
   return ORR_OK;
 }
 
-orr_status prmtop_read_bonded(prmtop *file, orr_system *system, const double *c12_c6) {
+orr_status prmtop_read_angles_and_dihedrals(prmtop *file, const orr_system *system) {
   term_list dihedrals;
-  ORR_TRY(read_bonds(file, system));
-  ORR_TRY(read_angles(file));
+  ORR_TRY(read_angles(file, system));
   ORR_TRY(read_list(file, &dihedral_layout, &dihedrals));
-  ORR_TRY(read_torsions(file, &dihedrals));
-  return read_pairs(file, system, &dihedrals, c12_c6);
+  ORR_TRY(read_torsions(file, system, &dihedrals));
+  return read_pairs(file, system, &dihedrals);
 }

@@ -12,57 +12,77 @@ static orr_status check_hydrogen_bond(prmtop *file, int32_t term) {
   return ORR_OK;
 }
 
-static orr_status fill_type_pairs(prmtop *file, const bool *in_use, const double **c12_c6) {
+/* A coefficient of r^-power, in our units. */
+static double coefficient(const double *values, int32_t index, int power) {
+  return index > 0 ? values[index - 1] * KJ_PER_KCAL * pow(NM_PER_ANGSTROM, power) : 0;
+}
+
+void prmtop_one_four(const prmtop *file, int32_t first_type, int32_t second_type, double c12_c6[2]) {
+  const int32_t index = file->pair_indices[(int64_t)file->pointers[NTYPES] * first_type + second_type];
+  c12_c6[0] = coefficient(file->repulsion_14, index, 12);
+  c12_c6[1] = coefficient(file->attraction_14, index, 6);
+}
+
+static orr_status check_indices(prmtop *file, const bool *in_use) {
   const char *name = "NONBONDED_PARM_INDEX";
-  const int64_t types = file->pointers[NTYPES], distinct = types * (types + 1) / 2;
-  const int32_t *indices;
-  const double *repulsion, *attraction;
-  ORR_TRY(prmtop_integers(file, name, types * types, &indices));
-  ORR_TRY(prmtop_reals(file, "LENNARD_JONES_ACOEF", distinct, &repulsion));
-  ORR_TRY(prmtop_reals(file, "LENNARD_JONES_BCOEF", distinct, &attraction));
-  double *rows = orr->add_table(file->context, "lennard-jones", "vdw", 0, 2, types * types)->parameters;
+  const int64_t types = file->pointers[NTYPES];
   for (int64_t pair = 0; pair < types * types; pair++) {
-    const int64_t first = pair / types, second = pair % types, index = indices[pair];
-    ORR_TRY(prmtop_check_range(file, name, pair, index, index ? -file->pointers[NPHB] : 1, distinct));
-    if (index != indices[second * types + first])
+    const int64_t first = pair / types, second = pair % types, index = file->pair_indices[pair];
+    ORR_TRY(prmtop_check_range(file, name, pair, index, index ? -file->pointers[NPHB] : 1, types * (types + 1) / 2));
+    if (index != file->pair_indices[second * types + first])
       return prmtop_reject(file, name, pair, "types %d and %d have a different entry in each order", (int)first + 1,
                            (int)second + 1);
-    if (index > 0) {
-      rows[2 * pair] = repulsion[index - 1] * KJ_PER_KCAL * 1e-12;
-      rows[2 * pair + 1] = attraction[index - 1] * KJ_PER_KCAL * 1e-6;
-    } else if (in_use[first] && in_use[second]) {
-      ORR_TRY(check_hydrogen_bond(file, (int32_t)(-index - 1)));
-    }
+    if (index < 0 && in_use[first] && in_use[second]) ORR_TRY(check_hydrogen_bond(file, (int32_t)(-index - 1)));
   }
-  *c12_c6 = rows;
   return ORR_OK;
 }
 
-orr_status prmtop_read_lennard_jones(prmtop *file, const orr_system *system, const double **c12_c6) {
-  bool *in_use = orr->allocate(file->context, (size_t)system->type_count, sizeof *in_use);
+static orr_status read_indices(prmtop *file, const orr_system *system) {
+  const int64_t types = system->type_count;
+  ORR_TRY(prmtop_integers(file, "NONBONDED_PARM_INDEX", types * types, &file->pair_indices));
+  bool *in_use = orr->allocate(file->context, (size_t)types, sizeof *in_use);
   for (int atom = 0; atom < system->atom_count; atom++) in_use[system->type[atom]] = true;
-  const orr_status status = fill_type_pairs(file, in_use, c12_c6);
+  const orr_status status = check_indices(file, in_use);
   orr->release(file->context, in_use);
   return status;
 }
 
-/* Each atom lists its later partners, or a single 0. `last_listed_by` holds 1 + the atom that last named each. */
-static orr_status fill_exclusions(prmtop *file, const int32_t *counts, const int32_t *partners,
-                                  int32_t *last_listed_by) {
-  const int32_t atom_count = file->pointers[NATOM];
-  orr_table *table = orr->add_table(file->context, "exclusion", "", 2, 0, file->pointers[NNB]);
-  table->count = 0;
+orr_status prmtop_read_lennard_jones(prmtop *file, const orr_system *system) {
+  static const char *const names[] = {"LENNARD_JONES_ACOEF", "LENNARD_JONES_BCOEF", "LENNARD_JONES_CCOEF"};
+  static const int powers[] = {12, 6, 4};
+  const int64_t types = system->type_count, distinct = types * (types + 1) / 2;
+  const int columns = prmtop_find(file, names[2]) ? 3 : 2;
+  ORR_TRY(read_indices(file, system));
+  const char *form = columns == 3 ? "lennard-jones-c4" : "lennard-jones";
+  double *rows = orr->add_table(file->context, form, "vdw", 0, columns, types * types)->parameters;
+  for (int column = 0; column < columns; column++) {
+    const double *values;
+    ORR_TRY(prmtop_reals(file, names[column], distinct, &values));
+    for (int64_t pair = 0; pair < types * types; pair++)
+      rows[columns * pair + column] = coefficient(values, file->pair_indices[pair], powers[column]);
+  }
+  ORR_TRY(prmtop_reals(file, file->is_chamber ? "LENNARD_JONES_14_ACOEF" : names[0], distinct, &file->repulsion_14));
+  return prmtop_reals(file, file->is_chamber ? "LENNARD_JONES_14_BCOEF" : names[1], distinct, &file->attraction_14);
+}
+
+/* Each atom lists its later partners, or a single 0. An extra point gets those of its host, whatever the file lists.
+ * `last_listed_by` holds 1 + the atom that last named each. */
+static orr_status fill_exclusions(prmtop *file, const orr_system *system, const int32_t *counts,
+                                  const int32_t *partners, int32_t *last_listed_by) {
+  table_rows rows = rows_of(file->context, "exclusion", "", 2, 0);
   int64_t entry = 0;
-  for (int atom = 0; atom < atom_count; atom++)
+  for (int atom = 0; atom < system->atom_count; atom++) {
+    if (!is_extra_point(system, atom)) exclude_with_riders(&rows, file->next_rider, atom, atom);
     for (const int64_t end = entry + counts[atom]; entry < end; entry++) {
       if (!partners[entry]) continue;
-      ORR_TRY(prmtop_check_range(file, "EXCLUDED_ATOMS_LIST", entry, partners[entry], atom + 2, atom_count));
+      ORR_TRY(prmtop_check_range(file, "EXCLUDED_ATOMS_LIST", entry, partners[entry], atom + 2, system->atom_count));
       const int32_t partner = partners[entry] - 1;
-      if (last_listed_by[partner] == atom + 1) continue;
+      if (last_listed_by[partner] == atom + 1 || is_extra_point(system, atom) || is_extra_point(system, partner))
+        continue;
       last_listed_by[partner] = atom + 1;
-      table->atoms[2 * table->count] = atom;
-      table->atoms[2 * table->count++ + 1] = partner;
+      exclude_with_riders(&rows, file->next_rider, atom, partner);
     }
+  }
   return ORR_OK;
 }
 
@@ -80,7 +100,7 @@ orr_status prmtop_read_exclusions(prmtop *file, const orr_system *system) {
     return prmtop_reject(file, name, system->atom_count - 1, "the counts add up to %lld, but NNB in POINTERS is %d",
                          (long long)total, entries);
   int32_t *last_listed_by = orr->allocate(file->context, (size_t)system->atom_count, sizeof *last_listed_by);
-  const orr_status status = fill_exclusions(file, counts, partners, last_listed_by);
+  const orr_status status = fill_exclusions(file, system, counts, partners, last_listed_by);
   orr->release(file->context, last_listed_by);
   return status;
 }

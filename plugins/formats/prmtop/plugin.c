@@ -28,15 +28,17 @@ static orr_status read_box(prmtop *file, orr_system *system) {
 }
 
 static orr_status read_system(prmtop *file, orr_system *system) {
-  const double *c12_c6;
   ORR_TRY(prmtop_read_pointers(file));
   ORR_TRY(prmtop_check_ending(file));
   ORR_TRY(prmtop_read_atoms(file, system));
-  ORR_TRY(prmtop_read_lennard_jones(file, system, &c12_c6));
+  ORR_TRY(prmtop_read_bonds(file, system));
+  ORR_TRY(prmtop_read_elements(file, system));
+  ORR_TRY(prmtop_read_extra_points(file, system));
+  ORR_TRY(prmtop_read_lennard_jones(file, system));
   ORR_TRY(prmtop_read_exclusions(file, system));
-  ORR_TRY(prmtop_read_bonded(file, system, c12_c6));
-  ORR_TRY(prmtop_find_elements(file, system));
-  system->preset = "amber";
+  ORR_TRY(prmtop_read_angles_and_dihedrals(file, system));
+  ORR_TRY(prmtop_read_corrections(file, system));
+  system->preset = file->is_chamber ? "charmm36" : "amber";
   return read_box(file, system);
 }
 

@@ -34,6 +34,8 @@ static orr_status add_section(prmtop *file) {
   orr_text_field(text, strlen("%FLAG"), sizeof section.name - 1, section.name);
   if (!next_line(text)) return orr_text_reject(text, "the file is cut short after %%FLAG %s", section.name);
   ORR_TRY(prmtop_check_name(&section));
+  if (file->section_count == PRMTOP_MAX_SECTIONS)
+    return orr_text_reject(&section.flag, "the file has more than %d sections", PRMTOP_MAX_SECTIONS);
   const prmtop_section *earlier = prmtop_find(file, section.name);
   if (earlier)
     return orr_text_reject(&section.flag, "section %s was already given at line %lld", section.name,
@@ -74,6 +76,8 @@ orr_status prmtop_open(prmtop *file, orr_context *context, const char *path) {
 void prmtop_close(prmtop *file) {
   for (int k = 0; k < file->section_count; k++)
     if (file->sections[k].values) orr->release(file->context, file->sections[k].values);
+  if (file->bonds) orr->release(file->context, file->bonds);
+  if (file->next_rider) orr->release(file->context, file->next_rider);
   orr_text_close(&file->text);
 }
 
@@ -81,6 +85,12 @@ prmtop_section *prmtop_find(prmtop *file, const char *name) {
   for (int k = 0; k < file->section_count; k++)
     if (!strcmp(file->sections[k].name, name)) return &file->sections[k];
   return NULL;
+}
+
+bool prmtop_has_prefix(const prmtop *file, const char *prefix) {
+  for (int k = 0; k < file->section_count; k++)
+    if (!strncmp(file->sections[k].name, prefix, strlen(prefix))) return true;
+  return false;
 }
 
 orr_status prmtop_reject(prmtop *file, const char *name, int64_t index, const char *format, ...) {

@@ -11,23 +11,23 @@ static const char *const known_sections[] = {
     "SCEE_SCALE_FACTOR", "SCNB_SCALE_FACTOR", "LENNARD_JONES_ACOEF", "LENNARD_JONES_BCOEF", "BONDS_INC_HYDROGEN",
     "BONDS_WITHOUT_HYDROGEN", "ANGLES_INC_HYDROGEN", "ANGLES_WITHOUT_HYDROGEN", "DIHEDRALS_INC_HYDROGEN",
     "DIHEDRALS_WITHOUT_HYDROGEN", "EXCLUDED_ATOMS_LIST", "HBOND_ACOEF", "HBOND_BCOEF", "BOX_DIMENSIONS", "IPOL",
-    /* Skipped: labels, unused fields, and radii that only an implicit solvent would need. */
-    "TITLE", "SOLTY", "HBCUT", "AMBER_ATOM_TYPE", "TREE_CHAIN_CLASSIFICATION", "JOIN_ARRAY", "IROTAT",
-    "SOLVENT_POINTERS", "ATOMS_PER_MOLECULE", "RADIUS_SET", "RADII", "SCREEN", "RESIDUE_NUMBER", "RESIDUE_CHAINID",
-    "RESIDUE_ICODE", "ATOM_NUMBER", "ATOM_ELEMENT", "ATOM_ALTLOC", "ATOM_OCCUPANCY", "ATOM_BFACTOR"};
+    "AMBER_ATOM_TYPE", "RADII", "SCREEN", "LENNARD_JONES_CCOEF", "CMAP_COUNT", "CMAP_RESOLUTION", "CMAP_INDEX",
+    /* Read, from chamber. */
+    "CHARMM_UREY_BRADLEY_COUNT", "CHARMM_UREY_BRADLEY", "CHARMM_UREY_BRADLEY_FORCE_CONSTANT",
+    "CHARMM_UREY_BRADLEY_EQUIL_VALUE", "CHARMM_NUM_IMPROPERS", "CHARMM_IMPROPERS", "CHARMM_NUM_IMPR_TYPES",
+    "CHARMM_IMPROPER_FORCE_CONSTANT", "CHARMM_IMPROPER_PHASE", "LENNARD_JONES_14_ACOEF", "LENNARD_JONES_14_BCOEF",
+    "CHARMM_CMAP_COUNT", "CHARMM_CMAP_RESOLUTION", "CHARMM_CMAP_INDEX",
+    /* Skipped: labels and unused fields. */
+    "TITLE", "CTITLE", "FORCE_FIELD_TYPE", "SOLTY", "HBCUT", "TREE_CHAIN_CLASSIFICATION", "JOIN_ARRAY", "IROTAT",
+    "SOLVENT_POINTERS", "ATOMS_PER_MOLECULE", "RADIUS_SET", "RESIDUE_NUMBER", "RESIDUE_CHAINID", "RESIDUE_ICODE",
+    "ATOM_NUMBER", "ATOM_ELEMENT", "ATOM_ALTLOC", "ATOM_OCCUPANCY", "ATOM_BFACTOR"};
 
-_Static_assert(COUNT_OF(known_sections) <= PRMTOP_MAX_SECTIONS, "each known section may occur once");
+/* These go on with the number of a grid. */
+static const char *const known_prefixes[] = {"CMAP_PARAMETER_", "CHARMM_CMAP_PARAMETER_"};
 
 static const struct {
   const char *prefix, *feature;
 } refused_sections[] = {
-    {"CMAP_", "CMAP backbone corrections, as in ff19SB"},
-    {"CHARMM_CMAP_", "CMAP backbone corrections"},
-    {"CTITLE", "a CHARMM force field from chamber"},
-    {"FORCE_FIELD_TYPE", "a CHARMM force field from chamber"},
-    {"CHARMM_", "a CHARMM force field from chamber"},
-    {"LENNARD_JONES_14_", "separate 1-4 Lennard-Jones parameters from chamber"},
-    {"LENNARD_JONES_CCOEF", "the 12-6-4 ion model"},
     {"LENNARD_JONES_D", "the pairwise 12-6-4 ion model"},
     {"POLARIZABILITY", "polarizable atoms"},
     {"DIPOLE_DAMP_FACTOR", "polarizable atoms"},
@@ -37,7 +37,7 @@ static const struct {
     {"ALL_ATOM_TYPE_INDEX", "a perturbed topology"},
     {"CAP_INFO", "a solvent cap"},
     {"LES_", "locally enhanced sampling"},
-    {"VIRTUAL_SITE_", "extra points"},
+    {"VIRTUAL_SITE_", "extra points in custom frames"},
 };
 
 static const struct {
@@ -48,13 +48,14 @@ static const struct {
     {NPARM, 0, "NPARM", "locally enhanced sampling"},
     {IFPERT, 0, "IFPERT", "a perturbed topology"},
     {IFCAP, 0, "IFCAP", "a solvent cap"},
-    {NUMEXTRA, 0, "NUMEXTRA", "extra points, as in four-site water"},
     {NCOPY, 1, "NCOPY", "path-integral copies"},
 };
 
 orr_status prmtop_check_name(const prmtop_section *section) {
   for (size_t k = 0; k < COUNT_OF(known_sections); k++)
     if (!strcmp(section->name, known_sections[k])) return ORR_OK;
+  for (size_t k = 0; k < COUNT_OF(known_prefixes); k++)
+    if (!strncmp(section->name, known_prefixes[k], strlen(known_prefixes[k]))) return ORR_OK;
   for (size_t k = 0; k < COUNT_OF(refused_sections); k++)
     if (!strncmp(section->name, refused_sections[k].prefix, strlen(refused_sections[k].prefix)))
       return orr_text_reject(&section->flag, "section %s (%s) is not supported yet", section->name,
@@ -96,6 +97,8 @@ orr_status prmtop_read_pointers(prmtop *file) {
   if (values[NATOM] > ORR_MAX_ATOMS)
     return prmtop_reject(file, "POINTERS", NATOM, "%d atoms are more than the limit of %d", values[NATOM],
                          ORR_MAX_ATOMS);
+  file->is_chamber = prmtop_find(file, "CTITLE") || prmtop_has_prefix(file, "CHARMM_UREY") ||
+                     prmtop_has_prefix(file, "CHARMM_IMPROPER") || prmtop_has_prefix(file, "LENNARD_JONES_14_");
   return check_features(file);
 }
 
@@ -106,10 +109,8 @@ orr_status prmtop_check_ending(prmtop *file) {
   const double *reals;
   if (!strcmp(last->name, "JOIN_ARRAY") || !strcmp(last->name, "IROTAT"))
     return prmtop_integers(file, last->name, file->pointers[NATOM], &integers);
-  if (!strcmp(last->name, "RADII") || !strcmp(last->name, "SCREEN"))
-    return prmtop_reals(file, last->name, file->pointers[NATOM], &reals);
   const orr_name *names;
-  if (!strcmp(last->name, "AMBER_ATOM_TYPE") || !strcmp(last->name, "TREE_CHAIN_CLASSIFICATION"))
+  if (!strcmp(last->name, "TREE_CHAIN_CLASSIFICATION"))
     return prmtop_names(file, last->name, file->pointers[NATOM], &names);
   if (!strcmp(last->name, "RADIUS_SET")) return prmtop_reals(file, "RADII", file->pointers[NATOM], &reals);
   return ORR_OK;

@@ -2,18 +2,14 @@
  * box, as six numbers of twelve columns to a line. */
 #include "../amber.h"
 
-#include <orrery/cell.h>
 #include <orrery/plugin.h>
 #include <orrery/text.h>
 
 enum { WIDTH = 12, PER_LINE = 6, POINT_COLUMN = 4 };
 
-static bool is_netcdf(const char *head) {
-  return (!strncmp(head, "CDF", 3) && head[3] >= 1 && head[3] <= 5) || !strncmp(head, "\x89HDF", 4);
-}
-
 static bool recognizes(const char *path, const char *head, size_t length) {
-  if (is_netcdf(head) || orr_has_extension(path, ".rst7") || orr_has_extension(path, ".inpcrd")) return true;
+  if (is_netcdf(head)) return false;
+  if (orr_has_extension(path, ".rst7") || orr_has_extension(path, ".inpcrd")) return true;
   orr_text text = {.next = head, .end = head + length};
   while (text.number < 3)
     if (!orr_text_next(&text)) return false;
@@ -67,38 +63,21 @@ static orr_status read_box(orr_text *text, orr_system *system) {
   const bool tilted = system->periodic && (system->box[0][0] == 0 || system->box[1][0] != 0);
   double cell[6] = {0, 0, 0, 90, 90, 90};
   ORR_TRY(read_line(text, text->length == (size_t)3 * WIDTH && !tilted ? 3 : 6, cell));
-  if (!amber_box(cell, system->box))
-    return orr_text_reject(text, "expected a box, but lengths %g, %g, %g and angles %g, %g, %g enclose no volume",
-                           cell[0], cell[1], cell[2], cell[3], cell[4], cell[5]);
+  if (!take_box(text->context, text->path, cell, system))
+    return orr_text_reject(text, NO_VOLUME_FORMAT, cell[0], cell[1], cell[2], cell[3], cell[4], cell[5]);
   if (orr_text_next_filled(text))
     return orr_text_reject(text, "expected the file to end after the box. It may hold only one frame");
-  if (!system->periodic)
-    orr->note(text->context, "%s has a box and the topology has none: the system is periodic, in that box", text->path);
-  system->periodic = true;
-  return ORR_OK;
-}
-
-/* A file with velocities comes from dynamics, which may have changed the box since the topology was written. */
-static orr_status keep_topology_box(const orr_text *text, const orr_system *system) {
-  if (!system->periodic) return ORR_OK;
-  if (system->velocity || orr_cell_volume(system->box) == 0)
-    return orr_text_reject(text, "the topology is periodic, but this file ends without a box: is it cut short?");
-  orr->note(text->context, "%s has no box: using the topology's, which is right only if the volume has not changed",
-            text->path);
   return ORR_OK;
 }
 
 static orr_status read_state(orr_text *text, orr_system *system) {
-  if (is_netcdf(text->bytes))
-    return orr->reject(text->context, NULL,
-                       "%s: NetCDF restarts are not supported yet. Convert it to text with: "
-                       "cpptraj -p TOPOLOGY -y %s -x text.rst7",
-                       text->path, text->path);
   ORR_TRY(read_heading(text, system));
   ORR_TRY(read_vectors(text, "positions", system->atom_count, NM_PER_ANGSTROM, &system->position));
   if (velocities_follow(*text, system))
     ORR_TRY(read_vectors(text, "velocities", system->atom_count, AMBER_VELOCITY_UNIT, &system->velocity));
-  return orr_text_next_filled(text) ? read_box(text, system) : keep_topology_box(text, system);
+  if (orr_text_next_filled(text)) return read_box(text, system);
+  if (keep_topology_box(text->context, text->path, system)) return ORR_OK;
+  return orr_text_reject(text, "the topology is periodic, but this file ends without a box: is it cut short?");
 }
 
 static orr_status read_file(void *self, orr_context *context, const char *path, orr_system *system) {
