@@ -1,0 +1,1 @@
+orrery_add_plugin(bending-torsion SOURCES plugin.c KERNELS kernels.h)

@@ -1,0 +1,1 @@
+orrery_add_plugin(quartic-angle SOURCES plugin.c KERNELS term.h)

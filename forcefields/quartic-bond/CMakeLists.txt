@@ -1,0 +1,1 @@
+orrery_add_plugin(quartic-bond SOURCES plugin.c KERNELS term.h)

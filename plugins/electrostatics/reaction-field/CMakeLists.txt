@@ -1,0 +1,1 @@
+orrery_add_plugin(reaction-field SOURCES plugin.c)

@@ -1,0 +1,1 @@
+orrery_add_plugin(gro SOURCES plugin.c frame.c)
