@@ -2,6 +2,8 @@
 #include <orrery/dynamics.h>
 #include <orrery/plugin.h>
 
+enum { ISOTROPIC, SEMI_ISOTROPIC };
+
 typedef struct {
   double pressure, tau, compressibility;
   int coupling;
@@ -15,8 +17,9 @@ static const orr_parameter parameters[] = {
      .help = "Time in which the volume relaxes"},
     {"compressibility", ORR_NUMBER, offsetof(barostat, compressibility), .unit = "/bar", .fallback = "4.5e-5 /bar",
      .above = "0 /bar", .help = "An estimate, by default water's. It sets only the speed of relaxation"},
-    {"coupling", ORR_CHOICE, offsetof(barostat, coupling), .fallback = "isotropic", .choices = "isotropic",
-     .help = "Which box edges change together"},
+    {"coupling", ORR_CHOICE, offsetof(barostat, coupling), .fallback = "isotropic",
+     .choices = "isotropic | semi-isotropic",
+     .help = "semi-isotropic scales x and y together and z on its own, for a membrane in the xy plane"},
     {"every", ORR_INTERVAL, offsetof(barostat, every), .optional = true,
      .help = "Time between rescalings; by default the most steps that divide 100 and span at most 0.1 ps and tau / 10"},
     {0}};
@@ -37,7 +40,7 @@ static orr_status verify(void *self, orr_context *context) {
 }
 
 static orr_status setup(void *self, orr_context *context) {
-  orr->array(context, "scaling", ORR_REAL, 2);
+  orr->array(context, "scaling", ORR_REAL, 6);
   orr->set_period(context, ((const barostat *)self)->every, ORR_VIRIAL | ORR_KINETIC | ORR_CHANGES_BOX);
   return ORR_OK;
 }
@@ -49,7 +52,8 @@ static void plan(void *self, orr_context *context, orr_slot slot, const orr_step
   if (slot == ORR_SLOT_DECIDE)
     orr->emit(context,
               &(orr_call){.op = "resize_box",
-                          .with = ORR_WITH({"pressure", .number = bath->pressure}, {"response", .number = response})});
+                          .with = ORR_WITH({"pressure", .number = bath->pressure}, {"response", .number = response},
+                                           {"semi_isotropic", .number = bath->coupling == SEMI_ISOTROPIC})});
   if (slot == ORR_SLOT_ADJUST) orr->emit(context, &(orr_call){.op = "follow_box"});
 }
 
