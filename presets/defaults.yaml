@@ -31,7 +31,7 @@ layers:
     outputs: [{type: energies}, {type: trajectory}]
   - forcefield: {type: topology}
     neighbors: {type: clusters}
-    constraint_solver: {type: settle-shake}
+    constraint_solver: {type: constraints}
     minimizer: {type: l-bfgs}
 
 # Added to the outputs, unless one of the same type is listed.

@@ -36,6 +36,7 @@ typedef struct {
   const orr_context *actor; /* takes ORR_SLOT_INTEGRATE; may be NULL */
   int action;
   bool keeps_forces; /* in the array "pending" */
+  bool only_places;  /* massless atoms, from positions that the host has given */
 } step_kind;
 
 typedef struct recorded_plan {
@@ -54,7 +55,7 @@ typedef struct {
   int count;
 } draft;
 
-/* Atoms in an order where each follows the one that it is bonded to, molecule by molecule. */
+/* Atoms in an order where each follows one that it is tied to, molecule by molecule. */
 typedef struct {
   int32_t *order, *parent; /* parent is -1 for the first atom of a molecule */
 } molecule_walk;
@@ -90,7 +91,7 @@ struct orr_sim {
 
   int64_t step, reviewed_step;
   int batch; /* steps to start before looking for a fault */
-  bool needs_refresh, dynamics_started;
+  bool needs_refresh, needs_placing, dynamics_started;
 
   orr_observable terms[MAX_ENERGIES], observables[MAX_OBSERVABLES];
   int term_count, observable_count;
@@ -135,6 +136,8 @@ void release_arrays(orr_sim *sim);
 orr_table *host_add_table(orr_context *context, const char *form, const char *energy, int arity, int columns,
                           int64_t count);
 void host_set_groups(orr_context *context, int count, const int32_t *starts, const int32_t *atoms);
+int host_groups(orr_context *context, const int32_t **starts, const int32_t **atoms);
+orr_status check_masses(orr_sim *sim);
 orr_status settle_box(orr_sim *sim);
 void upload_groups(orr_sim *sim);
 
@@ -161,7 +164,7 @@ const orr_plan *plan_for(orr_sim *sim, step_kind kind); /* NULL after an error *
 void drop_plans(orr_sim *sim);
 
 /* launches.c */
-void form_launches(orr_sim *sim, const draft *steps, recorded_plan *plan);
+void form_launches(orr_sim *sim, draft *steps, recorded_plan *plan);
 
 /* run.c */
 step_kind dynamics_step(const orr_sim *sim, int64_t step);
@@ -170,6 +173,7 @@ orr_status start_dynamics(orr_sim *sim);
 orr_status host_perform(orr_context *context, int action, unsigned flags, orr_fault *fault);
 
 /* observe.c */
+orr_status collect_observables(orr_sim *sim);
 int host_energy_index(orr_context *context, const char *name);
 double host_potential(orr_context *context);
 void host_observe(orr_context *context, const char *name, const char *unit, double value);

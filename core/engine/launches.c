@@ -1,6 +1,8 @@
 /* launches.c: fuses a step's operations into launches, and orders those by the arrays that they touch. */
 #include "engine.h"
 
+#include <string.h>
+
 typedef enum { UNUSED = 0, READ = 1, WRITTEN = 2, ADDED = 4 } usage;
 
 static orr_shape shape_of(const orr_bound_op *op) {
@@ -39,6 +41,30 @@ static bool may_join(const orr_sim *sim, const orr_launch *launch, const orr_bou
   case ORR_GROUP_SHAPE:
   case ORR_SCALAR_SHAPE: return !conflicts_with(sim, launch, op, true);
   default: return false;
+  }
+}
+
+static bool add_to_one_array(const orr_sim *sim, const orr_bound_op *a, const orr_bound_op *b) {
+  for (const owned_array *array = sim->arrays; array; array = array->next)
+    if (usage_of(a, &array->public) & usage_of(b, &array->public) & ADDED) return true;
+  return false;
+}
+
+/* Moves each item operation up to an earlier one that adds to the same array, if nothing between them is in the way.
+ * So all plugins' listed terms share one launch. */
+static void gather_items(const orr_sim *sim, draft *steps) {
+  for (int k = 0; k < steps->count; k++) {
+    const orr_bound_op op = steps->ops[k];
+    for (int earlier = k - 1; earlier >= 0 && shape_of(&op) == ORR_ITEM_SHAPE; earlier--) {
+      orr_bound_op *other = &steps->ops[earlier];
+      if (shape_of(other) == ORR_GROUP_SHAPE || conflict(sim, other, &op, false)) break;
+      if (shape_of(other) != ORR_ITEM_SHAPE || other->call.harmless != op.call.harmless ||
+          !add_to_one_array(sim, other, &op))
+        continue;
+      memmove(other + 2, other + 1, (size_t)(k - earlier - 1) * sizeof op);
+      other[1] = op;
+      break;
+    }
   }
 }
 
@@ -102,7 +128,8 @@ static void order_launches(const orr_sim *sim, recorded_plan *plan) {
   }
 }
 
-void form_launches(orr_sim *sim, const draft *steps, recorded_plan *plan) {
+void form_launches(orr_sim *sim, draft *steps, recorded_plan *plan) {
+  if (sim->fused) gather_items(sim, steps);
   size_t room = 4 * (size_t)steps->count; /* a group operation alone gains three of the core's */
   for (const owned_array *array = sim->arrays; array; array = array->next) room += array->is_sums;
   plan->ops = host_allocate(sim_context(sim), room, sizeof *plan->ops);

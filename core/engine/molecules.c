@@ -2,16 +2,40 @@
 #include "engine.h"
 
 #include <orrery/cell.h>
+#include <orrery/sites.h>
+
+/* The partners of each atom. The first round counts them, and the second, which has `partners`, lists them. */
+typedef struct {
+  int32_t *starts, *partners;
+} tie_lists;
+
+static void tie(tie_lists ties, int32_t first, int32_t second) {
+  if (ties.partners)
+    ties.partners[ties.starts[first + 1]++] = second, ties.partners[ties.starts[second + 1]++] = first;
+  else
+    ties.starts[first + 2]++, ties.starts[second + 2]++;
+}
+
+/* Constraints and virtual sites hold a molecule together as bonds do. */
+static void tie_atoms(const orr_system *system, tie_lists ties) {
+  for (int64_t bond = 0; bond < system->bond_count; bond++) tie(ties, system->bonds[bond][0], system->bonds[bond][1]);
+  for (const orr_table *table = system->tables; table; table = table->next) {
+    if (strcmp(table->form, ORR_SITE_FORM) != 0 && strcmp(table->form, "constraint") != 0 &&
+        strcmp(table->form, "rigid-water") != 0)
+      continue;
+    for (const int32_t *row = table->atoms; row < table->atoms + table->count * table->arity; row += table->arity)
+      for (int k = 1; k < table->arity; k++) tie(ties, row[0], row[k]);
+  }
+}
 
 static molecule_walk walk_molecules(orr_context *core) {
   const orr_system *system = &core->sim->system;
   const size_t atoms = (size_t)system->atom_count;
   int32_t *starts = host_allocate(core, atoms + 2, sizeof *starts);
-  int32_t *partners = host_allocate(core, 2 * (size_t)system->bond_count, sizeof *partners);
-  for (int64_t end = 0; end < 2 * system->bond_count; end++) starts[system->bonds[end / 2][end % 2] + 2]++;
+  tie_atoms(system, (tie_lists){starts, NULL});
   for (size_t atom = 0; atom < atoms; atom++) starts[atom + 2] += starts[atom + 1];
-  for (int64_t end = 0; end < 2 * system->bond_count; end++)
-    partners[starts[system->bonds[end / 2][end % 2] + 1]++] = system->bonds[end / 2][1 - end % 2];
+  int32_t *partners = host_allocate(core, (size_t)starts[atoms + 1], sizeof *partners);
+  tie_atoms(system, (tie_lists){starts, partners});
 
   const molecule_walk walk = {host_allocate(core, atoms, sizeof(int32_t)), host_allocate(core, atoms, sizeof(int32_t))};
   bool *reached = host_allocate(core, atoms, sizeof *reached);

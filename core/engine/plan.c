@@ -41,6 +41,11 @@ static void emit_own(orr_context *core, const char *op) {
 }
 
 static void draft_step(orr_context *core, step_kind kind) {
+  if (kind.only_places) {
+    emit_own(core, "refresh_box");
+    host_open_slot(core, ORR_SLOT_PLACE);
+    return;
+  }
   if (kind.flags & ORR_REFRESH) {
     emit_own(core, "refresh_box");
     host_open_slot(core, ORR_SLOT_BOX_CHANGED);
@@ -48,17 +53,21 @@ static void draft_step(orr_context *core, step_kind kind) {
   host_open_slot(core, ORR_SLOT_LISTS);
   if (kind.flags & ORR_FORCES) {
     host_open_slot(core, ORR_SLOT_FORCES);
+    host_open_slot(core, ORR_SLOT_FORCES_SUMMED);
     emit_own(core, "take_forces");
+    host_open_slot(core, ORR_SLOT_FORCES_TAKEN);
   }
   if (kind.keeps_forces) emit_own(core, "suspend");
   if (kind.actor) ask(kind.actor, ORR_SLOT_INTEGRATE);
   if (kind.flags & ORR_ADVANCES) {
     host_open_slot(core, ORR_SLOT_DECIDE);
     host_open_slot(core, ORR_SLOT_ADJUST);
+    if (kind.flags & ORR_CHANGES_BOX) host_open_slot(core, ORR_SLOT_CONSTRAIN_SCALED);
   }
   if (kind.flags & ORR_SETS_VELOCITIES) emit_own(core, "store_velocity");
   if (kind.flags & ORR_MOVES) {
     emit_own(core, "move");
+    host_open_slot(core, ORR_SLOT_PLACE);
     host_open_slot(core, ORR_SLOT_MOVED);
   }
   if (kind.flags & ORR_CHANGES_BOX) host_open_slot(core, ORR_SLOT_BOX_CHANGED);
@@ -66,7 +75,7 @@ static void draft_step(orr_context *core, step_kind kind) {
 
 static bool same_kind(step_kind a, step_kind b) {
   return a.flags == b.flags && a.due == b.due && a.actor == b.actor && a.action == b.action &&
-         a.keeps_forces == b.keeps_forces;
+         a.keeps_forces == b.keeps_forces && a.only_places == b.only_places;
 }
 
 const orr_plan *plan_for(orr_sim *sim, step_kind kind) {

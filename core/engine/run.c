@@ -2,6 +2,7 @@
 #include "engine.h"
 
 #include <inttypes.h>
+#include <orrery/dynamics.h>
 
 enum {
   FIRST_BATCH = 50, /* a device may idle through the rest of a batch after a fault, so batches start short */
@@ -45,19 +46,31 @@ static orr_status repair(orr_sim *sim, const orr_fault *fault, int attempt) {
   return after_callback(owner, owner->plugin->repair(owner->self, owner, fault));
 }
 
+static orr_status start_plans(orr_sim *sim, const orr_plan *const *plans, int count) {
+  return after_callback(instance_of_kind(sim, ORR_DEVICE), sim->device->run(sim->device_self, sim->step, plans, count));
+}
+
+/* Any fault of this shows with those of the steps that follow. */
+static orr_status place_massless_atoms(orr_sim *sim) {
+  sim->needs_placing = false;
+  if (orr_count_massive(&sim->system) == sim->system.atom_count) return ORR_OK;
+  const orr_plan *plan = plan_for(sim, (step_kind){.only_places = true});
+  return plan ? start_plans(sim, &plan, 1) : sim->status;
+}
+
 /* Runs the steps and waits. Only a minimizer has a use for forces that were cut down to fit. */
 static orr_status run_batch(orr_sim *sim, const step_kind *kinds, int count, bool may_clip, orr_fault *fault) {
   const orr_plan *plans[ORR_EPOCH];
   ORR_TRY(sim->status);
   if (sim->plans_are_stale) drop_plans(sim);
+  if (sim->needs_placing) ORR_TRY(place_massless_atoms(sim));
   for (int k = 0; k < count; k++) {
     step_kind kind = kinds[k];
     if (k == 0 && sim->needs_refresh) kind.flags |= ORR_REFRESH;
     if (!(plans[k] = plan_for(sim, kind))) return sim->status;
   }
   sim->needs_refresh = false;
-  ORR_TRY(
-      after_callback(instance_of_kind(sim, ORR_DEVICE), sim->device->run(sim->device_self, sim->step, plans, count)));
+  ORR_TRY(start_plans(sim, plans, count));
 
   orr_run_status status;
   download_bytes(sim, sim->run_status, &status);

@@ -1,7 +1,6 @@
 /* sim.c: a simulation's plugin instances and their life cycle. */
 #include "engine.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 /* The core takes part as an instance of no kind, so that it can own arrays and emit operations. */
@@ -73,9 +72,7 @@ static orr_status check_system(orr_sim *sim) {
   const orr_system *system = &sim->system;
   if (system->atom_count < 1 || !system->position || !system->mass)
     return host_reject(core, "system.topology", "the system has no atoms");
-  for (int atom = 0; atom < system->atom_count; atom++)
-    if (!(system->mass[atom] > 0 && isfinite(system->mass[atom])))
-      return host_reject(core, "system.topology", "%s has no mass", host_describe_atom(core, atom));
+  ORR_TRY(check_masses(sim));
   return settle_box(sim);
 }
 

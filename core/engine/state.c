@@ -80,7 +80,7 @@ static void write_positions(orr_sim *sim, const double box[3][3], const double (
   upload_bytes(sim, sim->image, image);
   host_release(core, sites);
   host_release(core, image);
-  sim->needs_refresh = true;
+  sim->needs_refresh = sim->needs_placing = true;
 }
 
 void host_set_positions(orr_context *context, const double (*position)[3]) {
@@ -142,6 +142,7 @@ static void write_velocities(orr_sim *sim) {
   const orr_system *system = &sim->system;
   double(*words)[4] = host_allocate(sim_context(sim), (size_t)system->atom_count, sizeof *words);
   for (int atom = 0; atom < system->atom_count; atom++) {
+    if (system->mass[atom] == 0) continue;
     if (system->velocity) memcpy(words[atom], system->velocity[atom], sizeof system->velocity[atom]);
     words[atom][3] = 1 / system->mass[atom];
   }

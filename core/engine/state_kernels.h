@@ -6,11 +6,6 @@ typedef struct ORR_ALIGNED(16) {
   orr_real inverse_mass;
 } stored_velocity;
 
-/* What a pass that is cut in two hands over. */
-typedef struct {
-  orr_vec velocity, force, displacement;
-} pending_atom;
-
 /* No step of a sound run moves an atom this far (nm). */
 #define LONGEST_MOVE ORR_R(1)
 
@@ -67,17 +62,17 @@ ORR_GROUP_OP(take_forces, TAKE_FIELDS) {
   }
 }
 
-#define SUSPEND_FIELDS(X) X(WRITES, pending_atom, pending)
+#define SUSPEND_FIELDS(X) X(WRITES, orr_pending, pending)
 ORR_ATOM_OP(suspend, SUSPEND_FIELDS) {
-  const pending_atom kept = {atom->velocity, atom->force, atom->displacement};
+  const orr_pending kept = {atom->velocity, atom->force, atom->displacement};
   args->pending[atom->index] = kept;
 }
 
-#define RESUME_FIELDS(X) X(READS, pending_atom, pending)
+#define RESUME_FIELDS(X) X(READS, orr_pending, pending)
 ORR_GROUP_OP(resume, RESUME_FIELDS) {
   ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) {
     orr_atom *atom = &group->atom[k];
-    const pending_atom kept = args->pending[atom->index];
+    const orr_pending kept = args->pending[atom->index];
     atom->velocity = kept.velocity, atom->force = kept.force, atom->displacement = kept.displacement;
   }
 }
@@ -85,15 +80,7 @@ ORR_GROUP_OP(resume, RESUME_FIELDS) {
 #define STORE_FIELDS(X) X(WRITES, stored_velocity, velocity)
 ORR_ATOM_OP(store_velocity, STORE_FIELDS) {
   const stored_velocity stored = {atom->velocity, atom->inverse_mass};
-  args->velocity[atom->index] = stored;
-}
-
-/* Moves a coordinate; returns the number of box faces crossed, with its sign. */
-ORR_FUNCTION int move_coordinate(orr_unsigned *coordinate, orr_real ticks) {
-  const orr_fixed whole = orr_round(ticks);
-  const orr_unsigned before = *coordinate;
-  *coordinate += (orr_unsigned)whole;
-  return (int)(*coordinate < before) - (int)(whole < 0);
+  if (atom->inverse_mass > 0) args->velocity[atom->index] = stored;
 }
 
 #define MOVE_FIELDS(X) X(READS, orr_box, box) X(WRITES, orr_site, position) X(WRITES, int32_t, image)
@@ -102,13 +89,10 @@ ORR_GROUP_OP(move, MOVE_FIELDS) {
   ORR_EACH_ATOM (group, k) {
     orr_atom *atom = &group->atom[k];
     const orr_vec ticks = orr_transform(inverse, atom->displacement);
-    const int a = move_coordinate(&atom->site.x, ticks.x), b = move_coordinate(&atom->site.y, ticks.y);
-    const int c = move_coordinate(&atom->site.z, ticks.z);
-    args->position[atom->index] = atom->site;
+    orr_shift_site(&atom->site, orr_round(ticks.x), orr_round(ticks.y), orr_round(ticks.z), atom->index, args->position,
+                   args->image);
     if (!(orr_dot(atom->displacement, atom->displacement) < LONGEST_MOVE * LONGEST_MOVE))
       orr_raise(args->launch, ORR_FAULT_SPEED, atom->index, 0);
-    int32_t *image = args->image + (int64_t)3 * atom->index;
-    if (a | b | c) orr_atomic_add(image, a), orr_atomic_add(image + 1, b), orr_atomic_add(image + 2, c);
   }
 }
 

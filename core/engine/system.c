@@ -2,6 +2,7 @@
 #include "engine.h"
 
 #include <math.h>
+#include <orrery/sites.h>
 #include <string.h>
 
 orr_table *host_add_table(orr_context *context, const char *form, const char *energy, int arity, int columns,
@@ -17,6 +18,25 @@ orr_table *host_add_table(orr_context *context, const char *form, const char *en
                        .atoms = host_allocate(context, (size_t)count, (size_t)arity * sizeof(int32_t)),
                        .parameters = host_allocate(context, (size_t)count, (size_t)columns * sizeof(double))};
   return *link;
+}
+
+orr_status check_masses(orr_sim *sim) {
+  orr_context *core = sim_context(sim);
+  const orr_system *system = &sim->system;
+  bool *is_placed = host_allocate(core, (size_t)system->atom_count, sizeof *is_placed);
+  for (const orr_table *table = system->tables; table; table = table->next)
+    if (!strcmp(table->form, ORR_SITE_FORM))
+      for (int64_t row = 0; row < table->count; row++) is_placed[table->atoms[row * table->arity]] = true;
+  for (int atom = 0; atom < system->atom_count && sim->status == ORR_OK; atom++) {
+    const double mass = system->mass[atom];
+    if (is_placed[atom] && mass != 0)
+      host_reject(core, "system.topology", "%s is a virtual site, so its mass must be 0, not %g u",
+                  host_describe_atom(core, atom), mass);
+    if (!is_placed[atom] && !(mass > 0 && isfinite(mass)))
+      host_reject(core, "system.topology", "%s has no mass, and is not a virtual site", host_describe_atom(core, atom));
+  }
+  host_release(core, is_placed);
+  return sim->status;
 }
 
 /* Makes the box as little skewed as its lattice allows. Octahedra lie on the limit, hence the tolerance. */
@@ -47,6 +67,12 @@ void host_set_groups(orr_context *context, int count, const int32_t *starts, con
   sim->constrained_groups = count;
   sim->group_count = count + sim->system.atom_count - (int)members;
   orr_publish(context, "group_count", sim->group_count);
+}
+
+int host_groups(orr_context *context, const int32_t **starts, const int32_t **atoms) {
+  *starts = context->sim->group_starts;
+  *atoms = context->sim->group_members;
+  return context->sim->constrained_groups;
 }
 
 /* "group_atoms" has a plane for each place in a group, with -1 where a group is smaller. */

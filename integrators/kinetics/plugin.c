@@ -28,10 +28,9 @@ static orr_status verify(void *self, orr_context *context) {
 static orr_status setup(void *self, orr_context *context) {
   kinetics *state = self;
   const orr_system *system = orr->system(context);
-  const int64_t coordinates = 3 * (int64_t)system->atom_count;
   state->sums = orr->sums(context, "kinetic", ORR_KINETIC_SUMS);
-  if (orr_count_freedoms(system) < coordinates)
-    state->kept_velocity = orr->array(context, "kept_velocity", ORR_REAL, (size_t)coordinates);
+  if (orr_count_freedoms(system) < 3 * (int64_t)orr_count_massive(system))
+    state->kept_velocity = orr->array(context, "kept_velocity", ORR_REAL, 3 * (size_t)system->atom_count);
   return ORR_OK;
 }
 
@@ -61,7 +60,8 @@ static double choose_velocities(const kinetics *state, orr_context *context) {
 static orr_status start(void *self, orr_context *context, bool dynamics) {
   kinetics *state = self;
   if (!dynamics) return ORR_OK;
-  state->drawn_temperature = state->has_started ? NAN : choose_velocities(state, context);
+  if (!state->has_started) state->drawn_temperature = choose_velocities(state, context);
+  if (orr->step(context) > 0) state->drawn_temperature = NAN; /* an earlier start at step 0 may have been a trial */
   state->has_started = true;
   if (isnan(state->drawn_temperature)) return orr->perform(context, CONSTRAIN, ORR_SETS_VELOCITIES, NULL);
   ORR_TRY(orr->perform(context, DRAW_AND_CONSTRAIN, ORR_SETS_VELOCITIES, NULL));

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <orrery/dynamics.h>
 #include <orrery/plugin.h>
 
 enum { EVALUATE = 1, MOVE, NUDGE };
@@ -31,7 +32,7 @@ typedef struct {
 typedef struct {
   minimizer *settings;
   orr_context *context;
-  int atom_count;
+  int atom_count; /* of those with mass */
   int64_t evaluations;
   double orders[ORDERS];
   history past;
@@ -152,10 +153,10 @@ static const char *reason_to_stop(const search *run, int failures) {
 
 static orr_status minimize(void *self, orr_context *context) {
   minimizer *settings = self;
-  search run = {.settings = settings, .context = context, .atom_count = orr->system(context)->atom_count};
+  search run = {.settings = settings, .context = context, .atom_count = orr_count_massive(orr->system(context))};
   settings->orders = orr->array(context, "orders", ORR_REAL, ORDERS);
   settings->products = orr->sums(context, "products", PRODUCTS);
-  orr->array(context, "vectors", ORR_REAL, (size_t)run.atom_count * 3 * VECTORS);
+  orr->array(context, "vectors", ORR_REAL, (size_t)orr->system(context)->atom_count * 3 * VECTORS);
 
   ORR_TRY(begin(&run));
   const double first_energy = run.best.energy;

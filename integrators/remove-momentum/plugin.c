@@ -15,13 +15,15 @@ static const orr_parameter parameters[] = {{"every", ORR_INTERVAL, offsetof(remo
                                            {0}};
 
 /* Friction holds net motion at the bath's temperature, and would bring it back between removals, so then it stays and
- * counts as any other motion. So does motion that is all that a tiny system has. */
+ * counts as any other motion. So does motion that is all that a tiny system has, and motion that outside forces drive.
+ */
 static orr_status prepare(void *self, orr_context *context) {
   remover *state = self;
   const orr_system *system = orr->system(context);
   const int64_t freedoms = orr_count_freedoms(system);
-  const int rotations = system->atom_count == 2 ? 2 : 3; /* a longer linear molecule bends, and then has three */
-  state->removes_drift = state->every && orr->number(context, "friction", 0) == 0 && freedoms > 3;
+  const int rotations = orr_count_massive(system) == 2 ? 2 : 3; /* a longer linear molecule bends, and then has three */
+  state->removes_drift = state->every && orr->number(context, "friction", 0) == 0 &&
+                         orr->number(context, "external_forces", 0) == 0 && freedoms > 3;
   state->removes_spin = state->removes_drift && !system->periodic && freedoms > 3 + rotations;
   for (int atom = 0; atom < system->atom_count; atom++) state->mass += system->mass[atom];
   orr_publish(context, "removed_degrees", 3 * state->removes_drift + rotations * state->removes_spin);

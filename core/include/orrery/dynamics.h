@@ -6,9 +6,16 @@
 #include <orrery/host.h>
 #include <string.h>
 
-/* Three for each atom, less the constraints. */
+/* All but virtual sites. */
+static inline int orr_count_massive(const orr_system *system) {
+  int count = 0;
+  for (int atom = 0; atom < system->atom_count; atom++) count += system->mass[atom] > 0;
+  return count;
+}
+
+/* Three for each atom with mass, less the constraints. */
 static inline int64_t orr_count_freedoms(const orr_system *system) {
-  int64_t count = 3 * (int64_t)system->atom_count;
+  int64_t count = 3 * (int64_t)orr_count_massive(system);
   for (const orr_table *table = system->tables; table; table = table->next) {
     if (!strcmp(table->form, "constraint")) count -= table->count;
     if (!strcmp(table->form, "rigid-water")) count -= 3 * table->count;

@@ -127,6 +127,9 @@ typedef struct {
   /* A zeroed column for the system's atoms, which replaces any other of that name. The name is copied. */
   orr_column *(*add_column)(orr_context *, const char *name);
   orr_column *(*find_column)(orr_context *, const char *name); /* or NULL */
+
+  /* What set_groups was last given, lent for the simulation's life. Returns the count. */
+  int (*groups)(orr_context *, const int32_t **starts, const int32_t **atoms);
 } orr_host;
 
 #define ORR_GROUP_LIMIT 5

@@ -16,6 +16,8 @@ typedef struct orr_array orr_array;
 typedef enum {
   ORR_SLOT_LISTS,
   ORR_SLOT_FORCES,
+  ORR_SLOT_FORCES_SUMMED,      /* the accumulators hold every force */
+  ORR_SLOT_FORCES_TAKEN,       /* the groups hold them */
   ORR_SLOT_INTEGRATE,          /* only for the integrator, or the caller of perform; it opens the next four */
   ORR_SLOT_MEASURE_BEFORE,     /* velocities are those of half a step ago */
   ORR_SLOT_CONSTRAIN_VELOCITY, /* removes the parts of `velocity` along constraints */
@@ -23,6 +25,8 @@ typedef enum {
   ORR_SLOT_MEASURE_AFTER,      /* velocities are those of half a step ahead */
   ORR_SLOT_DECIDE,             /* scalar operations on the measurements; not when only observing */
   ORR_SLOT_ADJUST,             /* applies those decisions to velocity and displacement */
+  ORR_SLOT_CONSTRAIN_SCALED,   /* the box has changed: corrects `displacement` where a constraint joins two groups */
+  ORR_SLOT_PLACE,              /* places massless atoms, once the others have moved or have been given positions */
   ORR_SLOT_MOVED,              /* sites hold the new positions */
   ORR_SLOT_BOX_CHANGED,        /* remakes whatever depends on the box; also comes before forces when refreshing */
 } orr_slot;

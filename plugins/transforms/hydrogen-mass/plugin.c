@@ -21,8 +21,9 @@ static bool *mark_rigid_water(orr_context *context, const orr_system *system) {
   return rigid;
 }
 
-/* The hydrogen's end of a bond between hydrogen and a heavy atom, or -1. */
+/* The hydrogen's end of a bond between hydrogen and a heavy atom, or -1. Virtual sites neither give nor take mass. */
 static int hydrogen_end(const orr_system *system, const int32_t bond[2]) {
+  if (system->mass[bond[0]] == 0 || system->mass[bond[1]] == 0) return -1;
   const bool first = system->element[bond[0]] == 1, second = system->element[bond[1]] == 1;
   return first == second ? -1 : second;
 }

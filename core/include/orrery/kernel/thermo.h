@@ -10,7 +10,8 @@
 enum {
   ORR_KINETIC_ENERGY, /* of the motion that constraints leave free */
   /* With ORR_VIRIAL too, what turns the sums "virial" into pressure times volume, in the same order:
-   * M V V of each group, less (r - R) F of each atom. Constraint forces are internal to groups and drop out. */
+   * M V V of each group, less (r - R) F of each atom. Constraint forces within a group drop out, and those between
+   * groups are in the virial. */
   ORR_GROUP_TENSOR,
   ORR_KINETIC_SUMS = ORR_GROUP_TENSOR + 6
 };
@@ -20,12 +21,8 @@ ORR_FUNCTION double orr_pressure(double virial_trace, double group_trace, double
   return ORR_BAR_PER_PRESSURE * (virial_trace + group_trace) / (3 * volume);
 }
 
-ORR_FUNCTION double orr_trace_of_sums(const orr_sum *tensor) {
-  return orr_sum_value(tensor[0]) + orr_sum_value(tensor[1]) + orr_sum_value(tensor[2]);
-}
-
 ORR_FUNCTION orr_real orr_mass(const orr_atom *atom) {
-  return 1 / atom->inverse_mass;
+  return atom->inverse_mass > 0 ? 1 / atom->inverse_mass : 0;
 }
 
 /* A group's mass, and the motion of its centre of mass. */
@@ -42,8 +39,9 @@ ORR_FUNCTION orr_centre orr_centre_of(const orr_group *group) {
     centre.velocity = orr_plus_times(centre.velocity, mass, group->atom[k].velocity);
     centre.displacement = orr_plus_times(centre.displacement, mass, group->atom[k].displacement);
   }
-  centre.velocity = orr_times(1 / centre.mass, centre.velocity);
-  centre.displacement = orr_times(1 / centre.mass, centre.displacement);
+  const orr_real share = centre.mass > 0 ? 1 / centre.mass : 0;
+  centre.velocity = orr_times(share, centre.velocity);
+  centre.displacement = orr_times(share, centre.displacement);
   return centre;
 }
 
@@ -57,7 +55,8 @@ ORR_FUNCTION void orr_arms_of(const orr_group *group, orr_triangle tick, orr_vec
     moment = orr_plus_times(moment, mass, arm[k]);
     total += mass;
   }
-  ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) arm[k] = orr_plus_times(arm[k], -1 / total, moment);
+  const orr_real share = total > 0 ? 1 / total : 0;
+  ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) arm[k] = orr_plus_times(arm[k], -share, moment);
 }
 
 #endif

@@ -1,8 +1,8 @@
-/* common.h: what the two solvers share. */
-#ifndef SETTLE_SHAKE_COMMON_H
-#define SETTLE_SHAKE_COMMON_H
+/* common.h: what the solvers share. */
+#ifndef CONSTRAINTS_COMMON_H
+#define CONSTRAINTS_COMMON_H
 
-#include "faults.h"
+#include "layout.h"
 #include <orrery/kernel.h>
 
 /* Each operation serves the groups from `first` up to `end`. */
@@ -22,11 +22,17 @@ ORR_FUNCTION orr_real excess(orr_vec bond, orr_vec change, orr_real length_squar
          orr_dot(orr_plus_times(bond, ORR_R(0.5), change), change);
 }
 
-/* Scales `bond` to `length`. False if it is so far off that the coordinates cannot belong to this topology. */
+/* False for a bond so far from its length that the coordinates cannot belong to this topology. */
+ORR_FUNCTION bool is_plausible(orr_vec bond, orr_real length_squared) {
+  const orr_real squared = orr_dot(bond, bond);
+  return squared > ORR_R(1e-4) * length_squared && squared < 16 * length_squared;
+}
+
+/* Scales `bond` to `length`, and tells whether it was plausible. */
 ORR_FUNCTION bool resize(orr_vec *bond, orr_real length) {
-  const orr_real ratio = orr_sqrt(orr_dot(*bond, *bond)) / length;
-  *bond = orr_times(1 / ratio, *bond);
-  return ratio > ORR_R(0.01) && ratio < 4;
+  const bool was_plausible = is_plausible(*bond, length * length);
+  *bond = orr_times(length / orr_sqrt(orr_dot(*bond, *bond)), *bond);
+  return was_plausible;
 }
 
 #endif
