@@ -19,5 +19,6 @@ orr_status parse_arguments(workspace *work, job_purpose purpose, int count, char
 orr_status command_energy(job *self, const char *forces_path);
 /* `name` may be NULL. */
 orr_status command_plugins(workspace *work, const char *name);
+orr_status command_import(workspace *work, int count, char **words);
 
 #endif

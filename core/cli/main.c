@@ -15,6 +15,7 @@ static const char usage[] =
     "  orrery run FILE.yaml|FILE.lua [key.path=value ...]   run a simulation or a script\n"
     "  orrery energy FILE.yaml [key.path=value ...]         evaluate the coordinates as given\n"
     "  orrery check FILE.yaml [key.path=value ...]          read everything; print the run file with its defaults\n"
+    "  orrery import FILE.mdp|MDIN                          print a run file with the settings of GROMACS or AMBER\n"
     "  orrery plugins [NAME]                                list the plugins, or the keys of one\n"
     "  orrery --help | --version\n"
     "\n"
@@ -89,13 +90,14 @@ static orr_status dispatch(workspace *work, int count, char **words) {
   if (strcmp(command, "run") == 0) return use_file(work, JOB_RUN, count - 1, words + 1);
   if (strcmp(command, "energy") == 0) return use_file(work, JOB_ENERGY, count - 1, words + 1);
   if (strcmp(command, "check") == 0) return use_file(work, JOB_CHECK, count - 1, words + 1);
+  if (strcmp(command, "import") == 0) return command_import(work, count - 1, words + 1);
   if (strcmp(command, "plugins") == 0)
     return count > 2 ? workspace_fail(work, ORR_BAD_INPUT, "`orrery plugins` takes at most one name")
                      : command_plugins(work, count == 2 ? words[1] : NULL);
   if (strcmp(command, "plugin") == 0 || strcmp(command, "validate") == 0)
     return workspace_fail(work, ORR_BAD_INPUT, "`orrery %s` is not supported yet; see orrery --help", command);
   return workspace_fail(work, ORR_BAD_INPUT, "unknown command '%s'; %s", command,
-                        spelling_advice(work, command, "run, energy, check, plugins, --help, --version"));
+                        spelling_advice(work, command, "run, energy, check, import, plugins, --help, --version"));
 }
 
 int main(int count, char **words) {

@@ -1,0 +1,319 @@
+-- mdp.lua: turns the settings of a GROMACS run into a run file.
+local RunFile = require "import.run_file"
+local Settings = require "import.settings"
+
+--- Those of GROMACS 2026.
+local DEFAULTS = {
+  include = "", define = "", integrator = "md", dt = 0.001, nsteps = 0, tinit = 0, init_step = 0, mts = "no",
+  mass_repartition_factor = 1, comm_mode = "linear", nstcomm = 100, comm_grps = "", ld_seed = -1, emtol = 10,
+  nstxout = 0, nstvout = 0, nstfout = 0, nstenergy = 1000, nstxout_compressed = 0, compressed_x_grps = "",
+  energygrps = "", pbc = "xyz", coulombtype = "cut-off", coulomb_modifier = "potential-shift", rcoulomb = 1,
+  epsilon_r = 1, epsilon_rf = 0, vdwtype = "cut-off", vdw_modifier = "potential-shift", rvdw_switch = 0, rvdw = 1,
+  dispcorr = "no", ewald_geometry = "3d", epsilon_surface = 0, implicit_solvent = "no", tcoupl = "no", tc_grps = "",
+  tau_t = "", ref_t = "", pcoupl = "no", pcoupltype = "isotropic", tau_p = 5, compressibility = "", ref_p = "",
+  refcoord_scaling = "no", gen_vel = "no", gen_temp = 300, gen_seed = -1, constraints = "none",
+  morse = "no", qmmm = "no", annealing = "", energygrp_excl = "", energygrp_table = "", nwall = 0, pull = "no",
+  awh = "no", rotation = "no", imd_group = "", disre = "no", orire = "no", free_energy = "no", acc_grps = "",
+  freezegrps = "", cos_acceleration = 0, deform = 0, simulated_tempering = "no", swapcoords = "no", adress = "no",
+  electric_field_x = 0, electric_field_y = 0, electric_field_z = 0, density_guided_simulation_active = "false",
+  qmmm_cp2k_active = "false", colvars_active = "false", nnpot_active = "false", fmm_backend = "inactive",
+}
+
+local UNSUPPORTED = {
+  { "tinit init-step", "the run starts at step 0 and 0 ps" },
+  { "mts", "every force is computed at every step" },
+  { "nstvout nstfout", "velocities and forces are not written along the way" },
+  { "energygrps", "energies are reported by term, not by group" },
+  { "ewald-geometry epsilon-surface", "the Ewald sum is three-dimensional, with conducting boundaries" },
+  { "implicit-solvent morse qmmm energygrp-excl energygrp-table nwall disre orire free-energy adress electric-field-x "
+    .. "electric-field-y electric-field-z qmmm-cp2k-active nnpot-active fmm-backend",
+    "the forces differ: the run goes without it" },
+  { "pull awh rotation imd-group acc-grps freezegrps cos-acceleration deform simulated-tempering swapcoords "
+    .. "density-guided-simulation-active colvars-active", "the dynamics differ: the run goes without it" },
+}
+
+local TUNING = [[cutoff-scheme nstlist ns-type rlist verlet-buffer-* periodic-molecules table-extension fourier* pme-order
+  ewald-rtol optimize-fft constraint-algorithm lincs-* shake-* nstcalcenergy nstlog nsttcouple nstpcouple emstep
+  nstcgsteep nbfgscorr continuation simulation-part title cpp]]
+
+local IDLE = [[dt nsteps emtol niter fcstep rtpi bd-fric ld-seed nstcomm comm-* nstenergy nstxout* compressed-x-* rvdw*
+  rcoulomb* coulomb-modifier vdw-modifier epsilon-* ewald-rtol-lj lj-pme-* dispcorr ensemble-temperature* tcoupl tc-grps
+  tau-* ref-* nh-chain-length print-nose-hoover-* pcoupl* compressibility refcoord-scaling gen-* mts-*
+  qmmm-* annealing* wall-* pull-* awh* rot* disre-* nstdisreout orire-* nstorireout couple-* init-lambda* init-wl-*
+  delta-lambda nstdhdl *-lambdas calc-lambda-neighbors dhdl-* sc-* separate-dhdl-file dh-hist-* accelerate freezedim
+  deform-* sim-temp-* simulated-tempering-* user* density-guided-* colvars-* nnpot-* fmm-*]]
+
+--- Older names that GROMACS still reads.
+local RENAMED = { nstxtcout = "nstxout-compressed", xtcgrps = "compressed-x-grps", xtcprecision = "compressed-x-precision",
+                  unconstrainedstart = "continuation" }
+
+---@param text string
+---@return string
+local function trimmed(text) return text:match("^%s*(.*%S)") or "" end
+
+---@param path string
+---@param text string
+---@return import.Settings
+local function parse(path, text)
+  local settings, number = Settings.new(path, DEFAULTS), 0
+  for line in text:gmatch("(.-)\n") do
+    number = number + 1
+    local name, value = line:match("^[^;]*"):match("^([^=]*)(.*)")
+    name = trimmed(name)
+    if (name ~= "" or value ~= "") and not (name:find("^[%w_-]+$") and value ~= "") then
+      settings:reject(number, "expected NAME = VALUE as in an mdp file, or an mdin file with &cntrl")
+    end
+    value = trimmed(value:sub(2))
+    local earlier = value ~= "" and settings:add(RENAMED[name:lower():gsub("[-_]", "")] or name, value, number)
+    if earlier then settings:reject(number, "%s was already given at line %d", name, earlier.line) end
+  end
+  return settings
+end
+
+--- The words of a setting, less the `flag` that each begins with.
+---@param mdp import.Settings
+---@param name string
+---@param flag string
+---@return string[]
+local function flag_values(mdp, name, flag)
+  local values = {}
+  for _, word in ipairs(mdp:words(name)) do
+    if word:sub(1, #flag) == flag and #word > #flag then
+      values[#values + 1] = word:sub(#flag + 1)
+    else
+      mdp:change(name, ("'%s' does not have the form %sTEXT, and is left out"):format(word, flag))
+    end
+  end
+  return values
+end
+
+--- One of a setting's numbers, which are for each group or axis: the first, unless that switches its coupling off.
+---@param mdp import.Settings
+---@param name string
+---@param count? integer of the numbers that matter; by default all
+---@return number
+local function common_number(mdp, name, count)
+  local numbers = mdp:numbers(name)
+  local least, greatest = numbers[1], numbers[1]
+  for k = 2, math.min(count or #numbers, #numbers) do
+    least, greatest = math.min(least, numbers[k]), math.max(greatest, numbers[k])
+  end
+  local chosen = numbers[1] > 0 and numbers[1] or greatest
+  if least ~= greatest then mdp:change(name, ("Orrery takes one value, so %g holds for all"):format(chosen)) end
+  return chosen
+end
+
+---@param mdp import.Settings
+---@param name string
+---@param consequence string
+local function expect_whole_system(mdp, name, consequence)
+  local groups = table.concat(mdp:words(name), " "):lower()
+  if groups ~= "" and groups ~= "system" then mdp:change(name, consequence) end
+end
+
+---@param mdp import.Settings
+---@param run import.RunFile
+---@return boolean is_periodic
+local function add_system(mdp, run)
+  run:add("system", "topology: topol.top")
+  run:add("system", "coordinates: conf.gro")
+  run:list("system", "defines", flag_values(mdp, "define", "-D"))
+  run:list("system", "include_path", flag_values(mdp, "include", "-I"))
+  if not mdp:is_default("mass-repartition-factor") then
+    run:number("system", "hydrogen_mass", 1.008 * mdp:number("mass-repartition-factor"), "u")
+    mdp:change("mass-repartition-factor", "hydrogen_mass assumes that the lightest atoms are hydrogens of 1.008 u")
+  end
+  local boundaries = mdp:choice("pbc", "xyz no xy screw")
+  if boundaries == "no" then run:add("system", "box: none") end
+  if boundaries == "xy" or boundaries == "screw" then mdp:change("pbc", "the box is periodic along x, y and z") end
+  return boundaries ~= "no"
+end
+
+---@param mdp import.Settings
+---@return string
+local function vdw_modifier(mdp)
+  local kind = mdp:choice("vdwtype", "cut-off pme shift switch user")
+  if kind == "shift" or kind == "switch" then return kind == "shift" and "force-switch" or "potential-switch" end
+  if kind ~= "cut-off" then mdp:change("vdwtype", "the forces differ: Lennard-Jones is cut off") end
+  local modifier = mdp:choice("vdw-modifier", "potential-shift potential-shift-verlet none force-switch potential-switch")
+  return (modifier:gsub("%-verlet", ""))
+end
+
+---@param mdp import.Settings
+---@param run import.RunFile
+---@param is_periodic boolean
+local function add_forcefield(mdp, run, is_periodic)
+  if mdp:number("rvdw") == 0 then
+    run:add("forcefield", "cutoff: none")
+  else
+    local modifier = vdw_modifier(mdp)
+    run:number("forcefield", "cutoff", mdp:number("rvdw"), "nm")
+    run:add("forcefield", "vdw_modifier: %s", modifier)
+    if modifier:find("switch") then run:number("forcefield", "switch_distance", mdp:number("rvdw-switch"), "nm") end
+  end
+  local correction = is_periodic and mdp:choice("DispCorr", "no enerpres ener allenerpres allener") or "no"
+  run:add("forcefield", "dispersion_correction: %s", correction ~= "no")
+  if correction:find("ener$") then mdp:change("DispCorr", "the pressure is corrected too") end
+  local constraints = mdp:choice("constraints", "none h-bonds all-bonds h-angles all-angles")
+  if constraints:find("angles") then mdp:change("constraints", "all bonds are constrained, but no angles") end
+  run:add("forcefield", "constraints: %s", constraints:find("angles") and "all-bonds" or constraints)
+  run:add("forcefield", "rigid_water: false # [ settles ] makes water rigid in any case")
+end
+
+---@param mdp import.Settings
+---@param run import.RunFile
+local function add_electrostatics(mdp, run)
+  local kind = mdp:choice("coulombtype", "cut-off pme ewald p3m-ad reaction-field reaction-field-zero pme-switch "
+                                           .. "pme-user pme-user-switch shift switch user")
+  local permittivity = mdp:number("epsilon-r")
+  if kind:find("user") or kind:find("switch") or kind == "shift" then
+    mdp:change("coulombtype", "the forces differ: Coulomb's law has no table or switch")
+  end
+  if permittivity == 0 then return run:set("electrostatics", "none") end
+  local is_ewald = kind:find("^p") or kind == "ewald"
+  if is_ewald or mdp:number("rvdw") == 0 then
+    run:add("electrostatics", "type: %s", is_ewald and "pme" or "direct")
+    if permittivity ~= 1 then mdp:change("epsilon-r", "the forces differ: only reaction-field takes a permittivity") end
+    return mdp:remark("Left to Orrery, which chooses how to split the Coulomb sum", "rcoulomb coulomb-modifier")
+  end
+  -- A plain cutoff is the reaction field of a medium that goes on unchanged.
+  local outside = kind == "reaction-field" and mdp:number("epsilon-rf") or kind == "reaction-field-zero" and 0
+  run:add("electrostatics", "type: reaction-field")
+  run:number("electrostatics", "epsilon_r", permittivity)
+  run:number("electrostatics", "epsilon_rf", outside or permittivity)
+  if mdp:number("rcoulomb") ~= mdp:number("rvdw") then mdp:change("rcoulomb", "the forces differ: rvdw is the one cutoff") end
+  if mdp:choice("coulomb-modifier", "potential-shift potential-shift-verlet none") == "none" and not outside then
+    mdp:change("coulomb-modifier", "the Coulomb energy is shifted to zero at the cutoff")
+  end
+end
+
+---@param mdp import.Settings
+---@param run import.RunFile
+local function add_minimizer(mdp, run)
+  run:add("minimizer", "type: l-bfgs")
+  if mdp:integer("nsteps") >= 0 then run:add("minimizer", "max_steps: %d", math.max(1, mdp:integer("nsteps"))) end
+  mdp:change("emtol", "that bounds the largest force; minimizer.tolerance bounds the RMS force, and keeps its default")
+  run:add("run", "minimize: true")
+  mdp:remark("Left out, as a minimization writes only its final coordinates", "nstenergy nstxout*")
+end
+
+--- Returns whether there is a bath.
+---@param mdp import.Settings
+---@param run import.RunFile
+---@param is_langevin boolean
+---@return boolean
+local function add_bath(mdp, run, is_langevin)
+  local kind = is_langevin and "sd" or mdp:choice("tcoupl", "no v-rescale berendsen yes nose-hoover andersen andersen-massive")
+  local tau = kind ~= "no" and common_number(mdp, "tau-t") or 0
+  run:add("integrator", "type: %s", is_langevin and tau > 0 and "langevin" or "leapfrog")
+  run:number("integrator", "timestep", 1000 * mdp:number("dt"), "fs")
+  if kind == "no" then return false end
+  if tau <= 0 then
+    mdp:change("tau-t", "there is no bath, as the time is not positive")
+    return false
+  end
+  if is_langevin then
+    run:number("integrator", "friction", 1 / tau, "/ps")
+  else
+    run:add("thermostat", "type: v-rescale")
+    run:number("thermostat", "tau", tau, "ps")
+    if kind ~= "v-rescale" then mdp:change("tcoupl", "v-rescale takes its place") end
+  end
+  run:number(is_langevin and "integrator" or "thermostat", "temperature", common_number(mdp, "ref-t"), "K")
+  expect_whole_system(mdp, "tc-grps", "one bath holds the whole system")
+  return true
+end
+
+---@param mdp import.Settings
+---@param run import.RunFile
+---@param is_possible boolean
+local function add_barostat(mdp, run, is_possible)
+  local kind = mdp:choice("pcoupl", "no c-rescale berendsen parrinello-rahman mttk")
+  if kind == "no" then return end
+  if not is_possible then return mdp:change("pcoupl", "the volume is constant, as a barostat needs a bath and a box") end
+  if kind ~= "c-rescale" then mdp:change("pcoupl", "c-rescale takes its place") end
+  local shape = mdp:choice("pcoupltype", "isotropic semiisotropic anisotropic surface-tension")
+  local coupling = shape == "isotropic" and shape or "semi-isotropic"
+  if shape == "anisotropic" then mdp:change("pcoupltype", "x and y scale together, and z on its own") end
+  if shape == "surface-tension" then mdp:change("pcoupltype", "the surface tension is zero") end
+  local axes = ({ isotropic = 1, anisotropic = 3 })[shape] or 2
+  local pressure = shape == "surface-tension" and mdp:numbers("ref-p")[2] or common_number(mdp, "ref-p", axes)
+  local compressibility = common_number(mdp, "compressibility", axes)
+  if compressibility == 0 then return end
+  run:add("barostat", "type: c-rescale")
+  run:add("barostat", "coupling: %s", coupling)
+  run:number("barostat", "pressure", pressure, "bar")
+  run:number("barostat", "tau", mdp:number("tau-p"), "ps")
+  run:number("barostat", "compressibility", compressibility, "/bar")
+  if mdp:has("refcoord-scaling") then
+    mdp:change("refcoord-scaling", "position restraints follow Orrery's own rule; see docs/gromacs.md")
+  end
+end
+
+---@param mdp import.Settings
+---@param run import.RunFile
+local function add_momentum(mdp, run)
+  local mode = mdp:choice("comm-mode", "linear angular linear-acceleration-correction none")
+  if mode == "none" or mdp:integer("nstcomm") == 0 then return run:set("momentum", "none") end
+  run:add("momentum", "type: remove-momentum")
+  run:add("momentum", "every: %d steps", math.abs(mdp:integer("nstcomm")))
+  if mode ~= "linear" then mdp:change("comm-mode", "only the linear momentum is removed") end
+  expect_whole_system(mdp, "comm-grps", "the momentum of the whole system is removed")
+end
+
+---@param mdp import.Settings
+---@param run import.RunFile
+local function add_run(mdp, run)
+  if mdp:integer("nsteps") < 0 then mdp:change("nsteps", "a run needs an end: set run.steps") end
+  run:add("run", "steps: %d", math.max(0, mdp:integer("nsteps")))
+  local generates = mdp:choice("gen-vel", "no yes") == "yes"
+  if generates then run:number("run", "velocities", mdp:number("gen-temp"), "K") end
+  local name = generates and mdp:integer("gen-seed") ~= -1 and "gen-seed" or "ld-seed"
+  if mdp:integer(name) ~= -1 then run:add("run", "seed: %d", mdp:integer(name) & 0xFFFFFFFF) end
+  if name == "gen-seed" and mdp:integer("ld-seed") ~= mdp:integer(name) then
+    mdp:change("ld-seed", "gen-seed is the one seed of the run")
+  end
+  for _, word in ipairs(mdp:words("annealing")) do
+    if word:lower() ~= "no" then return mdp:change("annealing", "the dynamics differ: the bath's temperature is constant") end
+  end
+end
+
+---@param mdp import.Settings
+---@param run import.RunFile
+local function add_outputs(mdp, run)
+  run:output("energies", "energy.csv", mdp:integer("nstenergy"))
+  run:output("trajectory", "trajectory.dcd", mdp:integer("nstxout-compressed"))
+  run:output("trajectory", mdp:integer("nstxout-compressed") > 0 and "full.dcd" or "trajectory.dcd", mdp:integer("nstxout"))
+  if mdp:integer("nstxout") > 0 then mdp:change("nstxout", "the frames go to a DCD file, not a TRR file") end
+  if mdp:integer("nstxout-compressed") > 0 then
+    mdp:change("nstxout-compressed", "the frames go to a DCD file, not an XTC file")
+    expect_whole_system(mdp, "compressed-x-grps", "all atoms are written")
+  end
+end
+
+---@param path string
+---@param text string
+---@return import.RunFile
+---@return import.Settings
+return function(path, text)
+  local mdp, run = parse(path, text), RunFile.new()
+  local is_periodic = add_system(mdp, run)
+  add_forcefield(mdp, run, is_periodic)
+  add_electrostatics(mdp, run)
+  local integrator = mdp:choice("integrator", "md sd md-vv md-vv-avek steep cg l-bfgs bd nm tpi tpic mimic")
+  if integrator == "steep" or integrator == "cg" or integrator == "l-bfgs" then
+    if integrator ~= "l-bfgs" then mdp:change("integrator", "l-bfgs takes its place") end
+    add_minimizer(mdp, run)
+  elseif integrator == "sd" or integrator:find("^md") then
+    if integrator:find("vv") then mdp:change("integrator", "leapfrog takes its place") end
+    add_barostat(mdp, run, add_bath(mdp, run, integrator == "sd") and is_periodic)
+    add_momentum(mdp, run)
+    add_run(mdp, run)
+    add_outputs(mdp, run)
+  else
+    mdp:change("integrator", "Orrery has nothing like it, so the run file holds only the force field")
+  end
+  mdp:expect_defaults(UNSUPPORTED)
+  mdp:finish(TUNING, IDLE)
+  return run, mdp
+end
