@@ -19,6 +19,8 @@ foreach(file IN LISTS config_tests)
   add_unit_test(${name} "${file}" orrery_core)
 endforeach()
 
+add_subdirectory(fuzz)
+
 add_library(in_double INTERFACE)
 target_compile_definitions(in_double INTERFACE ORR_DOUBLE=1)
 add_unit_test(functions unit/functions.c)

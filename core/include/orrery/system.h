@@ -6,8 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Pair list entries keep 24 bits for a slot, and sorting leaves some slots empty. */
+/* Pair list entries keep 24 bits for a slot, and sorting leaves some slots empty. The fuzzer's build lowers it. */
+#ifndef ORR_MAX_ATOMS
 #define ORR_MAX_ATOMS 15000000
+#endif
 
 /* Interactions of one form. Each table must be claimed by a plugin. Forms that are not terms:
  *   "exclusion"    2 atoms, no columns; each pair once, lower index first

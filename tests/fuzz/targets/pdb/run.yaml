@@ -1,0 +1,1 @@
+system: {coordinates: input.pdb}

@@ -1,0 +1,1 @@
+system: {topology: input.prmtop, coordinates: small.rst7}
