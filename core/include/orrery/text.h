@@ -131,12 +131,13 @@ static inline orr_status orr_text_integer(const orr_text *text, size_t column, s
   return ORR_OK;
 }
 
-/* The decimal point is required: without one Fortran would scale the number, and C would not. */
+/* Any number but 0 needs its decimal point: without one Fortran would scale the number, and C would not. */
 static inline orr_status orr_text_real(const orr_text *text, size_t column, size_t width, double *value) {
   char field[ORR_MAX_FIELD_WIDTH + 1], *rest;
   orr_text_field(text, column, width, field);
   *value = strtod(field, &rest);
-  if (column + width > text->length || rest == field || *rest || !isfinite(*value) || !strchr(field, '.'))
+  if (column + width > text->length || rest == field || *rest || !isfinite(*value) ||
+      (*value != 0 && !strchr(field, '.')))
     return orr_text_reject_field(text, column, width, "a finite number with a decimal point");
   return ORR_OK;
 }
