@@ -43,6 +43,12 @@ function orrery.load(source, overrides, options)
   return core.load(source, overrides or {}, options or {})
 end
 
+---Wall time, for measuring intervals. Lua's os.clock counts processor time instead.
+---@return number seconds since some fixed moment
+function orrery.clock()
+  return core.clock()
+end
+
 ---Minimizes the potential energy.
 function Simulation:minimize()
   core.minimize(self)
@@ -54,8 +60,8 @@ function Simulation:run(length)
   core.run(self, length)
 end
 
----The columns of energy.csv at the present step. With an integrator, it first constrains new positions and draws
----velocities, as a run would.
+---The columns of energy.csv at the present step, as a run from here would write them. It changes nothing. Where
+---dynamics could not start, as from a clash, it gives only the potential energy and its terms.
 ---@return orrery.Energy
 function Simulation:energy()
   return core.energy(self)
@@ -71,6 +77,13 @@ function Simulation:evaluate(options)
     end
   end
   return core.evaluate(self, options and options.fresh)
+end
+
+---The atoms that a selection such as "name CA and resid 3 to 10" picks. To pick none is an error.
+---@param text string
+---@return integer[] atoms in rising order
+function Simulation:select(text)
+  return core.select(self, text)
 end
 
 ---@return number ps

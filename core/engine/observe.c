@@ -56,7 +56,7 @@ orr_status sim_evaluate(orr_sim *sim, sim_evaluation *evaluation, double (*force
   return sim->status;
 }
 
-static orr_status collect_observables(orr_sim *sim) {
+orr_status collect_observables(orr_sim *sim) {
   orr_context *core = sim_context(sim);
   sim->observable_count = 0;
   if (sim->dynamics_started) {

@@ -68,5 +68,8 @@ orr_status sim_advance(orr_sim *sim, int64_t steps);
 /* The present step as outputs see it, lent until the next call. It changes no bit of the run. With an integrator it
  * starts dynamics if need be; without one the observables are "potential" and the terms. */
 orr_status sim_observe(orr_sim *sim, unsigned wants, orr_frame *frame);
+/* The observables of sim_observe, but a start of dynamics is undone, and so changes no bit of what follows. If dynamics
+ * cannot start, as from a clash, they are "potential" and the terms. */
+orr_status sim_preview(orr_sim *sim, orr_frame *frame);
 
 #endif

@@ -196,9 +196,15 @@ void simulations_close(lua_State *lua, const char *error) {
   lua_pop(lua, 2);
 }
 
+static int read_clock(lua_State *lua) {
+  lua_pushnumber(lua, wall_clock());
+  return 1;
+}
+
 int open_orrery_core(lua_State *lua) {
-  static const luaL_Reg functions[] = {
-      {"load", load}, {"minimize", minimize}, {"run", run}, {"close", close_simulation}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"load", load},        {"minimize", minimize},
+                                       {"run", run},          {"close", close_simulation},
+                                       {"clock", read_clock}, {NULL, NULL}};
   static const luaL_Reg metamethods[] = {{"__gc", close_simulation}, {"__close", close_simulation}, {NULL, NULL}};
   const job_options *options = &script_of(lua)->options;
   lua_newtable(lua);

@@ -1,5 +1,6 @@
 /* state.c: a script reads and sets the state of a simulation. */
 #include "lua/bindings.h"
+#include "select/select.h"
 
 #include <math.h>
 
@@ -39,7 +40,7 @@ static void check_engine(lua_State *lua, job *self, orr_status status) {
 static int get_energy(lua_State *lua) {
   job *self = simulation_job(lua);
   orr_frame frame = {0};
-  check_engine(lua, self, sim_observe(self->sim, ORR_WANTS_OBSERVABLES, &frame));
+  check_engine(lua, self, sim_preview(self->sim, &frame));
   push_observables(lua, frame.observables, frame.observable_count);
   return 1;
 }
@@ -138,8 +139,37 @@ static int evaluate(lua_State *lua) {
   return 1;
 }
 
+/* A wrong selection does not end the simulation. */
+static int select_atoms(lua_State *lua) {
+  const orr_system *system = job_system(simulation_job(lua));
+  if (lua_type(lua, 2) != LUA_TSTRING) {
+    lua_pushliteral(lua, "select needs a text, such as \"name CA\"");
+    return script_raise(lua, ORR_BAD_INPUT);
+  }
+  bool *chosen = lua_newuserdatauv(lua, (size_t)system->atom_count, 0);
+  workspace scratch = {0};
+  const char *fault = selection_choose(&scratch, system, lua_tostring(lua, 2), chosen);
+  const bool has_failed = lua_pushstring(lua, fault) != NULL;
+  workspace_free(&scratch);
+  if (has_failed) return script_raise(lua, ORR_BAD_INPUT);
+  lua_newtable(lua);
+  for (int atom = 0, count = 0; atom < system->atom_count; atom++) {
+    if (!chosen[atom]) continue;
+    lua_pushinteger(lua, atom + 1);
+    lua_rawseti(lua, -2, ++count);
+  }
+  return 1;
+}
+
 const luaL_Reg state_functions[] = {
-    {"energy", get_energy},           {"step", get_step},     {"time", get_time},
-    {"positions", get_positions},     {"box", get_box},       {"velocities", get_velocities},
-    {"set_positions", set_positions}, {"evaluate", evaluate}, {NULL, NULL},
+    {"energy", get_energy},
+    {"step", get_step},
+    {"time", get_time},
+    {"positions", get_positions},
+    {"box", get_box},
+    {"velocities", get_velocities},
+    {"set_positions", set_positions},
+    {"evaluate", evaluate},
+    {"select", select_atoms},
+    {NULL, NULL},
 };

@@ -9,32 +9,81 @@
 #define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
 
+/* From the run file. With the others, they must fit in a mapping that can be read back. */
+enum { MAX_SETTINGS = TREE_MAX_CHILDREN - 3 };
+
 static void add_setting(job *self, const char *key, const char *text) {
   node_add(self->folder.settings, key, node_scalar(&self->work, text, &tree_defaults, 0));
 }
 
-/* An input counts by its contents, so that a project can be moved and an edited file is noticed. */
-static orr_status add_file_setting(job *self, const char *key, const char *path) {
+static orr_status hash_file(job *self, const char *path, XXH64_state_t *state) {
   FILE *file = fopen(path, "rb");
   if (!file) return workspace_fail(&self->work, ORR_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
-  XXH64_state_t state;
-  XXH64_reset(&state, 0);
   char block[1 << 16];
-  while (!feof(file) && !ferror(file)) XXH64_update(&state, block, fread(block, 1, sizeof block, file));
+  while (!feof(file) && !ferror(file)) XXH64_update(state, block, fread(block, 1, sizeof block, file));
   const int error = ferror(file) ? errno : 0;
   fclose(file);
-  if (error) return workspace_fail(&self->work, ORR_BAD_INPUT, "cannot read %s: %s", path, strerror(error));
-  add_setting(self, key, workspace_format(&self->work, "a file with checksum %016" PRIx64, XXH64_digest(&state)));
+  return error ? workspace_fail(&self->work, ORR_BAD_INPUT, "cannot read %s: %s", path, strerror(error)) : ORR_OK;
+}
+
+static const char *meaning_of(const node *value) {
+  return value->meaning ? value->meaning : value->text;
+}
+
+/* An input counts by its contents, so that a project can be moved and an edited file is noticed. */
+static orr_status hash_value(job *self, const node *value, XXH64_state_t *state) {
+  if (value->is_input_file) return hash_file(self, value->text, state);
+  if (meaning_of(value)) XXH64_update(state, meaning_of(value), strlen(meaning_of(value)) + 1);
+  EACH_CHILD(child, value) {
+    if (child->key) XXH64_update(state, child->key, strlen(child->key) + 1);
+    ORR_TRY(hash_value(self, child, state));
+    XXH64_update(state, ",", 1);
+  }
   return ORR_OK;
 }
 
-static orr_status add_settings(job *self, const node *value) {
-  EACH_CHILD(child, value) ORR_TRY(add_settings(self, child));
-  if (value->kind != NODE_SCALAR) return ORR_OK;
-  const char *key = node_path(&self->work, value);
-  if (value->is_input_file) return add_file_setting(self, key, value->text);
-  add_setting(self, key, value->meaning ? value->meaning : value->text);
+static orr_status add_checksum(job *self, const char *key, const node *value) {
+  XXH64_state_t state;
+  XXH64_reset(&state, 0);
+  ORR_TRY(hash_value(self, value, &state));
+  add_setting(self, key,
+              workspace_format(&self->work, "%s with checksum %016" PRIx64, value->is_input_file ? "a file" : "a set",
+                               XXH64_digest(&state)));
   return ORR_OK;
+}
+
+static int count_values(const node *value) {
+  int count = value->kind == NODE_SCALAR;
+  EACH_CHILD(child, value) count += count_values(child);
+  return count;
+}
+
+/* A part that would take more than its share of `room` settings counts as one. */
+static orr_status add_settings(job *self, const node *value, int room) {
+  const char *key = node_path(&self->work, value);
+  if (value->is_input_file || value->count > room) return add_checksum(self, key, value);
+  if (value->kind == NODE_SCALAR) add_setting(self, key, meaning_of(value));
+  const int share = value->count && count_values(value) > room ? room / value->count : room;
+  EACH_CHILD(child, value) ORR_TRY(add_settings(self, child, share));
+  return ORR_OK;
+}
+
+static bool names_file(const node *value, const char *path) {
+  EACH_CHILD(child, value) {
+    if (names_file(child, path)) return true;
+  }
+  return value->is_input_file && node_is(value, path);
+}
+
+static orr_status add_other_inputs(job *self) {
+  node *others = node_new(&self->work, NODE_LIST, &tree_defaults, 0);
+  EACH_CHILD(input, self->inputs) {
+    if (!names_file(self->document, input->text))
+      node_add(others, NULL, node_copy(&self->work, input))->is_input_file = true;
+  }
+  if (others->count) ORR_TRY(add_checksum(self, "the included files", others));
+  const node script = {.text = self->options.script, .is_input_file = true};
+  return script.text ? add_checksum(self, "the script", &script) : ORR_OK;
 }
 
 static orr_status describe_run(job *self) {
@@ -44,10 +93,8 @@ static orr_status describe_run(job *self) {
   node_add(folder->files, NULL, node_scalar(&self->work, FOLDER_SETTINGS, &tree_defaults, 0));
   folder->settings = node_new(&self->work, NODE_MAPPING, &tree_defaults, 0);
   add_setting(self, "--precision", self->options.is_double ? "double" : "mixed");
-  if (self->options.script) ORR_TRY(add_file_setting(self, "the script", self->options.script));
-  ORR_TRY(add_settings(self, self->document));
-  if (folder->settings->count <= TREE_MAX_CHILDREN) return ORR_OK;
-  return node_reject(&self->work, self->document, "a run can have at most %d settings", TREE_MAX_CHILDREN);
+  ORR_TRY(add_settings(self, self->document, MAX_SETTINGS));
+  return add_other_inputs(self);
 }
 
 orr_status job_inspect_folder(job *self) {
