@@ -38,13 +38,7 @@ orr_status read_defaults(topology *top, listing unused) {
 }
 
 void note_redefinition(topology *top) {
-  const place here = top->source.here;
-  if (!top->has_noted_redefinition)
-    orr->note(
-        top->context,
-        "warning: %s:%d gives a type other parameters than it had. Here and elsewhere, the last definition counts",
-        top->source.paths.items[here.file], here.line);
-  top->has_noted_redefinition = true;
+  note_once(top, &top->has_noted_redefinition, "a type gets other parameters than it had; the last definition counts");
 }
 
 static bool is_particle_type(const topology *top, int index) {

@@ -1,6 +1,7 @@
 /* connections.c: a molecule's chemical bonds, and the exclusions that follow from them. */
 #include "top.h"
 
+enum { MAX_COINCIDENT = 100 };
 enum { MAX_EXCLUDED = 4000 }; /* partners that nrexcl may give one atom */
 
 /* The neighbors of atom i are neighbors[starts[i]] up to starts[i + 1]. */
@@ -86,6 +87,45 @@ static void tidy_bonds(orr_context *context, molecule *of, search *found) {
   release_graph(context, bonded);
 }
 
+static bool sits_on_parent(const topology *top, const molecule *of, const interaction *site) {
+  if (site->function->listing == SITES_N) {
+    const bool follows_another =
+        site > of->interactions.items && is_site(site - 1) && site[-1].atoms[0] == site->atoms[0];
+    const bool has_another = site + 1 < of->interactions.items + of->interactions.count && is_site(site + 1) &&
+                             site[1].atoms[0] == site->atoms[0];
+    return !follows_another && !has_another;
+  }
+  bool is_zero = true;
+  for (int k = 0; k < site->function->value_count; k++) is_zero &= top->values.items[site->values + k] == 0;
+  return is_zero;
+}
+
+static bool interact(const topology *top, const atom *first, const atom *second) {
+  const lennard_jones dispersion = nonbonded_of(top, first->type, second->type);
+  return first->charge * second->charge != 0 || dispersion.c12 != 0 || dispersion.c6 != 0;
+}
+
+/* Go models put sites right on beads with which they neither interact nor have an exclusion. Such a pair has no
+ * energy, and excluding it keeps the pair loop from dividing by zero. */
+static orr_status exclude_coincident_sites(const topology *top, molecule *of) {
+  int32_t *next_after =
+      orr->allocate(top->context, (size_t)of->atoms.count, sizeof *next_after); /* 1 + the next atom in that place */
+  EACH(site, of->interactions) {
+    if (!is_site(site) || !sits_on_parent(top, of, site) || next_after[site->atoms[0]]) continue;
+    int count = 0;
+    for (int32_t other = site->atoms[1]; other >= 0; other = next_after[other] - 1) {
+      if (++count > MAX_COINCIDENT)
+        return reject_at(&top->source, site->place, "more than %d sites lie on one atom", MAX_COINCIDENT);
+      if (!interact(top, &of->atoms.items[site->atoms[0]], &of->atoms.items[other]))
+        *APPEND(top->context, of->exclusions) = (atom_pair){{site->atoms[0], other}};
+    }
+    next_after[site->atoms[0]] = next_after[site->atoms[1]];
+    next_after[site->atoms[1]] = site->atoms[0] + 1;
+  }
+  orr->release(top->context, next_after);
+  return ORR_OK;
+}
+
 orr_status connect_molecule(const topology *top, molecule *of) {
   orr_context *context = top->context;
   search found = {.atoms = orr->allocate(context, (size_t)of->atoms.count, sizeof *found.atoms),
@@ -93,6 +133,7 @@ orr_status connect_molecule(const topology *top, molecule *of) {
   EACH(term, of->interactions) {
     if (term->function->flags & CONNECTS) *APPEND(context, of->bonds) = (atom_pair){{term->atoms[0], term->atoms[1]}};
   }
+  ORR_TRY(exclude_coincident_sites(top, of));
   ORR_TRY(find_exclusions(top, of, &found));
   EACH(term, of->interactions) {
     for (int k = 1; k < 3 && term->function->listing == SETTLES; k++)

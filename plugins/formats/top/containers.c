@@ -9,11 +9,13 @@ typedef struct map_slot {
   int32_t value;
 } map_slot;
 
+enum { GROWTH = 4 }; /* pages that are never touched cost nothing, and copying does */
+
 void *grown(orr_context *context, void *items, size_t size, int64_t *capacity, int64_t wanted) {
-  void *larger = orr->allocate(context, (size_t)(2 * wanted), size);
+  void *larger = orr->allocate(context, (size_t)(GROWTH * wanted), size);
   if (items) memcpy(larger, items, (size_t)*capacity * size);
   orr->release(context, items);
-  *capacity = 2 * wanted;
+  *capacity = GROWTH * wanted;
   return larger;
 }
 

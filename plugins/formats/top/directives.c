@@ -86,6 +86,14 @@ void mark_unsupported(topology *top, const char *format, ...) {
   last->unsupported_place = top->source.here;
 }
 
+void note_once(const topology *top, bool *is_noted, const char *text) {
+  const place here = top->source.here;
+  if (!*is_noted)
+    orr->note(top->context, "warning: %s:%d, and perhaps later lines: %s", top->source.paths.items[here.file],
+              here.line, text);
+  *is_noted = true;
+}
+
 static const directive *find_directive(const char *written) {
   char plain[NAME_SIZE] = "";
   for (char *end = plain; *written; written++)

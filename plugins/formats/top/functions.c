@@ -73,7 +73,7 @@ static const function functions[] = {
     {DIHEDRALS, 5, "Fourier dihedral", 4, HAS_B_STATE, .write = write_fourier},
     {DIHEDRALS, 8, "tabulated dihedral", .flags = UNSUPPORTED},
     {DIHEDRALS, 9, "proper dihedral", 3, REMOVABLE | HAS_B_STATE, .degrees = 1, PERIODIC_TORSION_TABLE, {1, 2, 0}},
-    {DIHEDRALS, 10, "restricted dihedral", .flags = UNSUPPORTED},
+    {DIHEDRALS, 10, "restricted dihedral", 2, HAS_B_STATE, .degrees = 1, RESTRICTED_TORSION_TABLE, {1, 0}},
     {DIHEDRALS, 11, "combined bending-torsion", 6, HAS_B_STATE, .write = write_bending_torsion},
     {CMAP, 1, "CMAP", 1, .write = write_cmap},
     {CONSTRAINTS, 1, "constraint", 1, BOND | HAS_B_STATE, .table = CONSTRAINT_TABLE},
@@ -135,13 +135,8 @@ int32_t store_values(topology *top, const double *values, int count) {
 }
 
 void note_b_state(topology *top) {
-  const place here = top->source.here;
-  if (!top->has_noted_b_state)
-    orr->note(top->context,
-              "%s:%d: the topology has a B state for free energies. State A is simulated, as in GROMACS with "
-              "free-energy = no",
-              top->source.paths.items[here.file], here.line);
-  top->has_noted_b_state = true;
+  note_once(top, &top->has_noted_b_state,
+            "there is a B state for free energies. State A is simulated, as in GROMACS with free-energy = no");
 }
 
 static orr_status check_values(const source *text, const function *of, const double *values) {
@@ -161,6 +156,16 @@ static orr_status check_values(const source *text, const function *of, const dou
   return ORR_OK;
 }
 
+/* The elastic networks of martinize end their lines with CONSTANT*FACTOR, of which grompp reads the constant. */
+static bool parse_product(topology *top, const char *word, double *value) {
+  char *rest;
+  double factor;
+  *value = strtod(word, &rest);
+  if (rest == word || *rest != '*' || !isfinite(*value) || !parse_real(rest + 1, &factor)) return false;
+  if (factor != 1) note_once(top, &top->has_noted_factor, "as in grompp, the factor after * is ignored");
+  return true;
+}
+
 /* As in grompp, text may follow the parameters with no semicolon. Martini files put a force constant, meant for
  * [ bonds ], where a constraint has its B state. */
 orr_status read_values(topology *top, const function *of, int first, int32_t *values) {
@@ -171,6 +176,8 @@ orr_status read_values(topology *top, const function *of, int first, int32_t *va
   while (count <= 2 * wanted && first + count < text->words.count &&
          parse_real(word_at(top, first + count), &given[count]))
     count++;
+  if (count == wanted - 1 && first + count < text->words.count)
+    count += parse_product(top, word_at(top, first + count), &given[count]);
   if (count < wanted && first + count < text->words.count) return word_real(text, first + count, "a parameter", given);
   if (count != wanted && (count != 2 * wanted || !(of->flags & HAS_B_STATE)))
     return reject_line(text, "expected %d parameters for function %d (%s), but found %d", wanted, of->number, of->name,

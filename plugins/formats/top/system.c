@@ -8,8 +8,8 @@ static orr_status finish_molecule(topology *top, molecule *of) {
     return reject_at(&top->source, of->unsupported_place, "%s has %s, which is not supported", of->name,
                      of->unsupported);
   if (of->is_whole_system) return ORR_OK;
-  ORR_TRY(connect_molecule(top, of));
   ORR_TRY(derive_site_parameters(top, of));
+  ORR_TRY(connect_molecule(top, of));
   return settle_sites(top, of);
 }
 

@@ -26,6 +26,7 @@ static const struct {
     [PERIODIC_TORSION_TABLE] = {"periodic-torsion", "torsion", 4, 3},
     [HARMONIC_TORSION_TABLE] = {"harmonic-torsion", "torsion", 4, 2},
     [RYCKAERT_BELLEMANS_TABLE] = {"ryckaert-bellemans", "torsion", 4, 6},
+    [RESTRICTED_TORSION_TABLE] = {"restricted-torsion", "torsion", 4, 2},
     [BENDING_TORSION_TABLE] = {"bending-torsion", "torsion", 4, 5},
     [CMAP_TABLE] = {"cmap", "cmap", ORR_CMAP_ATOMS, 1},
     [PAIR_TABLE] = {"scaled-pair", "vdw", 2, 3},

@@ -45,6 +45,7 @@ typedef enum {
   PERIODIC_TORSION_TABLE,
   HARMONIC_TORSION_TABLE,
   RYCKAERT_BELLEMANS_TABLE,
+  RESTRICTED_TORSION_TABLE,
   BENDING_TORSION_TABLE,
   CMAP_TABLE,
   PAIR_TABLE,
@@ -168,7 +169,7 @@ typedef struct {
   map molecule_of_name;
   LIST(molecule_block) blocks;
   int64_t atom_count;
-  bool has_noted_b_state, has_noted_redefinition;
+  bool has_noted_b_state, has_noted_redefinition, has_noted_factor;
 } topology;
 
 static inline molecule *last_molecule(const topology *top) {
@@ -197,6 +198,7 @@ static inline bool is_site(const interaction *term) {
 
 /* directives.c */
 orr_status read_directives(topology *top);
+void note_once(const topology *top, bool *is_noted, const char *text);
 /* Records the first reason why the last molecule cannot be simulated. */
 void mark_unsupported(topology *top, const char *format, ...) ORR_PRINTF(2);
 

@@ -1,0 +1,1 @@
+system: {topology: small.top, coordinates: small.gro, index: input.ndx}

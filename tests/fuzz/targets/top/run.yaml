@@ -1,0 +1,1 @@
+system: {topology: input.top, coordinates: small.gro, defines: [GIVEN=1]}
