@@ -16,7 +16,7 @@ orr_status sim_preview(orr_sim *sim, orr_frame *frame) {
   const bool needed_placing = sim->needs_placing;
   const bool can_start = sim_observe(sim, ORR_WANTS_OBSERVABLES, frame) == ORR_OK;
   if (!can_start) {
-    host_note(core, "giving only the potential energy, since dynamics could not start from here: %s", sim->error);
+    host_note(core, "giving only the potential energy: dynamics cannot start from these positions; minimize first");
     sim->error[0] = '\0';
     sim->status = ORR_OK;
     clear_accumulators(sim);

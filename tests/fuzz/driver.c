@@ -59,6 +59,7 @@ static void check_system(const orr_system *system) {
 }
 
 static void fuzz_format(const uint8_t *bytes, size_t size) {
+  remove(input_name); /* some file systems wait for the disk when a file is overwritten */
   FILE *file = fopen(input_name, "wb");
   require(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0, "the input can be written", input_name);
   job *self = new_job();
