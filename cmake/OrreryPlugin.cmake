@@ -1,7 +1,9 @@
+# orrery_add_plugin(NAME file.c [LIBRARIES target...])
 # orrery_add_plugin(NAME SOURCES file.c... [KERNELS main.h [included.h...]] [LIBRARIES target...])
 #
 # Builds NAME.so. The first kernel file is compiled for each precision and instruction set, and the text of all of them
-# is embedded for a GPU to compile at run time.
+# is embedded for a GPU to compile at run time. A lone file is both kernel file and source: its host code goes under
+# `#if ORR_HOST`.
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(ORRERY_ISAS "BASE;AVX2;AVX512" CACHE STRING "Instruction sets to build kernels for; BASE is required")
@@ -17,13 +19,19 @@ function(orrery_add_kernels target)
   set(ops "NULL, NULL")
   if(ARGN)
     list(GET ARGN 0 main)
+    get_target_property(own_sources ${target} SOURCES)
     set(ops "__start_orr_ops, __stop_orr_ops")
     foreach(double 0 1)
       foreach(isa IN LISTS ORRERY_ISAS)
         set(file "${generated}/kernels_${double}_${isa}.c")
         file(CONFIGURE OUTPUT "${file}" CONTENT
              "#define ORR_DOUBLE ${double}\n#define ORR_ISA ORR_ISA_${isa}\n#include \"${CMAKE_CURRENT_SOURCE_DIR}/${main}\"\n")
-        set(flags -fno-math-errno -fno-trapping-math -ffp-contract=fast -fopenmp-simd -Wdouble-promotion ${flags_${isa}})
+        set(flags -fno-math-errno -fno-trapping-math -ffp-contract=fast -fopenmp-simd -Wdouble-promotion -Wno-psabi
+            ${flags_${isa}})
+        if(double AND isa STREQUAL BASE AND main IN_LIST own_sources)
+          set(file "${main}")
+          list(APPEND flags -DORR_HOST=1 -DORR_DOUBLE=1 -DORR_ISA=ORR_ISA_BASE)
+        endif()
         set_source_files_properties("${file}" PROPERTIES COMPILE_OPTIONS "${flags}")
         target_sources(${target} PRIVATE "${file}")
       endforeach()
@@ -60,6 +68,8 @@ endfunction()
 
 function(orrery_add_plugin name)
   cmake_parse_arguments(PARSE_ARGV 1 plugin "" "" "SOURCES;KERNELS;LIBRARIES")
+  list(PREPEND plugin_SOURCES ${plugin_UNPARSED_ARGUMENTS})
+  list(PREPEND plugin_KERNELS ${plugin_UNPARSED_ARGUMENTS})
   add_library(${name} MODULE ${plugin_SOURCES})
   orrery_add_kernels(${name} ${plugin_KERNELS})
   set_target_properties(${name} PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden)

@@ -48,18 +48,38 @@ static void print_key(const orr_parameter *row) {
   if (row->help) printf("      %s\n", row->help);
 }
 
+static void print_term_parameters(const orr_term_parameter *row, bool on_pairs) {
+  static const char *const rules[] = {"no", "arithmetic", "geometric", "harmonic"};
+  for (; row->name && !row->is_derived; row++) {
+    print_key(&(orr_parameter){row->key ? row->key : row->name, row->is_curve ? ORR_INPUT_FILE : ORR_NUMBER,
+                               .unit = row->unit, .fallback = row->fallback, .optional = row->atom_property,
+                               .above = row->above, .at_least = row->at_least, .help = row->help});
+    if (row->atom_property) printf("      By default the atom's %s\n", row->atom_property);
+    if (on_pairs && row->mixing < ORR_OF_FIRST) printf("      It has %s mixing\n", rules[row->mixing]);
+  }
+}
+
+static void describe_term(const orr_term *term) {
+  if (term->column_help) printf("columns: %s\n", term->column_help);
+  if (!term->parameters) return;
+  puts("In an item of forcefield.terms, these go under parameters, per_type, per_atom or per_term:");
+  print_term_parameters(term->parameters, term->geometry == ORR_ON_PAIRS);
+  if (!term->alternative) return;
+  puts("\nOr these in their place:");
+  print_term_parameters(term->alternative->parameters, term->geometry == ORR_ON_PAIRS);
+}
+
 static void describe_plugin(const plugin_file *file) {
   const orr_plugin *plugin = file->entry->plugin;
   printf("%s (%s): %s\nfile: %s\n", plugin->name, kind_name(plugin->kind), summary_of(plugin), file->path);
-  const orr_term *term = plugin->kind == ORR_TERM ? plugin->interface : NULL;
-  if (term && term->column_help) printf("columns: %s\n", term->column_help);
+  if (plugin->kind == ORR_TERM) describe_term(plugin->interface);
   if ((plugin->kind == ORR_TRANSFORM || plugin->kind == ORR_FORMAT) && plugin->parameters)
     puts("Its keys go in the section `system`.");
   EACH_PARAMETER(row, plugin->parameters) {
     if (row->enlists) printf("Its keys go in the section `forcefield`, where %s turns it on.\n", row->name);
   }
   if (plugin->kind == ORR_FORCEFIELD) puts("A preset replaces these defaults; `orrery check` shows the result.");
-  if (!plugin->parameters || !plugin->parameters->name) puts("It has no keys.");
+  if (plugin->kind != ORR_TERM && (!plugin->parameters || !plugin->parameters->name)) puts("It has no keys.");
   EACH_PARAMETER(row, plugin->parameters) print_key(row);
 }
 

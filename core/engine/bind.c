@@ -72,7 +72,7 @@ static orr_array *bind_array(orr_context *caller, const orr_binding *binding, co
 bool bind_call(orr_context *caller, const orr_call *call, unsigned flags, orr_bound_op *bound) {
   orr_sim *sim = caller->sim;
   const char *plugin = call->plugin ? call->plugin->name : caller->plugin->name;
-  const orr_module *module = module_of(caller, call->plugin);
+  const orr_module *module = call->module ? call->module : module_of(caller, call->plugin);
   const orr_op *op = best_variant(module, call->op, sim->target.is_double, sim->target.isa);
   if (!op) {
     host_fail(caller, "plugin %s has no operation %s", plugin, call->op);

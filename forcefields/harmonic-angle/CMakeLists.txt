@@ -1,1 +1,1 @@
-orrery_add_plugin(harmonic-angle SOURCES plugin.c KERNELS term.h)
+orrery_add_plugin(harmonic-angle harmonic-angle.c)

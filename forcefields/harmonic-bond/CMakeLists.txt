@@ -1,1 +1,1 @@
-orrery_add_plugin(harmonic-bond SOURCES plugin.c KERNELS term.h)
+orrery_add_plugin(harmonic-bond harmonic-bond.c)

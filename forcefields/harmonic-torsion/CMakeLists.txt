@@ -1,1 +1,1 @@
-orrery_add_plugin(harmonic-torsion SOURCES plugin.c KERNELS term.h)
+orrery_add_plugin(harmonic-torsion harmonic-torsion.c)

@@ -1,1 +1,1 @@
-orrery_add_plugin(lennard-jones SOURCES plugin.c KERNELS term.h)
+orrery_add_plugin(lennard-jones lennard-jones.c)

@@ -1,1 +1,1 @@
-orrery_add_plugin(periodic-torsion SOURCES plugin.c KERNELS term.h)
+orrery_add_plugin(periodic-torsion periodic-torsion.c)

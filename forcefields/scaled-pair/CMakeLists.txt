@@ -1,1 +1,1 @@
-orrery_add_plugin(scaled-pair SOURCES plugin.c KERNELS term.h)
+orrery_add_plugin(scaled-pair scaled-pair.c)

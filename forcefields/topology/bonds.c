@@ -1,15 +1,21 @@
 /* bonds.c: looks up the chemical bonds of an atom, and recognizes water by them. */
 #include "topology.h"
 
+#include <string.h>
+
+static bool is_massive(const orr_system *system, int64_t bond) {
+  return system->mass[system->bonds[bond][0]] > 0 && system->mass[system->bonds[bond][1]] > 0;
+}
+
 bond_graph graph_create(orr_context *context) {
   const orr_system *system = orr->system(context);
   int64_t *starts = orr->allocate(context, (size_t)system->atom_count + 2, sizeof *starts);
   int64_t *bonds = orr->allocate(context, 2 * (size_t)system->bond_count, sizeof *bonds);
   for (int64_t bond = 0; bond < system->bond_count; bond++)
-    for (int end = 0; end < 2; end++) starts[system->bonds[bond][end] + 2]++;
+    for (int end = 0; end < 2 && is_massive(system, bond); end++) starts[system->bonds[bond][end] + 2]++;
   for (int atom = 0; atom < system->atom_count; atom++) starts[atom + 2] += starts[atom + 1];
   for (int64_t bond = 0; bond < system->bond_count; bond++)
-    for (int end = 0; end < 2; end++) bonds[starts[system->bonds[bond][end] + 1]++] = bond;
+    for (int end = 0; end < 2 && is_massive(system, bond); end++) bonds[starts[system->bonds[bond][end] + 1]++] = bond;
   return (bond_graph){system, starts, bonds};
 }
 
@@ -44,4 +50,18 @@ int graph_water(const bond_graph *graph, int atom) {
                         is_terminal_hydrogen(graph, graph_neighbor(graph, centre, 0)) &&
                         is_terminal_hydrogen(graph, graph_neighbor(graph, centre, 1));
   return is_water ? centre : -1;
+}
+
+double *held_lengths(const bond_graph *graph, orr_context *context) {
+  double *length = orr->allocate(context, (size_t)graph->system->bond_count, sizeof *length);
+  for (const orr_table *table = graph->system->tables; table; table = table->next) {
+    if (strcmp(table->form, "constraint") != 0 && strcmp(table->form, "rigid-water") != 0) continue;
+    for (int64_t row = 0; row < table->count; row++)
+      for (int other = 1; other < table->arity; other++) {
+        const int32_t *atoms = table->atoms + row * table->arity;
+        const int64_t bond = graph_find(graph, atoms[0], atoms[other]);
+        if (bond >= 0) length[bond] = table->parameters[row * table->columns];
+      }
+  }
+  return length;
 }

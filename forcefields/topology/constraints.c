@@ -1,4 +1,4 @@
-/* constraints.c: turns the terms of water and of bonds to hydrogen into constraints, at the terms' rest values. */
+/* constraints.c: turns the terms of water and of bonds into constraints, at the terms' rest values. */
 #include "topology.h"
 
 #include <math.h>
@@ -11,14 +11,20 @@ typedef struct {
 typedef struct {
   const forcefield *settings;
   bond_graph graph;
-  double *length;     /* by chemical bond */
-  water_shape *water; /* by oxygen atom */
+  double *length, *held; /* by chemical bond; `held` by the format's own constraints */
+  water_shape *water;    /* by oxygen atom */
 } rest_values;
 
-/* The oxygen of the rigid water that holds all of `atoms`, or -1. */
+static bool has_held_arm(const rest_values *found, int oxygen) {
+  const int64_t *bonds = found->graph.bonds + found->graph.starts[oxygen];
+  return found->held[bonds[0]] > 0 || found->held[bonds[1]] > 0;
+}
+
+/* The oxygen of a water that is to be made rigid and holds all of `atoms`, or -1. */
 static int rigid_water_of(const rest_values *found, const int32_t *atoms, int count) {
   const int oxygen = found->settings->rigid_water ? graph_water(&found->graph, atoms[0]) : -1;
-  for (int k = 1; k < count && oxygen >= 0; k++)
+  if (oxygen < 0 || has_held_arm(found, oxygen)) return -1;
+  for (int k = 1; k < count; k++)
     if (graph_water(&found->graph, atoms[k]) != oxygen) return -1;
   return oxygen;
 }
@@ -39,8 +45,9 @@ static bool take_row(const term *of, int64_t row, void *user) {
     return oxygen >= 0;
   }
   const bool to_hydrogen = element[atoms[0]] == HYDROGEN || element[atoms[1]] == HYDROGEN;
-  const bool taken = rest > 0 && (oxygen >= 0 || (to_hydrogen && found->settings->constraints == CONSTRAIN_H_BONDS));
-  if (taken) found->length[bond] = rest;
+  const bool is_wanted = found->settings->constraints >= (to_hydrogen ? CONSTRAIN_H_BONDS : CONSTRAIN_ALL_BONDS);
+  const bool taken = rest > 0 && (oxygen >= 0 || is_wanted);
+  if (taken && found->held[bond] == 0) found->length[bond] = rest;
   return taken;
 }
 
@@ -107,12 +114,15 @@ orr_status make_constraints(const forcefield *self, orr_context *context) {
                        .graph = graph_create(context),
                        .length = orr->allocate(context, (size_t)system->bond_count, sizeof *found.length),
                        .water = orr->allocate(context, (size_t)system->atom_count, sizeof *found.water)};
-  for (const term *listed = self->listed; listed < self->listed + self->listed_count; listed++)
-    if (listed->form->rest) drop_rows(listed, take_row, &found);
+  found.held = held_lengths(&found.graph, context);
+  EACH_TERM(listed, self->listed) {
+    if (listed->form->rest && listed->table->arity >= 2) drop_rows(listed, take_row, &found);
+  }
   const orr_status status = add_water_table(&found, context);
   add_constraint_table(&found, context);
   graph_destroy(&found.graph, context);
   orr->release(context, found.length);
+  orr->release(context, found.held);
   orr->release(context, found.water);
   return status;
 }

@@ -1,38 +1,46 @@
-/* dispersion.c: what the cutoff leaves out of the pair term, in a fluid of uniform density. */
+/* dispersion.c: what the cutoff and the modifier leave out of a pair term, in a fluid of uniform density. */
 #include "topology.h"
 
-#include <math.h>
+typedef struct {
+  const term *pair;
+  double derived[MAX_COLUMNS];
+} tail_row;
 
-/* The integral of r^2 U from the cutoff to infinity, taken over x = cutoff / r. There r^-n becomes x^(n - 4), so
- * five-point Gauss-Legendre is exact for n from 4 to 13; the panels serve other forms. */
-static double tail_integral(const term *pair, int64_t row, double cutoff) {
-  enum { PANELS = 4, POINTS = 5 };
-  const double inner = sqrt(5 - 2 * sqrt(10.0 / 7)) / 3, inner_weight = (322 + 13 * sqrt(70)) / 900;
-  const double outer = sqrt(5 + 2 * sqrt(10.0 / 7)) / 3, outer_weight = (322 - 13 * sqrt(70)) / 900;
-  const double node[POINTS] = {-outer, -inner, 0, inner, outer};
-  const double weight[POINTS] = {outer_weight, inner_weight, 128.0 / 225, inner_weight, outer_weight};
-  double sum = 0;
-  for (int panel = 0; panel < PANELS; panel++)
-    for (int k = 0; k < POINTS; k++) {
-      const double x = (panel + (1 + node[k]) / 2) / PANELS, r = cutoff / x;
-      sum += weight[k] * term_at(pair, row, r).energy * r * r * r / x;
-    }
-  return sum / (2 * PANELS);
+/* r^2 U dr beyond the cutoff, over x = cutoff / r. There r^-n becomes x^(n - 4), so the quadrature is exact for n from
+ * 4 to 13; the panels serve other forms. */
+static double tail_density(const void *user, double x) {
+  const tail_row *row = user;
+  const double r = row->pair->range.cutoff / x;
+  return term_at(row->pair, row->derived, r).energy * r * r * r / x;
 }
 
-void integrate_tail(forcefield *self, orr_context *context) {
-  const orr_system *system = orr->system(context);
-  const int64_t types = system->type_count;
-  double *population = orr->allocate(context, (size_t)types, sizeof *population);
-  for (int atom = 0; atom < system->atom_count; atom++) population[system->type[atom]]++;
-  double beyond = 0, within = 0; /* `within` is what a shift takes from the pairs inside the cutoff */
-  for (int64_t row = 0; row < types * types; row++) {
-    const double weight = 2 * ORR_PI * population[row / types] * population[row % types];
-    beyond += weight * tail_integral(&self->pair, row, self->cutoff);
-    within += weight * term_at(&self->pair, row, self->cutoff).energy * pow(self->cutoff, 3) / 3;
-  }
+/* Whether the density stays bounded far out, as it does from r^-4 on. */
+static bool converges(const tail_row *row) {
+  return fabs(tail_density(row, 1e-4)) <= 1.5 * fabs(tail_density(row, 1e-3));
+}
+
+orr_status integrate_tail(const forcefield *self, term *pair, orr_context *context) {
+  const int64_t count = self->classes.count;
+  double *population = orr->allocate(context, (size_t)count, sizeof *population);
+  for (int atom = 0; atom < orr->system(context)->atom_count; atom++) population[self->classes.of_atom[atom]]++;
+  double beyond = 0, within = 0;
+  tail_row row = {.pair = pair};
+  for (int64_t first = 0; first < count; first++)
+    for (int64_t second = 0; second <= first; second++) {
+      if (row_is_off(pair, first * count + second)) continue;
+      const double weight = (first == second ? 2 : 4) * ORR_PI * population[first] * population[second];
+      derive_row(pair, term_row(pair, first * count + second), row.derived);
+      if (!converges(&row))
+        return refuse_term(pair, context, "dispersion_correction",
+                           "the term %s falls off more slowly than r^-4, so it can have no tail; give it "
+                           "dispersion_correction: false",
+                           pair->plugin->name);
+      beyond += weight * integrate(tail_density, &row, 0, 1, pair->node ? 16 : 4);
+      within += weight * energy_lost_inside(pair, row.derived);
+    }
   orr->release(context, population);
-  self->tail_energy = shifts_energy(self) ? beyond + within : beyond;
+  pair->tail_energy = pair->range.modifier == MODIFIER_NONE ? beyond : beyond + within;
   /* The integral of -r^3 U' / 3, by parts. A shift changes no force, so it is the same with and without one. */
-  self->tail_virial = beyond + within;
+  pair->tail_virial = beyond + within;
+  return ORR_OK;
 }

@@ -1,8 +1,35 @@
-/* terms.c: matches tables with term plugins, and evaluates and uploads their rows. */
+/* terms.c: matches tables with term plugins, and evaluates their rows on the host. */
 #include "topology.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+const char *lasting_text(orr_context *context, const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  const size_t size = (size_t)vsnprintf(NULL, 0, format, values) + 1;
+  va_end(values);
+  char *text = orr->allocate(context, size, 1);
+  va_start(values, format);
+  vsnprintf(text, size, format, values);
+  va_end(values);
+  return text;
+}
+
+orr_status refuse_term(const term *of, orr_context *context, const char *key, const char *format, ...) {
+  char cause[640];
+  va_list values;
+  va_start(values, format);
+  vsnprintf(cause, sizeof cause, format, values);
+  va_end(values);
+  const orr_node *value = orr_child(of->node, key);
+  if (of->node)
+    orr->reject_at(context, value ? value : of->node, "%s", cause);
+  else
+    orr->reject(context, key, "%s", cause);
+  return ORR_BAD_INPUT;
+}
 
 /* The bytes in one element of an operation's array; 0 if it has no such field. */
 static size_t field_size(const orr_op *op, const char *name) {
@@ -11,83 +38,114 @@ static size_t field_size(const orr_op *op, const char *name) {
   return 0;
 }
 
-static orr_status match_term(orr_context *context, orr_table *table, const orr_plugin *plugin, term *match) {
-  const orr_term *form = plugin->interface;
-  const orr_op *op = orr->find_op(context, plugin, "term");
-  if (!form || !op || !op->evaluate)
-    return orr->reject(context, "", "the plugin %s needs an orr_term and an ORR_*_TERM in its kernel", plugin->name);
-  if ((int)form->geometry != table->arity || form->columns != table->columns)
-    return orr->reject(context, "",
-                       "the topology's %s table has %d atoms and %d parameters a row; the plugin takes %d and %d",
-                       table->form, table->arity, table->columns, (int)form->geometry, form->columns);
-  *match = (term){.table = table, .plugin = plugin, .form = form, .op = op, .parameter_stride = form->columns};
-  if (table->arity) {
-    match->atom_stride = (int)(field_size(op, "term_atoms") / sizeof(int32_t));
-    match->parameter_stride = (int)(field_size(op, "term_parameters") / sizeof(double));
-  }
-  if (match->atom_stride < table->arity || match->parameter_stride < table->columns ||
-      match->parameter_stride > MAX_COLUMNS)
-    return orr->reject(context, "",
-                       "the kernel of the plugin %s does not fit its %d atoms and %d parameters (at most %d)",
-                       plugin->name, table->arity, table->columns, MAX_COLUMNS);
-  table->claimed = true;
+static const orr_op *find_evaluation(const term *of, orr_context *context) {
+  const orr_module *module = of->form->module;
+  if (!module) return orr->find_op(context, of->plugin, "term");
+  for (const orr_op *const *op = module->ops_begin; op != module->ops_end; op++)
+    if ((*op)->is_double && (*op)->isa == ORR_ISA_BASE && !strcmp((*op)->name, "term")) return *op;
+  return NULL;
+}
+
+orr_status load_term(term *of, orr_context *context) {
+  const int arity = (int)of->form->geometry, columns = of->form->columns;
+  const int most = arity ? MAX_COLUMNS : ORR_MAX_PAIR_TERM_COLUMNS;
+  const char *name = of->plugin->name;
+  of->op = find_evaluation(of, context);
+  if (!of->op || !of->op->evaluate) return refuse_term(of, context, "", "the plugin %s has no term function", name);
+  of->atom_stride = (int)(field_size(of->op, "term_atoms") / sizeof(int32_t));
+  of->parameter_stride = arity ? (int)(field_size(of->op, "term_rows") / sizeof(double)) : ORR_ROW_WIDTH(columns);
+  if (columns < 1 || columns > most)
+    return refuse_term(of, context, "", "the term %s has %d parameters; it may have 1 to %d", name, columns, most);
+  if (of->atom_stride < arity || of->parameter_stride < columns || of->parameter_stride > MAX_COLUMNS)
+    return refuse_term(of, context, "", "the function of %s does not fit %d atoms and %d parameters", name, arity,
+                       columns);
   return ORR_OK;
 }
 
+void append_term(term **list, term *last) {
+  while (*list) list = &(*list)->next;
+  *list = last;
+}
+
+int given_columns(const orr_term *form) {
+  int count = 0;
+  while (count < form->columns && !(form->parameters && form->parameters[count].is_derived)) count++;
+  return count;
+}
+
 orr_status match_terms(forcefield *self, orr_context *context) {
-  const orr_system *system = orr->system(context);
-  size_t table_count = 0;
-  for (const orr_table *table = system->tables; table; table = table->next) table_count++;
-  self->listed = orr->allocate(context, table_count, sizeof *self->listed);
-  self->listed_count = 0;
-  self->pair.table = NULL;
-  for (orr_table *table = system->tables; table; table = table->next) {
+  self->listed = self->pairs = NULL;
+  for (orr_table *table = orr->system(context)->tables; table; table = table->next) {
     const orr_plugin *plugin = orr->find_plugin(context, table->form);
     if (!plugin || plugin->kind != ORR_TERM) continue;
-    if (!table->arity && self->pair.table)
-      return orr->reject(context, "", "two pair terms at once (%s and %s) are not supported yet",
-                         self->pair.table->form, table->form);
-    ORR_TRY(match_term(context, table, plugin, table->arity ? &self->listed[self->listed_count++] : &self->pair));
+    const orr_term *form = plugin->interface;
+    if ((int)form->geometry != table->arity || given_columns(form) != table->columns)
+      return orr->reject(context, "",
+                         "the topology's %s table has %d atoms and %d parameters a row; the plugin takes %d and %d",
+                         table->form, table->arity, table->columns, (int)form->geometry, given_columns(form));
+    term *match = orr->allocate(context, 1, sizeof *match);
+    *match = (term){.plugin = plugin, .form = form, .table = table, .range = self->range};
+    ORR_TRY(load_term(match, context));
+    append_term(table->arity ? &self->listed : &self->pairs, match);
+    table->claimed = true;
   }
-  if (!self->pair.table) {
-    const orr_table *table = system->tables;
-    while (table && table->arity) table = table->next;
-    return table ? orr->reject(context, "", "the topology needs the term plugin %s, which was not found", table->form)
-                 : orr->reject(context, "", "the topology has no table of pair parameters");
-  }
-  for (term *listed = self->listed; listed < self->listed + self->listed_count; listed++)
-    listed->energy_index = orr->energy_index(context, listed->table->energy);
-  self->pair.energy_index = orr->energy_index(context, self->pair.table->energy);
-  self->coulomb_index = orr->energy_index(context, "coulomb");
   return ORR_OK;
+}
+
+orr_table *private_table(orr_context *context, const orr_table *model, int64_t count) {
+  orr_table *table = orr->allocate(context, 1, sizeof *table);
+  *table = *model;
+  table->next = NULL;
+  table->count = count;
+  table->atoms = orr->allocate(context, (size_t)(count * table->arity), sizeof *table->atoms);
+  table->parameters = orr->allocate(context, (size_t)(count * table->columns), sizeof *table->parameters);
+  return table;
 }
 
 const double *term_row(const term *of, int64_t row) {
   return of->table->parameters + row * of->table->columns;
 }
 
-void term_parameters(const term *of, int64_t row, double *parameters) {
-  for (int k = 0; k < of->parameter_stride; k++) parameters[k] = k < of->table->columns ? term_row(of, row)[k] : 0;
-  if (of->form->derive) of->form->derive(parameters);
+bool row_is_off(const term *of, int64_t row) {
+  return of->is_off && of->is_off[row];
 }
 
-term_value term_at(const term *of, int64_t row, double x) {
-  double parameters[MAX_COLUMNS];
-  term_value value;
-  term_parameters(of, row, parameters);
-  of->op->evaluate(x, parameters, &value.energy, &value.slope);
-  return value;
+bool derive_row(const term *of, const double *given, double *derived) {
+  for (int k = 0; k < of->parameter_stride; k++) derived[k] = k < of->table->columns ? given[k] : 0;
+  if (of->form->derive) of->form->derive(derived);
+  if (of->form->derive_made) of->form->derive_made(of->self, derived);
+  bool is_finite = true;
+  for (int k = 0; k < of->parameter_stride; k++) is_finite &= isfinite(derived[k]) != 0;
+  return is_finite;
 }
 
-/* A term may be flat over much of its range, as a wall or a purely repulsive pair is, so this samples all of it. */
-bool term_vanishes(const term *of, int64_t row) {
-  enum { SAMPLES = 64 };
-  for (int k = 0; k < SAMPLES; k++) {
-    const double part = (k + 0.5) / SAMPLES;
-    double x = 0.5 * part / (1 - part); /* 0.004 to 64 nm */
-    if (of->form->geometry == ORR_ON_ANGLES) x = ORR_PI * part;
-    if (of->form->geometry == ORR_ON_DIHEDRALS) x = ORR_PI * (2 * part - 1);
-    const term_value value = term_at(of, row, x);
+term_value term_at_time(const term *of, const double *derived, double x, double t) {
+  const orr_term_value value = of->op->evaluate(&(orr_term_point){{x}, t, derived, of->table->data, of->self});
+  return (term_value){value.energy, value.slope[0]};
+}
+
+term_value term_at(const term *of, const double *derived, double x) {
+  return term_at_time(of, derived, x, 0);
+}
+
+double sample_point(const term *of, int k, int count) {
+  const double part = (k + 0.5) / count;
+  if (of->form->geometry == ORR_ON_ANGLES) return ORR_PI * part;
+  if (of->form->geometry == ORR_ON_DIHEDRALS) return ORR_PI * (2 * part - 1);
+  return 0.5 * part / (1 - part); /* half of them lie within 0.5 nm */
+}
+
+/* A term may be flat over much of its range, as a wall or a purely repulsive pair is, so this samples all of it. A
+ * user's may be narrow or start late: it is sampled finely, at three times, and only if a parameter is zero. */
+bool term_vanishes(const term *of, const double *given) {
+  const double times[] = {0, 1e9, NAN};
+  const int samples = of->node ? 1024 : 64;
+  double derived[MAX_COLUMNS];
+  bool has_zero = false;
+  for (int k = 0; k < of->table->columns; k++) has_zero |= given[k] == 0;
+  if (!has_zero || of->form->geometry == ORR_ON_POSITIONS || !derive_row(of, given, derived)) return false;
+  for (int k = 0; k < samples; k++) {
+    const term_value value = term_at_time(of, derived, sample_point(of, k, samples), times[k % 3]);
     if (value.energy != 0 || value.slope != 0) return false;
   }
   return true;
@@ -103,25 +161,4 @@ void drop_rows(const term *of, bool (*drops)(const term *of, int64_t row, void *
     kept++;
   }
   table->count = kept;
-}
-
-void upload_listed(term *listed, orr_context *context, int number) {
-  const orr_table *table = listed->table;
-  if (!table->count) return;
-  const size_t atom_words = (size_t)table->count * listed->atom_stride;
-  const size_t parameter_words = (size_t)table->count * listed->parameter_stride;
-  int32_t *atoms = orr->allocate(context, atom_words, sizeof *atoms);
-  double *parameters = orr->allocate(context, parameter_words, sizeof *parameters);
-  for (int64_t row = 0; row < table->count; row++) {
-    memcpy(atoms + row * listed->atom_stride, table->atoms + row * table->arity, sizeof *atoms * table->arity);
-    term_parameters(listed, row, parameters + row * listed->parameter_stride);
-  }
-  enum { NAME_SIZE = 32 };
-  char *atoms_name = orr->allocate(context, NAME_SIZE, 1), *parameters_name = orr->allocate(context, NAME_SIZE, 1);
-  snprintf(atoms_name, NAME_SIZE, "term_atoms_%d", number);
-  snprintf(parameters_name, NAME_SIZE, "term_parameters_%d", number);
-  listed->atoms = orr_array_of(context, atoms_name, ORR_INT32, atom_words, atoms);
-  listed->parameters = orr_array_of(context, parameters_name, ORR_REAL, parameter_words, parameters);
-  orr->release(context, atoms);
-  orr->release(context, parameters);
 }

@@ -24,20 +24,42 @@ typedef struct {
   double period, longest_step; /* ps */
 } vibration;
 
-static void record_length(const geometry *shape, const int32_t *atoms, double length) {
-  const int64_t bond = graph_find(&shape->graph, atoms[0], atoms[1]);
-  if (bond >= 0) shape->length[bond] = length;
+static void record_lengths(const geometry *shape, const term *of) {
+  for (int64_t row = 0; of->form->geometry == ORR_ON_BONDS && of->form->rest && row < of->table->count; row++) {
+    const int64_t bond = graph_find(&shape->graph, of->table->atoms[2 * row], of->table->atoms[2 * row + 1]);
+    if (bond >= 0 && shape->length[bond] == 0) shape->length[bond] = of->form->rest(term_row(of, row));
+  }
 }
 
-static void record_lengths(const geometry *shape, const forcefield *self) {
-  for (const term *listed = self->listed; listed < self->listed + self->listed_count; listed++)
-    if (listed->form->geometry == ORR_ON_BONDS && listed->form->rest)
-      for (int64_t row = 0; row < listed->table->count; row++)
-        record_length(shape, listed->table->atoms + 2 * row, listed->form->rest(term_row(listed, row)));
-  for (const orr_table *table = shape->system->tables; table; table = table->next)
-    if (!strcmp(table->form, "constraint"))
-      for (int64_t row = 0; row < table->count; row++)
-        record_length(shape, table->atoms + 2 * row, table->parameters[row]);
+/* Where the energy is least: the lowest of some samples, then bisection of the slope between its neighbors. */
+static double find_minimum(const term *of, const double *derived) {
+  enum { SAMPLES = 64, HALVINGS = 20 };
+  int best = 0;
+  double lowest = INFINITY;
+  for (int k = 0; k < SAMPLES; k++) {
+    const double energy = term_at(of, derived, sample_point(of, k, SAMPLES)).energy;
+    if (energy < lowest) lowest = energy, best = k;
+  }
+  double low = sample_point(of, best - (best > 0), SAMPLES),
+         high = sample_point(of, best + (best + 1 < SAMPLES), SAMPLES);
+  for (int k = 0; k < HALVINGS; k++) {
+    const double middle = (low + high) / 2;
+    *(term_at(of, derived, middle).slope < 0 ? &low : &high) = middle;
+  }
+  return high;
+}
+
+typedef struct {
+  double rest, curvature;
+} well;
+
+static well well_of(const term *of, int64_t row) {
+  double derived[MAX_COLUMNS];
+  derive_row(of, term_row(of, row), derived);
+  const double rest = of->form->rest ? of->form->rest(term_row(of, row)) : find_minimum(of, derived);
+  const double nudge = of->form->rest ? 1e-5 : 1e-3; /* wide enough to average over a table's noise */
+  return (well){rest,
+                (term_at(of, derived, rest + nudge).slope - term_at(of, derived, rest - nudge).slope) / (2 * nudge)};
 }
 
 /* Rest lengths come first, since the coordinates may not have been minimized yet. */
@@ -51,9 +73,7 @@ static double arm_length(const geometry *shape, int first, int second) {
 }
 
 /* The row as an oscillator on its own: omega^2 is the curvature times the sum over atoms of |gradient|^2 / mass. */
-static vibration vibration_of(const geometry *shape, const term *of, int64_t row) {
-  const double rest = of->form->rest(term_row(of, row)), nudge = 1e-5;
-  const double curvature = (term_at(of, row, rest + nudge).slope - term_at(of, row, rest - nudge).slope) / (2 * nudge);
+static vibration vibration_of(const geometry *shape, const term *of, int64_t row, well bottom) {
   vibration mode = {.arity = of->form->geometry == ORR_ON_ANGLES ? 3 : 2};
   mode.atoms = of->table->atoms + row * mode.arity;
   double gradient2[3] = {1, 1, 0};
@@ -61,15 +81,16 @@ static vibration vibration_of(const geometry *shape, const term *of, int64_t row
     const double a = arm_length(shape, mode.atoms[0], mode.atoms[1]),
                  b = arm_length(shape, mode.atoms[2], mode.atoms[1]);
     gradient2[0] = 1 / (a * a), gradient2[2] = 1 / (b * b);
-    gradient2[1] = gradient2[0] + gradient2[2] - 2 * cos(rest) / (a * b);
+    gradient2[1] = gradient2[0] + gradient2[2] - 2 * cos(bottom.rest) / (a * b);
   }
   double mobility = 0, largest_share = 0;
   for (int k = 0; k < mode.arity; k++) {
-    const double mass = shape->system->mass[mode.atoms[k]], share = mass > 0 ? gradient2[k] / mass : 0;
+    const double mass = shape->system->mass[mode.atoms[k]], share = gradient2[k] / mass;
+    if (mass == 0) return (vibration){.longest_step = INFINITY}; /* a site moves with its parents */
     if (share > largest_share) largest_share = share, mode.light = mass < LIGHT_MASS;
     mobility += share;
   }
-  mode.period = curvature * mobility > 0 ? 2 * ORR_PI / sqrt(curvature * mobility) : INFINITY;
+  mode.period = bottom.curvature * mobility > 0 ? 2 * ORR_PI / sqrt(bottom.curvature * mobility) : INFINITY;
   mode.longest_step = mode.period / (mode.light ? STEPS_IF_LIGHT : STEPS_IF_HEAVY);
   return mode;
 }
@@ -103,18 +124,28 @@ static orr_status refuse(orr_context *context, double timestep, const vibration 
                      1000 * mode->period, floor(1e5 * mode->longest_step) / 100, remedy);
 }
 
+/* The topology's terms with no rest value are not springs. */
+static bool is_spring(const term *of) {
+  return (of->form->geometry == ORR_ON_BONDS || of->form->geometry == ORR_ON_ANGLES) && (of->form->rest || of->node);
+}
+
+static void find_fastest(const geometry *shape, const term *of, vibration *worst) {
+  well bottom = {0};
+  for (int64_t row = 0; row < of->table->count; row++) {
+    if (!row || memcmp(term_row(of, row), term_row(of, row - 1), of->table->columns * sizeof(double)) != 0)
+      bottom = well_of(of, row);
+    const vibration mode = vibration_of(shape, of, row, bottom);
+    if (mode.longest_step < worst->longest_step) *worst = mode;
+  }
+}
+
 orr_status check_timestep(const forcefield *self, orr_context *context, double timestep) {
-  const orr_system *system = orr->system(context);
-  const geometry shape = {system, graph_create(context),
-                          orr->allocate(context, (size_t)system->bond_count, sizeof *shape.length)};
-  record_lengths(&shape, self);
+  geometry shape = {.system = orr->system(context), .graph = graph_create(context)};
+  shape.length = held_lengths(&shape.graph, context);
+  EACH_TERM(listed, self->listed) record_lengths(&shape, listed);
   vibration worst = {.longest_step = timestep};
-  for (const term *listed = self->listed; listed < self->listed + self->listed_count; listed++) {
-    if (!listed->form->rest || listed->form->geometry == ORR_ON_DIHEDRALS) continue;
-    for (int64_t row = 0; row < listed->table->count; row++) {
-      const vibration mode = vibration_of(&shape, listed, row);
-      if (mode.longest_step < worst.longest_step) worst = mode;
-    }
+  EACH_TERM(listed, self->listed) {
+    if (is_spring(listed)) find_fastest(&shape, listed, &worst);
   }
   const orr_status status =
       worst.atoms ? refuse(context, timestep, &worst, other_remedy(self, &shape, &worst)) : ORR_OK;

@@ -1,1 +1,1 @@
-orrery_add_plugin(urey-bradley SOURCES plugin.c KERNELS term.h)
+orrery_add_plugin(urey-bradley urey-bradley.c)

@@ -1,4 +1,4 @@
-/* interfaces.h: what formats, terms, minimizers and outputs add to the common descriptor. */
+/* interfaces.h: what formats, minimizers and outputs add to the common descriptor. */
 #ifndef ORRERY_INTERFACES_H
 #define ORRERY_INTERFACES_H
 
@@ -23,20 +23,6 @@ typedef struct {
    * and their type_name; a topology format that reads no file does the rest. */
   bool names_atoms;
 } orr_format;
-
-/* The value is the arity of the term's tables. */
-typedef enum { ORR_ON_PAIRS = 0, ORR_ON_BONDS = 2, ORR_ON_ANGLES = 3, ORR_ON_DIHEDRALS = 4 } orr_geometry;
-
-/* A term's kernel file holds one function and one ORR_*_TERM macro (kernel/listed.h, kernel/pair.h). */
-typedef struct {
-  orr_geometry geometry;
-  int columns;
-  const char *column_help; /* "k (kJ/mol/nm^2), r0 (nm)" */
-  /* Optional: the distance or angle at rest, for a term that a constraint may replace. */
-  double (*rest)(const double *row);
-  /* Optional: rewrites a copy of a row as the kernel's parameters. */
-  void (*derive)(double *row);
-} orr_term;
 
 typedef struct {
   orr_status (*minimize)(void *self, orr_context *context);

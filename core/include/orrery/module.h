@@ -33,6 +33,19 @@ typedef struct {
 typedef enum { ORR_ITEM_SHAPE, ORR_GROUP_SHAPE, ORR_SCALAR_SHAPE, ORR_KERNEL_SHAPE, ORR_FFT_SHAPE } orr_shape;
 typedef enum { ORR_ISA_BASE, ORR_ISA_AVX2, ORR_ISA_AVX512 } orr_isa;
 
+/* Where the host evaluates a term. */
+typedef struct {
+  double x[3];              /* a position; or in x[0] a distance or an angle */
+  double t;                 /* ps */
+  const double *parameters; /* a row as the kernel takes it */
+  const double *data;       /* the term's shared numbers */
+  const void *self;         /* as given to orr_term.make, or NULL */
+} orr_term_point;
+
+typedef struct {
+  double energy, slope[3]; /* by x */
+} orr_term_value;
+
 /* One operation, compiled for one precision and instruction set. */
 typedef struct {
   const char *name;
@@ -43,8 +56,8 @@ typedef struct {
   size_t arguments_size;
   /* Runs units [begin, end) on the CPU. Group operations find their end - begin groups in `groups`. */
   void (*run)(const void *arguments, int begin, int end, void *groups);
-  /* Terms only: energy and its derivative at a distance or angle `x`, from the kernel's parameters. */
-  void (*evaluate)(double x, const double *parameters, double *energy, double *slope);
+  /* Terms in double precision only: the function alone, with no cutoff or modifier. */
+  orr_term_value (*evaluate)(const orr_term_point *point);
 } orr_op;
 
 typedef struct {

@@ -7,6 +7,7 @@
 #include <orrery/host.h>
 #include <orrery/interfaces.h>
 #include <orrery/parameters.h>
+#include <orrery/term.h>
 
 /* Raised when a public struct changes other than by growing at its end. */
 #define ORR_ABI 1
@@ -17,7 +18,7 @@ typedef enum {
   ORR_FORMAT,         /* interface: orr_format */
   ORR_FORCEFIELD,     /* matches the system's tables with terms */
   ORR_TRANSFORM,      /* edits the system; it is used when `system:` holds one of its keys */
-  ORR_TERM,           /* interface: orr_term */
+  ORR_TERM,           /* interface: orr_term (term.h) */
   ORR_NEIGHBORS,      /* fills the arrays of pairs.h */
   ORR_ELECTROSTATICS, /* sets the Coulomb part of the pair loop, and adds the rest */
   ORR_FORCE,          /* has its own operations on whole arrays: CMAP, generalized Born, virtual sites */

@@ -3,6 +3,7 @@
 #ifndef ORRERY_STEP_H
 #define ORRERY_STEP_H
 
+#include <orrery/module.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -64,6 +65,7 @@ typedef struct {
   const orr_binding *with;
   int count;                /* of items, or of a kernel operation's units; group and scalar operations need none */
   const orr_plugin *plugin; /* whose operation it is; NULL for the caller's own */
+  const orr_module *module; /* one made at run time, in the place of the plugin's. It must last */
   bool harmless;            /* it may run after a fault, as it changes nothing lasting; saves a GPU the check */
   int cpu_grain; /* units in one CPU task; 0 for a default. Results must not depend on the number of threads */
   struct {       /* kernel operations only */

@@ -1,15 +1,12 @@
-/* listed.h: terms on listed atoms. A term is one function of a distance (nm), an angle (0 to pi) or a dihedral (-pi to
- * pi, 0 when cis) and a struct of orr_real, which comes from a row of its table. The macro builds it into the operation
- * "term", with images, forces, energy and the virial:
- *
- *   ORR_FUNCTION orr_listed_result spring(orr_real r, spring_parameters p) { ... }
- *   ORR_BOND_TERM(spring, spring_parameters)
- *
- * The struct may be wider than the table: one of 2 or 4 orr_real, aligned to its size, is one load on a GPU. */
+/* listed.h: terms on listed atoms. Each macro (see term.h) builds a function into the operation "term", with images,
+ * forces, energy and the virial. The body returns orr_listed(energy, slope), and sees:
+ *   ORR_BOND_FUNCTION       r       nm
+ *   ORR_ANGLE_FUNCTION      theta   0 to pi
+ *   ORR_DIHEDRAL_FUNCTION   phi     -pi to pi, and 0 when cis */
 #ifndef ORRERY_KERNEL_LISTED_H
 #define ORRERY_KERNEL_LISTED_H
 
-#include <orrery/kernel/force.h>
+#include <orrery/kernel/term.h>
 
 typedef struct {
   orr_real energy;  /* kJ/mol */
@@ -87,16 +84,16 @@ typedef struct ORR_ALIGNED(16) {
   int32_t atom[4];
 } orr_four_atoms;
 
-/* ORR_LISTED_TERM names the two row types. The host takes the rows' widths from these fields' sizes. */
-#define ORR_LISTED_FIELDS(X)                     \
-  ORR_FORCE_FIELDS(X)                            \
-  ORR_ENERGY_FIELDS(X)                           \
-  X(READS, orr_box, box)                         \
-  X(READS, orr_site, position)                   \
-  X(READS, int32_t, slot_of_atom)                \
-  X(READS, term_atoms_row, term_atoms)           \
-  X(READS, term_parameters_row, term_parameters) \
-  X(VALUE, int32_t, energy_index)                \
+/* The host takes the rows' widths from these fields' sizes. */
+#define ORR_LISTED_FIELDS(X)           \
+  ORR_FORCE_FIELDS(X)                  \
+  ORR_ENERGY_FIELDS(X)                 \
+  X(READS, orr_box, box)               \
+  X(READS, orr_site, position)         \
+  X(READS, int32_t, slot_of_atom)      \
+  X(READS, term_atoms_row, term_atoms) \
+  X(READS, term_parameters, term_rows) \
+  ORR_TERM_FIELDS(X)                   \
   X(VALUE, int32_t, coulomb_index)
 
 /* The links of a chain, in ticks. */
@@ -135,15 +132,15 @@ ORR_FUNCTION void orr_add_listed_energy(orr_sum *own, orr_sum *coulomb, orr_list
 }
 
 /* Everything for one row. On a GPU its loads come in two rounds: the row, then its atoms. */
-#define ORR_LISTED_ITEM(arity, function)                                                                            \
+#define ORR_LISTED_ITEM(arity)                                                                                      \
   ORR_FUNCTION void term_item(const term_args *args, int item, bool adds_forces) {                                  \
     const term_atoms_row atoms = args->term_atoms[item];                                                            \
-    const term_parameters_row parameters = args->term_parameters[item];                                             \
+    const term_parameters parameters = args->term_rows[item];                                                       \
     const orr_links chain = orr_links_in_nm(args->box->tick, orr_load_links(arity, args->position, atoms.atom));    \
     int slot[arity];                                                                                                \
     ORR_UNROLLED (int k = 0; k < (arity); k++) slot[k] = args->slot_of_atom[atoms.atom[k]];                         \
     const orr_coordinate x = orr_measure(arity, chain);                                                             \
-    const orr_listed_result result = function(x.value, parameters);                                                 \
+    const orr_listed_result result = term_function(x.value, parameters, ORR_TIME_OF(args), args->term_data);        \
     if (adds_forces) {                                                                                              \
       ORR_UNROLLED (int k = 0; k < (arity); k++)                                                                    \
         orr_add_force(ORR_FORCES_OF(args), slot[k], orr_chain_force(arity, x.gradient, result.slope, k));           \
@@ -155,7 +152,7 @@ ORR_FUNCTION void orr_add_listed_energy(orr_sum *own, orr_sum *coulomb, orr_list
 
 #if ORR_GPU
 
-#define ORR_LISTED_OPERATION(arity, function)               \
+#define ORR_LISTED_OPERATION(arity)                         \
   typedef term_args term_arguments;                         \
   ORR_FUNCTION void term(const term_args *args, int item) { \
     term_item(args, item, true);                            \
@@ -186,20 +183,20 @@ ORR_FUNCTION orr_links orr_batch_links(int arity, const orr_batch *links, int la
   return chain;
 }
 
-#define ORR_LISTED_OPERATION(arity, function)                                                                    \
+#define ORR_LISTED_OPERATION(arity)                                                                              \
   ORR_FUNCTION void term_batch(const term_args *args, int first, int count) {                                    \
     orr_batch links[3], forces[arity];                                                                           \
-    term_parameters_row parameters[ORR_BATCH];                                                                   \
+    term_parameters parameters[ORR_BATCH];                                                                       \
     for (int lane = 0; lane < ORR_BATCH; lane++) {                                                               \
       const int item = first + orr_min_int(lane, count - 1);                                                     \
       const orr_links ticks = orr_load_links(arity, args->position, args->term_atoms[item].atom);                \
       ORR_UNROLLED (int k = 0; k + 1 < (arity); k++) orr_batch_set(links + k, lane, ticks.link[k]);              \
-      parameters[lane] = args->term_parameters[item];                                                            \
+      parameters[lane] = args->term_rows[item];                                                                  \
     }                                                                                                            \
     const orr_triangle tick = args->box->tick;                                                                   \
     for (int lane = 0; lane < ORR_BATCH; lane++) {                                                               \
       const orr_coordinate x = orr_measure(arity, orr_links_in_nm(tick, orr_batch_links(arity, links, lane)));   \
-      const orr_real slope = function(x.value, parameters[lane]).slope;                                          \
+      const orr_real slope = term_function(x.value, parameters[lane], ORR_TIME_OF(args), args->term_data).slope; \
       ORR_UNROLLED (int k = 0; k < (arity); k++)                                                                 \
         orr_batch_set(forces + k, lane, orr_chain_force(arity, x.gradient, slope, k));                           \
     }                                                                                                            \
@@ -214,26 +211,31 @@ ORR_FUNCTION orr_links orr_batch_links(int arity, const orr_batch *links, int la
     if (args->wants_energy || args->wants_virial)                                                                \
       for (int item = begin; item < end; item++) term_item(args, item, false);                                   \
   }                                                                                                              \
-  static void term_evaluate(double x, const double *given, double *energy, double *slope) {                      \
-    union {                                                                                                      \
-      term_parameters_row row;                                                                                   \
-      orr_real column[sizeof(term_parameters_row) / sizeof(orr_real)];                                           \
-    } parameters;                                                                                                \
-    for (size_t k = 0; k < sizeof parameters / sizeof(orr_real); k++) parameters.column[k] = (orr_real)given[k]; \
-    const orr_listed_result result = function((orr_real)x, parameters.row);                                      \
-    *energy = (double)result.energy, *slope = (double)result.slope;                                              \
-  }                                                                                                              \
-  ORR_REGISTER(term, term, ORR_LISTED_FIELDS, ORR_ITEM_SHAPE, term_evaluate, term_loop(args, begin, end))
+  ORR_EVALUATION(const orr_listed_result result = term_function(point->x[0], parameters, point->t, point->data); \
+                 return (orr_term_value){result.energy, {result.slope}})                                         \
+  ORR_REGISTER(term, term, ORR_LISTED_FIELDS, ORR_ITEM_SHAPE, ORR_EVALUATE, term_loop(args, begin, end))
 
 #endif
 
-#define ORR_LISTED_TERM(arity, atoms_type, function, parameters_type) \
-  typedef atoms_type term_atoms_row;                                  \
-  typedef parameters_type term_parameters_row;                        \
-  ORR_ARGUMENTS(term, ORR_LISTED_FIELDS)                              \
-  ORR_LISTED_ITEM(arity, function)                                    \
-  ORR_LISTED_OPERATION(arity, function)
+#define ORR_LISTED_SIGNATURE(x) ORR_FUNCTION orr_listed_result term_function(ORR_UNUSED orr_real x, ORR_TERM_INPUTS)
 
+#define ORR_LISTED_DRIVER(arity, atoms_type, x) \
+  typedef atoms_type term_atoms_row;            \
+  ORR_ARGUMENTS(term, ORR_LISTED_FIELDS)        \
+  ORR_LISTED_SIGNATURE(x);                      \
+  ORR_LISTED_ITEM(arity)                        \
+  ORR_LISTED_OPERATION(arity)                   \
+  ORR_LISTED_SIGNATURE(x)
+
+#define ORR_BOND_FUNCTION(PARAMETERS) ORR_TERM_DECLARATIONS(2, PARAMETERS) ORR_LISTED_DRIVER(2, orr_two_atoms, r)
+#define ORR_ANGLE_FUNCTION(PARAMETERS) ORR_TERM_DECLARATIONS(3, PARAMETERS) ORR_LISTED_DRIVER(3, orr_four_atoms, theta)
+#define ORR_DIHEDRAL_FUNCTION(PARAMETERS) ORR_TERM_DECLARATIONS(4, PARAMETERS) ORR_LISTED_DRIVER(4, orr_four_atoms, phi)
+
+/* The same from a function and its struct. */
+#define ORR_LISTED_TERM(arity, atoms_type, function, parameters_type)           \
+  ORR_TERM_ON_STRUCT(parameters_type) ORR_LISTED_DRIVER(arity, atoms_type, x) { \
+    return function(x, p);                                                      \
+  }
 #define ORR_BOND_TERM(function, parameters_type) ORR_LISTED_TERM(2, orr_two_atoms, function, parameters_type)
 #define ORR_ANGLE_TERM(function, parameters_type) ORR_LISTED_TERM(3, orr_four_atoms, function, parameters_type)
 #define ORR_DIHEDRAL_TERM(function, parameters_type) ORR_LISTED_TERM(4, orr_four_atoms, function, parameters_type)

@@ -6,6 +6,10 @@
 #ifndef ORR_GPU
 #define ORR_GPU 0
 #endif
+/* 1 in the one compilation of a single-file plugin that also holds its host code. That one is in double precision. */
+#ifndef ORR_HOST
+#define ORR_HOST 0
+#endif
 
 #ifdef __CUDACC_RTC__
 typedef int int32_t;

@@ -1,11 +1,12 @@
-/* term.h: the energy of a 1-4 pair, which has no cutoff and no modifier. */
+/* scaled-pair.c: the energy of a 1-4 pair, which has no cutoff and no modifier. */
 #include <orrery/kernel/listed.h>
 
-typedef struct ORR_ALIGNED(16) {
-  orr_real c12, c6, charges, padding;
-} scaled_pair_parameters;
+#define PARAMETERS(X) \
+  X(c12, "kJ nm^12/mol", "Repulsion") \
+  X(c6, "kJ nm^6/mol", "Dispersion") \
+  X(charges, "kJ nm/mol", "The product of both charges, the Coulomb constant and the scale")
 
-ORR_FUNCTION orr_listed_result scaled_pair(orr_real r, scaled_pair_parameters p) {
+ORR_BOND_FUNCTION(PARAMETERS) {
   const orr_real inverse_r = 1 / r, inverse_r3 = inverse_r * inverse_r * inverse_r,
                  inverse_r6 = inverse_r3 * inverse_r3;
   const orr_real repulsion = p.c12 * inverse_r6 * inverse_r6, dispersion = p.c6 * inverse_r6;
@@ -14,4 +15,5 @@ ORR_FUNCTION orr_listed_result scaled_pair(orr_real r, scaled_pair_parameters p)
                                     (6 * dispersion - 12 * repulsion - coulomb) * inverse_r, coulomb};
   return result;
 }
-ORR_BOND_TERM(scaled_pair, scaled_pair_parameters)
+
+ORR_TERM_PLUGIN("scaled-pair", "1-4 pairs: c12 / r^12 - c6 / r^6 + charges / r");

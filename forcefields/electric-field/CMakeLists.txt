@@ -1,0 +1,1 @@
+orrery_add_plugin(electric-field electric-field.c)
