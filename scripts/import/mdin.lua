@@ -27,8 +27,8 @@ local UNSUPPORTED = {
   { "ibelly iamd igamd isgld icnstph infe plumed", "the dynamics differ: the run goes without it" },
 }
 
-local TUNING = [[tol jfastw ncyc dx0 nsnb skinnb nfft1 nfft2 nfft3 order dsum_tol rsum_tol ew_coeff netfrc nbflag verbose
-  vlimit ioutfm ntxo iwrap watnam owtnm hwtnm1 hwtnm2 mcbarint]]
+local TUNING = [[tol jfastw ncyc dx0 nsnb skinnb nfft1 nfft2 nfft3 order dsum_tol rsum_tol ew_coeff netfrc nbflag
+  verbose vlimit ioutfm ntxo iwrap watnam owtnm hwtnm1 hwtnm2 mcbarint]]
 
 local IDLE = [[maxcyc drms ntmin nstlim dt irest ntx ig nscm ntpr ntwx ntt temp0 tempi tautp gamma_ln vrand ntp barostat
   pres0 comp taup csurften gamma_ten ninterface saltcon gbsa surften intdiel extdiel rgbmax vdwmeth fswitch
@@ -59,7 +59,9 @@ local function add_implicit_solvent(mdin, run)
   run:number("forcefield", "solute_dielectric", mdin:number("intdiel"))
   run:number("forcefield", "solvent_dielectric", mdin:number("extdiel"))
   run:add("forcefield", "surface_area: %s", mdin:integer("gbsa") ~= 0)
-  if mdin:integer("gbsa") ~= 0 then mdin:change("gbsa", "the forces differ: the ACE term, with its own tension, takes its place") end
+  if mdin:integer("gbsa") ~= 0 then
+    mdin:change("gbsa", "the forces differ: the ACE term, with its own tension, takes its place")
+  end
   if mdin:number("rgbmax") < NO_CUTOFF then mdin:change("rgbmax", "Born radii count every atom within the cutoff") end
 end
 
@@ -70,10 +72,16 @@ end
 local function add_nonbonded(mdin, run)
   local igb = mdin:integer("igb")
   local is_periodic = igb == 0 and not (mdin:has("ntb") and mdin:integer("ntb") == 0)
-  if mdin:has("ntb") and (mdin:integer("ntb") > 0) ~= is_periodic then mdin:change("ntb", "with igb there is no box") end
+  if mdin:has("ntb") and (mdin:integer("ntb") > 0) ~= is_periodic then
+    mdin:change("ntb", "with igb there is no box")
+  end
   local cutoff = mdin:has("cut") and mdin:number("cut") or igb == 0 and 8 or math.huge
   if not is_periodic then run:add("system", "box: none") end
-  if cutoff >= NO_CUTOFF then run:add("forcefield", "cutoff: none") else run:number("forcefield", "cutoff", cutoff, "Å") end
+  if cutoff >= NO_CUTOFF then
+    run:add("forcefield", "cutoff: none")
+  else
+    run:number("forcefield", "cutoff", cutoff, "Å")
+  end
   local is_switched = is_periodic and mdin:number("fswitch") > 0
   run:add("forcefield", "vdw_modifier: %s", is_switched and "force-switch" or "none")
   if is_switched then
@@ -93,7 +101,9 @@ local function add_constraints(mdin, run)
   local level = option(mdin, "ntc", "1 2 3")
   run:add("forcefield", "constraints: %s", ({ "none", "h-bonds", "all-bonds" })[level])
   run:add("forcefield", "rigid_water: %s", level > 1)
-  if mdin:integer("ntf") > level then mdin:change("ntf", "the forces differ: every term counts that is not constrained") end
+  if mdin:integer("ntf") > level then
+    mdin:change("ntf", "the forces differ: every term counts that is not constrained")
+  end
 end
 
 ---@param mdin import.Settings

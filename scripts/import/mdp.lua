@@ -32,9 +32,9 @@ local UNSUPPORTED = {
     .. "density-guided-simulation-active colvars-active", "the dynamics differ: the run goes without it" },
 }
 
-local TUNING = [[cutoff-scheme nstlist ns-type rlist verlet-buffer-* periodic-molecules table-extension fourier* pme-order
-  ewald-rtol optimize-fft constraint-algorithm lincs-* shake-* nstcalcenergy nstlog nsttcouple nstpcouple emstep
-  nstcgsteep nbfgscorr continuation simulation-part title cpp]]
+local TUNING = [[cutoff-scheme nstlist ns-type rlist verlet-buffer-* periodic-molecules table-extension fourier*
+  pme-order ewald-rtol optimize-fft constraint-algorithm lincs-* shake-* nstcalcenergy nstlog nsttcouple nstpcouple
+  emstep nstcgsteep nbfgscorr continuation simulation-part title cpp]]
 
 local IDLE = [[dt nsteps emtol niter fcstep rtpi bd-fric ld-seed nstcomm comm-* nstenergy nstxout* compressed-x-* rvdw*
   rcoulomb* coulomb-modifier vdw-modifier epsilon-* ewald-rtol-lj lj-pme-* dispcorr ensemble-temperature* tcoupl tc-grps
@@ -44,8 +44,8 @@ local IDLE = [[dt nsteps emtol niter fcstep rtpi bd-fric ld-seed nstcomm comm-* 
   deform-* sim-temp-* simulated-tempering-* user* density-guided-* colvars-* nnpot-* fmm-*]]
 
 --- Older names that GROMACS still reads.
-local RENAMED = { nstxtcout = "nstxout-compressed", xtcgrps = "compressed-x-grps", xtcprecision = "compressed-x-precision",
-                  unconstrainedstart = "continuation" }
+local RENAMED = { nstxtcout = "nstxout-compressed", xtcgrps = "compressed-x-grps",
+                  xtcprecision = "compressed-x-precision", unconstrainedstart = "continuation" }
 
 ---@param text string
 ---@return string
@@ -135,7 +135,8 @@ local function vdw_modifier(mdp)
   local kind = mdp:choice("vdwtype", "cut-off pme shift switch user")
   if kind == "shift" or kind == "switch" then return kind == "shift" and "force-switch" or "potential-switch" end
   if kind ~= "cut-off" then mdp:change("vdwtype", "the forces differ: Lennard-Jones is cut off") end
-  local modifier = mdp:choice("vdw-modifier", "potential-shift potential-shift-verlet none force-switch potential-switch")
+  local modifier = mdp:choice("vdw-modifier",
+      "potential-shift potential-shift-verlet none force-switch potential-switch")
   return (modifier:gsub("%-verlet", ""))
 end
 
@@ -181,7 +182,9 @@ local function add_electrostatics(mdp, run)
   run:add("electrostatics", "type: reaction-field")
   run:number("electrostatics", "epsilon_r", permittivity)
   run:number("electrostatics", "epsilon_rf", outside or permittivity)
-  if mdp:number("rcoulomb") ~= mdp:number("rvdw") then mdp:change("rcoulomb", "the forces differ: rvdw is the one cutoff") end
+  if mdp:number("rcoulomb") ~= mdp:number("rvdw") then
+    mdp:change("rcoulomb", "the forces differ: rvdw is the one cutoff")
+  end
   if mdp:choice("coulomb-modifier", "potential-shift potential-shift-verlet none") == "none" and not outside then
     mdp:change("coulomb-modifier", "the Coulomb energy is shifted to zero at the cutoff")
   end
@@ -203,7 +206,8 @@ end
 ---@param is_langevin boolean
 ---@return boolean
 local function add_bath(mdp, run, is_langevin)
-  local kind = is_langevin and "sd" or mdp:choice("tcoupl", "no v-rescale berendsen yes nose-hoover andersen andersen-massive")
+  local kind = is_langevin and "sd"
+    or mdp:choice("tcoupl", "no v-rescale berendsen yes nose-hoover andersen andersen-massive")
   local tau = kind ~= "no" and common_number(mdp, "tau-t") or 0
   run:add("integrator", "type: %s", is_langevin and tau > 0 and "langevin" or "leapfrog")
   run:number("integrator", "timestep", 1000 * mdp:number("dt"), "fs")
@@ -230,7 +234,9 @@ end
 local function add_barostat(mdp, run, is_possible)
   local kind = mdp:choice("pcoupl", "no c-rescale berendsen parrinello-rahman mttk")
   if kind == "no" then return end
-  if not is_possible then return mdp:change("pcoupl", "the volume is constant, as a barostat needs a bath and a box") end
+  if not is_possible then
+    return mdp:change("pcoupl", "the volume is constant, as a barostat needs a bath and a box")
+  end
   if kind ~= "c-rescale" then mdp:change("pcoupl", "c-rescale takes its place") end
   local shape = mdp:choice("pcoupltype", "isotropic semiisotropic anisotropic surface-tension")
   local coupling = shape == "isotropic" and shape or "semi-isotropic"
@@ -274,7 +280,9 @@ local function add_run(mdp, run)
     mdp:change("ld-seed", "gen-seed is the one seed of the run")
   end
   for _, word in ipairs(mdp:words("annealing")) do
-    if word:lower() ~= "no" then return mdp:change("annealing", "the dynamics differ: the bath's temperature is constant") end
+    if word:lower() ~= "no" then
+      return mdp:change("annealing", "the dynamics differ: the bath's temperature is constant")
+    end
   end
 end
 
@@ -283,7 +291,8 @@ end
 local function add_outputs(mdp, run)
   run:output("energies", "energy.csv", mdp:integer("nstenergy"))
   run:output("trajectory", "trajectory.dcd", mdp:integer("nstxout-compressed"))
-  run:output("trajectory", mdp:integer("nstxout-compressed") > 0 and "full.dcd" or "trajectory.dcd", mdp:integer("nstxout"))
+  run:output("trajectory", mdp:integer("nstxout-compressed") > 0 and "full.dcd" or "trajectory.dcd",
+      mdp:integer("nstxout"))
   if mdp:integer("nstxout") > 0 then mdp:change("nstxout", "the frames go to a DCD file, not a TRR file") end
   if mdp:integer("nstxout-compressed") > 0 then
     mdp:change("nstxout-compressed", "the frames go to a DCD file, not an XTC file")

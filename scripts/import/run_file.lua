@@ -5,8 +5,8 @@
 local RunFile = {}
 RunFile.__index = RunFile
 
-local ORDER = { "system", "forcefield", "electrostatics", "minimizer", "integrator", "thermostat", "barostat", "momentum",
-                "run", "outputs" }
+local ORDER = { "system", "forcefield", "electrostatics", "minimizer", "integrator", "thermostat", "barostat",
+                "momentum", "run", "outputs" }
 
 ---@return import.RunFile
 function RunFile.new() return setmetatable({ sections = {} }, RunFile) end
@@ -25,7 +25,9 @@ end
 ---@param key string
 ---@param value number
 ---@param unit? string
-function RunFile:number(section, key, value, unit) self:add(section, "%s: %.12g%s", key, value, unit and " " .. unit or "") end
+function RunFile:number(section, key, value, unit)
+  self:add(section, "%s: %.12g%s", key, value, unit and " " .. unit or "")
+end
 
 --- Adds a key with a list of texts, unless it is empty.
 ---@param section string

@@ -25,7 +25,8 @@ local function key_of(name) return (name:lower():gsub("[-_]", "")) end
 ---@param defaults table<string, string|number> the program's, for every name that is asked for
 ---@return import.Settings
 function Settings.new(path, defaults)
-  local self = setmetatable({ path = path, given = {}, by_key = {}, defaults = {}, changes = {}, remarks = {} }, Settings)
+  local self = setmetatable({ path = path, given = {}, by_key = {}, defaults = {},
+      changes = {}, remarks = {} }, Settings)
   for name, value in pairs(defaults) do self.defaults[key_of(name)] = tostring(value) end
   return self
 end
@@ -125,7 +126,8 @@ function Settings:choice(name, choices)
   for choice in choices:gmatch("%S+") do
     if key_of(choice) == key_of(setting.text) then return choice end
   end
-  return self:reject(setting.line, "expected one of %s for %s, but found '%s'", choices:gsub(" ", ", "), name, setting.text)
+  return self:reject(setting.line, "expected one of %s for %s, but found '%s'",
+      choices:gsub(" ", ", "), name, setting.text)
 end
 
 ---@param setting import.Setting
