@@ -27,6 +27,8 @@ add_unit_test(functions unit/functions.c)
 add_unit_test(random_mixed unit/random.c)
 add_unit_test(random_double unit/random.c in_double)
 
+add_unit_test(site_formula "unit/site_formula.c;../integrators/virtual-sites/recipes.c" in_double)
+
 # Further arguments are NAME=VALUE, for the environment.
 function(add_lua_test name device precision file)
   add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run" $<TARGET_FILE:orrery> ${device} ${precision} "${file}")
