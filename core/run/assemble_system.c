@@ -83,7 +83,8 @@ static orr_status recognize(job *self, orr_file_role role, reader *found) {
     if (format->role == role && !found->plugin) found->plugin = file;
     other = file;
   }
-  return found->plugin ? ORR_OK : reject_file(self, found->key, role, other);
+  if (!found->plugin) reject_file(self, found->key, role, other);
+  return found->plugin ? ORR_OK : ORR_BAD_INPUT;
 }
 
 /* With neither a file nor a key that stands in for one, a topology is left to a format whose keys are optional. */
@@ -93,13 +94,17 @@ static orr_status choose_reader(job *self, node *section, orr_file_role role, re
     const orr_format *format = format_of(file);
     if (!format || format->role != role || format->recognizes) continue;
     node *key = first_key(file, section);
-    if (key && found->key) return node_reject(&self->work, key, "give either %s or %s", found->key->key, key->key);
+    if (key && found->key) {
+      node_reject(&self->work, key, "give either %s or %s", found->key->key, key->key);
+      return ORR_BAD_INPUT;
+    }
     if (key || (!found->key && role == ORR_TOPOLOGY_FILE && (!keys_of(file) || keys_of(file)->optional)))
       *found = (reader){.plugin = file, .key = key};
   }
   if (found->plugin) return ORR_OK;
   if (found->key) return recognize(self, role, found);
-  return node_reject(&self->work, section, "the key '%s' is missing", role_keys[role]);
+  node_reject(&self->work, section, "the key '%s' is missing", role_keys[role]);
+  return ORR_BAD_INPUT;
 }
 
 /* NULL after an error. */

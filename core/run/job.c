@@ -42,7 +42,7 @@ static void depend_on(void *user, const char *path) {
 job *job_create(const job_options *options) {
   workspace work = {0};
   job *self = workspace_allocate(&work, sizeof *self);
-  *self = (job){.work = work, .options = *options, .timestep = NAN};
+  *self = (job){.work = work, .options = *options, .timestep = NAN, .talk.is_quiet = options->is_quiet};
   self->options.device = workspace_format(&self->work, "%s", options->device);
   if (options->output) self->options.output = workspace_format(&self->work, "%s", options->output);
   self->folder = (run_folder){.work = &self->work, .path = self->options.output, .overwrite = options->overwrite};

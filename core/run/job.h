@@ -24,6 +24,7 @@ typedef struct {
   int threads;
   const char *output; /* the run's folder; NULL writes no files */
   bool overwrite;
+  bool is_quiet;      /* it writes nothing to standard error */
   const char *script; /* the Lua file that steers the run, or NULL */
 } job_options;
 

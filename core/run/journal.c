@@ -43,7 +43,7 @@ void journal_say(journal *talk, const char *format, ...) {
   journal_clear_bar(talk);
   va_list arguments;
   va_start(arguments, format);
-  write_line(stderr, format, arguments);
+  if (!talk->is_quiet) write_line(stderr, format, arguments);
   va_end(arguments);
   va_start(arguments, format);
   log_line(talk, format, arguments);
@@ -76,7 +76,7 @@ static bool has_terminal(void) {
 void journal_progress(journal *talk, const progress *now) {
   const double clock = wall_clock();
   if (talk->last_line == 0) talk->last_line = clock;
-  if (clock - talk->last_bar < bar_gap) return;
+  if (talk->is_quiet || clock - talk->last_bar < bar_gap) return;
   talk->last_bar = clock;
 
   const double fraction = (double)(now->step - now->first_step) / (double)(now->last_step - now->first_step);

@@ -10,6 +10,7 @@ typedef struct {
   FILE *log;
   char *early_text;
   size_t early_size;
+  bool is_quiet; /* nothing goes to standard error */
   bool shows_bar;
   double last_bar, last_line; /* wall_clock times */
   int progress_lines;

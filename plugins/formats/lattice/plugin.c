@@ -98,7 +98,7 @@ static void measure_cell(const crystal *self, double edges[3]) {
 
 static void place_atoms(const crystal *self, const double edges[3], orr_system *system) {
   const int sites = bases[self->basis].site_count;
-  int elements[MAX_SITES];
+  int elements[MAX_SITES] = {0};
   for (int k = 0; k < self->species.count; k++) elements[k] = orr_element_number(self->species.items[k]);
   for (int32_t atom = 0; atom < system->atom_count; atom++) {
     const int *site = bases[self->basis].sites[atom % sites], species = atom % self->species.count;

@@ -48,15 +48,16 @@ static bool same_columns(const orr_text *first, const orr_text *second, size_t c
 }
 
 static bool same_residue(const orr_text *first, const orr_text *second) {
-  return first->line && same_columns(first, second, CHAIN, 1 + NUMBER_WIDTH) &&
-         same_columns(first, second, SEGMENT, NAME_WIDTH);
+  return same_columns(first, second, CHAIN, 1 + NUMBER_WIDTH) && same_columns(first, second, SEGMENT, NAME_WIDTH);
 }
 
 static bool is_other_location(walk *at) {
   const orr_text *text = &at->text;
   if (text->length <= ALTERNATE || text->line[ALTERNATE] == ' ') return false;
-  if (!same_residue(&at->alternate, text)) at->alternate = *text;
-  return at->alternate.line[ALTERNATE] != text->line[ALTERNATE];
+  if (at->alternate.line && same_residue(&at->alternate, text))
+    return at->alternate.line[ALTERNATE] != text->line[ALTERNATE];
+  at->alternate = *text;
+  return false;
 }
 
 static bool ends_model(const walk *at) {
@@ -110,7 +111,7 @@ static int find_element(const orr_text *text, const char *name, const char *resi
 
 /* A number that has outgrown its columns follows the one before. */
 static void number_residue(const orr_text *text, const orr_text *previous, int32_t atom, orr_system *system) {
-  const bool is_new = !same_residue(previous, text) || !same_columns(previous, text, RESIDUE_NAME, NAME_WIDTH);
+  const bool is_new = !atom || !same_residue(previous, text) || !same_columns(previous, text, RESIDUE_NAME, NAME_WIDTH);
   char field[NUMBER_WIDTH + 1], *rest;
   orr_text_field(text, RESIDUE_NUMBER, NUMBER_WIDTH, field);
   const long number = strtol(field, &rest, 10);
