@@ -46,10 +46,10 @@ test.case("a damaged or unsupported topology is refused with its file and line",
   local text = files.read(system.topology)
   for _, damage in ipairs {
     { "%%FLAG BOX_DIMENSIONS", "%FLAG AMOEBA_FORCEFIELD", "AMOEBA" },
-    { "%%FLAG BOX_DIMENSIONS", "%FLAG LENNARD_JONES_CCOEF", "12%-6%-4" },
+    { "%%FLAG BOX_DIMENSIONS", "%FLAG LENNARD_JONES_DCOEF", "12%-6%-4" },
     { "%%FLAG BOX_DIMENSIONS", "%FLAG POLARIZABILITY", "polarizable" },
     { "%%FLAG BOX_DIMENSIONS", "%FLAG NEW_PHYSICS", "NEW_PHYSICS" },
-    { "1%.20099999999999998E%+01", "-1.0000000000000000E+00", "mass of %-1" },
+    { "1%.20099999999999998E%+01", "-1.0000000000000000E+00", "negative mass" },
     { "1%.20099999999999998E%+01", ("*"):rep(23), "%*%*%*" },
     { "1%.20099999999999998E%+01", ("%23s"):format("NaN"), "NaN" },
     { "WITHOUT_HYDROGEN\n%%FORMAT%(10I8%)\n       0", "WITHOUT_HYDROGEN\n%FORMAT(10I8)\n   99999", "99999" },

@@ -1,6 +1,6 @@
 /* stream.c: finds the blocks of topology and parameters in a file. A plain file is one block. A stream file is a script
- * that holds blocks or names other files; its conditions are not evaluated, so every block in it counts. */
-#include "library.h"
+ * that holds blocks or names other files. */
+#include "conditions.h"
 
 enum { UNITS = 100, MAX_DEPTH = 16, MAX_FILES = 1000 };
 
@@ -9,16 +9,19 @@ typedef struct script {
   word_reader reader;
   const struct script *parent; /* the file that named this one, or NULL */
   int depth;
-  int open_conditions;
+  variables variables;
+  int open_count;
+  truth open[MAX_DEPTH]; /* of the `if ... then` blocks around the present line */
   bool has_returned;
   const char *units[UNITS]; /* the paths that `open` has given */
 } script;
 
 /* Commands that bear on neither topology nor parameters. */
-static const char *const idle_commands[] = {"SET",  "CALC", "INCR", "DECR", "BOML", "BOMB", "WRNL", "PRNL", "IOFO",
-                                            "DIME", "FAST", "ECHO", "PRIN", "TITL", "CLOS", "LABE", "ELSE", NULL};
+static const char *const idle_commands[] = {"BOML", "BOMB", "WRNL", "PRNL", "IOFO", "DIME", "FAST",
+                                            "ECHO", "PRIN", "TITL", "CLOS", "LABE", "END",  NULL};
+static const char *const assignments[] = {"SET", "CALC", "INCR", "DECR", NULL};
 static const char *const topology_words[] = {"MASS", "DECL", "DEFA", "AUTO", "RESI", "PRES", NULL};
-static const char *const flow_commands[] = {"READ", "STRE", "OPEN", "GOTO", "RETU", "STOP", NULL};
+static const char *const flow_commands[] = {"READ", "STRE", "GOTO", "RETU", "STOP", NULL};
 
 bool next_argument(word_reader *reader) {
   while (next_word(reader) && reader->word[0] != '!') {
@@ -125,39 +128,59 @@ static orr_status do_stream(script *self) {
   return follow(self, path);
 }
 
-static orr_status do_if(script *self) {
+/* Whether the open blocks let the present line count. */
+static truth standing(const script *self) {
+  truth found = HOLDS;
+  for (int k = 0; k < self->open_count; k++)
+    if (found != FAILS && self->open[k] != HOLDS) found = self->open[k];
+  return found;
+}
+
+/* Reads any conditions at the start of a line, and stops at the command that they govern. */
+static orr_status read_conditions(script *self, truth *applies) {
   word_reader *reader = &self->reader;
-  bool opens_block = false;
-  while (next_argument(reader)) {
-    if (is_any_keyword(reader, flow_commands))
-      return orr_text_reject(&reader->text, "`if` is not evaluated, so it cannot govern %s", reader->word);
-    opens_block = word_is(reader, "THEN");
+  while (word_is(reader, "IF")) {
+    const truth condition = evaluate_condition(&self->variables, reader);
+    if (*applies != FAILS && condition != HOLDS) *applies = condition;
+    if (!next_argument(reader) || !word_is(reader, "THEN") || next_argument(reader)) continue;
+    if (self->open_count == MAX_DEPTH) return orr_text_reject(&reader->text, "`if` may nest %d deep", MAX_DEPTH);
+    self->open[self->open_count++] = *applies;
   }
-  self->open_conditions += opens_block;
+  if (word_is(reader, "ELSE") || word_is(reader, "ENDIF")) {
+    if (!self->open_count) return orr_text_reject(&reader->text, "%s has no `if ... then` before it", reader->word);
+    truth *innermost = &self->open[self->open_count - 1];
+    if (*innermost != UNKNOWN) *innermost = *innermost == HOLDS ? FAILS : HOLDS;
+    self->open_count -= word_is(reader, "ENDIF");
+    *applies = FAILS;
+  }
   return ORR_OK;
 }
 
+/* Under a condition that cannot be evaluated a block is read, but no way out of the file is taken. */
 static orr_status do_command(script *self) {
   word_reader *reader = &self->reader;
+  truth applies = standing(self);
   int32_t version;
-  if (self->open_conditions && is_any_keyword(reader, flow_commands))
-    orr->note(self->library->context, "%s:%lld: `if` is not evaluated, and this command is carried out in any case",
+  ORR_TRY(read_conditions(self, &applies));
+  if (applies == FAILS || !*reader->word) return ORR_OK;
+  if (applies == UNKNOWN && is_any_keyword(reader, flow_commands)) {
+    if (!is_keyword(reader, "READ"))
+      return orr_text_reject(&reader->text, "%s depends on a condition that only CHARMM can evaluate", reader->word);
+    orr->note(self->library->context, "%s:%lld: this is read, under a condition that only CHARMM can evaluate",
               reader->text.path, reader->text.number);
+  }
   if (begins_parameters(reader)) return read_parameter_block(self->library, reader);
   if (word_as_integer(reader, &version) || is_any_keyword(reader, topology_words))
     return read_topology_block(self->library, reader);
   if (is_keyword(reader, "READ")) return do_read(self);
   if (is_keyword(reader, "OPEN")) return do_open(self);
   if (is_keyword(reader, "STRE")) return do_stream(self);
-  if (word_is(reader, "IF")) return do_if(self);
-  if (word_is(reader, "ENDIF")) {
-    self->open_conditions -= self->open_conditions > 0;
-  } else if (is_keyword(reader, "RETU") || is_keyword(reader, "STOP")) {
+  if (is_any_keyword(reader, assignments))
+    assign_variable(&self->variables, reader, applies == HOLDS && word_is(reader, "SET"));
+  else if (is_keyword(reader, "RETU") || is_keyword(reader, "STOP"))
     self->has_returned = true;
-  } else if (!word_is(reader, "END") && !is_any_keyword(reader, idle_commands)) {
+  else if (!is_any_keyword(reader, idle_commands))
     return reject_word(reader, "CHARMM topology or parameters, or a command that only reads them");
-  }
-  while (next_argument(reader)) continue;
   return ORR_OK;
 }
 
@@ -166,7 +189,10 @@ static orr_status read_script(library *self, const char *path, const script *par
   const int blocks_before = self->block_count;
   self->file_count++;
   orr_status status = orr_text_open(&file.reader.text, self->context, path);
-  while (status == ORR_OK && !file.has_returned && next_statement(&file.reader)) status = do_command(&file);
+  while (status == ORR_OK && !file.has_returned && next_statement(&file.reader)) {
+    status = do_command(&file);
+    while (next_argument(&file.reader)) continue;
+  }
   if (status == ORR_OK && self->block_count == blocks_before)
     status = orr_text_reject(&file.reader.text, "the file ends without any topology or parameters");
   orr_text_close(&file.reader.text);

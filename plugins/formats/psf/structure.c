@@ -12,7 +12,7 @@ static const char *const term_sections[TERM_KINDS] = {"NBOND", "NTHETA", "NPHI",
 static const struct {
   const char *name;
   int by_row, by_atom;
-} skipped_sections[] = {{"NDON", 2, 0}, {"NACC", 2, 0}, {"NGRP", 3, 0}, {"MOLNT", 0, 1}};
+} skipped_sections[] = {{"NDON", 2, 0}, {"NACC", 2, 0}, {"NGRP", 3, 0}, {"MOLNT", 0, 1}, {"AUTOGEN", 0, 1}};
 
 bool next_value(word_reader *reader) {
   while (!reader->text.line || !next_word(reader))
