@@ -59,6 +59,28 @@ static orr_status read_table(reader *in, node *parent, int depth) {
   return ORR_OK;
 }
 
+static int push_formula(lua_State *lua) {
+  lua_getglobal(lua, "require");
+  lua_pushstring(lua, "orrery.formula");
+  lua_call(lua, 1, 1);
+  lua_insert(lua, 1);
+  lua_call(lua, 1, 1);
+  return 1;
+}
+
+/* A function stands for its text, but only as an energy. The key may be a path. */
+static orr_status read_function(reader *in, node *value) {
+  const char *key = value->key ? value->key : "", *last_dot = strrchr(key, '.');
+  if (strcmp(last_dot ? last_dot + 1 : key, "energy") != 0)
+    return node_reject(in->work, value, "a setting cannot be a function value, except the energy of an expression");
+  lua_pushcfunction(in->lua, push_formula);
+  lua_pushvalue(in->lua, -2);
+  if (lua_pcall(in->lua, 1, 1, 0) != LUA_OK) return node_reject(in->work, value, "%s", lua_tostring(in->lua, -1));
+  value->text = workspace_format(in->work, "%s", lua_tostring(in->lua, -1));
+  lua_pop(in->lua, 1);
+  return ORR_OK;
+}
+
 /* Fills `value` from the top of the stack. */
 static orr_status read_value(reader *in, node *value, int depth) {
   lua_State *lua = in->lua;
@@ -67,6 +89,7 @@ static orr_status read_value(reader *in, node *value, int depth) {
   const int type = lua_type(lua, -1);
   if (type == LUA_TTABLE) return read_table(in, value, depth);
   value->kind = NODE_SCALAR;
+  if (type == LUA_TFUNCTION) return read_function(in, value);
   value->is_lua_number = type == LUA_TNUMBER;
   if (type == LUA_TBOOLEAN)
     value->text = lua_toboolean(lua, -1) ? "true" : "false";

@@ -7,14 +7,43 @@
 
 enum { ORR_MAX_PAIR_COLUMNS = 16, ORR_PICKED_TYPES = 2 * ORR_LANES };
 /* Entries that are gathered at once; they stay in the first cache. */
-enum { ORR_BATCH = ORR_DOUBLE ? 256 : 512, ORR_BATCH_VECTORS = ORR_BATCH / ORR_LANES };
+enum { ORR_BATCH_ENTRIES = ORR_DOUBLE ? 256 : 512, ORR_BATCH_VECTORS = ORR_BATCH_ENTRIES / ORR_LANES };
 
 /* Where lanes past a row's end are put, nm: beyond any cutoff, and with a finite square. */
 #define ORR_NOWHERE ORR_R(1e15)
 
+typedef struct {
+  orr_vecs offset, force;
+  orr_reals charge;
+} orr_neighbors;
+
+typedef struct {
+  orr_real_lanes energy, force_over_r;
+} orr_pair_results;
+
+/* One atom and the vectors of a batch that may feel the term. */
+typedef struct {
+  orr_vec at;
+  const orr_neighbors *others;
+  const int32_t *types;
+  const void *row; /* with row_width, for orr_look_up */
+  int row_width, vectors;
+  bool measures; /* if not, the energies are not read */
+  orr_pair_results *results;
+} orr_pair_turn;
+
+/* The term is either a function, which is compiled into the loop, or is prepared a turn at a time, modifier and all. */
+typedef struct {
+  orr_pair_function function;
+  int columns;
+  void (*prepare)(const orr_pair_args *args, const void *user, const orr_pair_turn *turn);
+  const void *user;
+} orr_pair_source;
+
 /* What one copy of the loop is compiled for. */
 typedef struct {
   orr_pair_model model;
+  bool is_prepared;
   bool measures;  /* energy and virial */
   bool masked;    /* entries may have exclusions */
   bool with_term; /* entries may have an active type */
@@ -40,19 +69,15 @@ typedef struct {
   orr_reals sums[ORR_PAIR_SUMS];
 } orr_home_atoms;
 
-typedef struct {
-  orr_vecs offset, force;
-  orr_reals charge;
-} orr_neighbors;
-
 /* A part of a row. The ends count vectors. */
 typedef struct {
   const orr_entry_bits *entries;
   int masked_end, active_end, end;
-  ORR_ALIGNED(64) uint32_t offsets[ORR_BATCH]; /* for orr_quad_at */
-  int32_t types[ORR_BATCH];
+  ORR_ALIGNED(64) uint32_t offsets[ORR_BATCH_ENTRIES]; /* for orr_quad_at */
+  int32_t types[ORR_BATCH_ENTRIES];
   orr_neighbors vectors[ORR_BATCH_VECTORS + 1]; /* sweeps look one ahead */
-} orr_batch;
+  orr_pair_results prepared[ORR_BATCH_VECTORS];
+} orr_row_batch;
 
 ORR_FUNCTION const void *orr_parameters_of(const orr_pair_args *args, int columns, orr_type_rows *rows, int type) {
   const orr_real *given = args->pair_parameters + (ptrdiff_t)type * args->type_count * columns;
@@ -107,12 +132,10 @@ ORR_FUNCTION void orr_interact_lane(const orr_pair_args *args, orr_pair_variant 
 }
 
 /* Only lanes past the row's end can have the type of an empty slot. */
-ORR_FUNCTION void orr_look_up(const orr_pair_args *args, int columns, const void *row, orr_ints type,
-                              orr_real_lanes *parameters) {
+ORR_FUNCTION orr_reals orr_look_up(const orr_pair_args *args, int columns, const void *row, orr_ints type, int column) {
   const bool picks = __builtin_expect(args->type_count <= ORR_PICKED_TYPES, 1);
-  ORR_UNROLLED (int column = 0; column < columns; column++)
-    parameters[column].all = picks ? orr_pick((const orr_real_lanes *)row + (ptrdiff_t)2 * column, type)
-                                   : orr_gather((const orr_real *)row + column, (type & (type > 0)) * columns);
+  return picks ? orr_pick((const orr_real_lanes *)row + (ptrdiff_t)2 * column, type)
+               : orr_gather((const orr_real *)row + column, (type & (type > 0)) * columns);
 }
 
 /* A mask of the entries that are not the cluster's own atoms, which are met from both sides. */
@@ -144,7 +167,7 @@ typedef struct {
 } orr_sweep;
 
 ORR_FUNCTION void orr_meet_vector(const orr_pair_args *args, orr_pair_variant variant, orr_sweep *sweep,
-                                  orr_batch *batch, ptrdiff_t index) {
+                                  orr_row_batch *batch, ptrdiff_t index) {
   orr_neighbors *others = batch->vectors + index;
   const orr_vecs d = sweep->next.d;
   const orr_ints entries = variant.masked ? orr_load_words(batch->entries + index * ORR_LANES) : (orr_ints){0};
@@ -154,9 +177,13 @@ ORR_FUNCTION void orr_meet_vector(const orr_pair_args *args, orr_pair_variant va
   sweep->next = orr_distances_from(sweep->at, others[1].offset);
   pairs.charges.all = others->charge * sweep->charge;
   pairs.excluded.all = entries & (orr_fixed)(1U << (ORR_SLOT_BITS + sweep->atom));
-  if (variant.with_term)
-    orr_look_up(args, variant.model.columns, sweep->parameters, orr_load_words(batch->types + index * ORR_LANES),
-                pairs.parameters);
+  if (variant.with_term && variant.is_prepared) {
+    pairs.parameters[0] = batch->prepared[index].energy, pairs.parameters[1] = batch->prepared[index].force_over_r;
+  } else if (variant.with_term) {
+    const orr_ints types = orr_load_words(batch->types + index * ORR_LANES);
+    ORR_UNROLLED (int column = 0; column < variant.model.columns; column++)
+      pairs.parameters[column].all = orr_look_up(args, variant.model.columns, sweep->parameters, types, column);
+  }
   ORR_EACH_LANE(k) orr_interact_lane(args, variant, &pairs, k);
 
   const orr_ints inside = pairs.r2.all < args->pair_cutoff * args->pair_cutoff;
@@ -174,9 +201,21 @@ ORR_FUNCTION void orr_meet_vector(const orr_pair_args *args, orr_pair_variant va
   virial[3] += d.x * f.y, virial[4] += d.x * f.z, virial[5] += d.y * f.z;
 }
 
-ORR_FUNCTION void orr_sweep_batch(const orr_pair_args *args, orr_pair_model model, bool measures, orr_home_atoms *home,
-                                  orr_batch *batch) {
+/* Stands in for the function of a prepared term, whose two results take the place of a row. */
+ORR_FUNCTION orr_pair_result orr_prepared_pair(ORR_UNUSED const orr_pair_args *args, ORR_UNUSED orr_real r2,
+                                               ORR_UNUSED orr_real inverse_r, const orr_real *results) {
+  return orr_pair(results[0], results[1]);
+}
+
+ORR_FUNCTION void orr_sweep_batch(const orr_pair_args *args, orr_pair_source term, int coulomb_terms, bool measures,
+                                  orr_home_atoms *home, orr_row_batch *batch) {
+  const bool prepared = term.prepare;
+  const orr_pair_model model = {term.function, prepared ? 2 : term.columns, coulomb_terms};
   for (int atom = home->first; atom < home->end; atom++) {
+    if (prepared && atom < home->active_end && batch->active_end)
+      term.prepare(args, term.user,
+                   &(orr_pair_turn){home->offset[atom], batch->vectors, batch->types, home->parameters[atom],
+                                    term.columns, batch->active_end, measures, batch->prepared});
     orr_sweep sweep = {.cluster = home->cluster,
                        .atom = atom,
                        .at = home->offset[atom],
@@ -187,14 +226,14 @@ ORR_FUNCTION void orr_sweep_batch(const orr_pair_args *args, orr_pair_model mode
     ptrdiff_t index = 0;
     if (atom < home->active_end) {
       for (; index < batch->masked_end; index++)
-        orr_meet_vector(args, (orr_pair_variant){model, measures, true, true}, &sweep, batch, index);
+        orr_meet_vector(args, (orr_pair_variant){model, prepared, measures, true, true}, &sweep, batch, index);
       for (; index < batch->active_end; index++)
-        orr_meet_vector(args, (orr_pair_variant){model, measures, false, true}, &sweep, batch, index);
+        orr_meet_vector(args, (orr_pair_variant){model, prepared, measures, false, true}, &sweep, batch, index);
     }
     for (; index < batch->masked_end; index++)
-      orr_meet_vector(args, (orr_pair_variant){model, measures, true, false}, &sweep, batch, index);
+      orr_meet_vector(args, (orr_pair_variant){model, prepared, measures, true, false}, &sweep, batch, index);
     for (; index < batch->end; index++)
-      orr_meet_vector(args, (orr_pair_variant){model, measures, false, false}, &sweep, batch, index);
+      orr_meet_vector(args, (orr_pair_variant){model, prepared, measures, false, false}, &sweep, batch, index);
     home->force[atom] = sweep.force;
     if (measures)
       ORR_UNROLLED (int k = 0; k < ORR_PAIR_SUMS; k++) home->sums[k] += sweep.sums[k];
@@ -203,10 +242,11 @@ ORR_FUNCTION void orr_sweep_batch(const orr_pair_args *args, orr_pair_model mode
 
 /* The vectors of the batch that begins at entry `first` which hold an entry before `end`. */
 ORR_FUNCTION int orr_vectors_before(int end, int first) {
-  return (orr_min_int(orr_max_int(end - first, 0), ORR_BATCH) + ORR_LANES - 1) / ORR_LANES;
+  return (orr_min_int(orr_max_int(end - first, 0), ORR_BATCH_ENTRIES) + ORR_LANES - 1) / ORR_LANES;
 }
 
-ORR_FUNCTION void orr_load_batch(const orr_pair_args *args, const orr_home_atoms *home, int first, orr_batch *batch) {
+ORR_FUNCTION void orr_load_batch(const orr_pair_args *args, const orr_home_atoms *home, int first,
+                                 orr_row_batch *batch) {
   const orr_row row = args->rows[home->cluster];
   const orr_triangle tick = args->box->tick;
   const orr_entry_bits *entries = args->entries + (ptrdiff_t)home->cluster * args->row_stride + first;
@@ -238,7 +278,7 @@ ORR_RARE_FUNCTION void orr_add_large_forces(orr_forces forces, const orr_entry_b
     orr_add_force(forces, (int)(entries[k] & ORR_SLOT_MASK), orr_vector(x[k], y[k], z[k]));
 }
 
-ORR_FUNCTION void orr_add_batch_forces(const orr_pair_args *args, int cluster, const orr_batch *batch) {
+ORR_FUNCTION void orr_add_batch_forces(const orr_pair_args *args, int cluster, const orr_row_batch *batch) {
   for (ptrdiff_t index = 0; index < batch->end; index++) {
     const orr_entry_bits *entries = batch->entries + index * ORR_LANES;
     __builtin_prefetch(entries + 2 * (ptrdiff_t)args->row_stride);
@@ -257,32 +297,31 @@ ORR_FUNCTION void orr_add_batch_forces(const orr_pair_args *args, int cluster, c
 }
 
 /* Each case is a copy of the loop. Coefficients past the last are zero, so a longer polynomial gives the same. */
-ORR_FUNCTION void orr_choose_sweep(const orr_pair_args *args, orr_pair_function function, int columns, bool measures,
-                                   orr_home_atoms *home, orr_batch *batch) {
+ORR_FUNCTION void orr_choose_sweep(const orr_pair_args *args, orr_pair_source term, bool measures, orr_home_atoms *home,
+                                   orr_row_batch *batch) {
   if (args->coulomb_terms == 0)
-    orr_sweep_batch(args, (orr_pair_model){function, columns, 0}, measures, home, batch);
+    orr_sweep_batch(args, term, 0, measures, home, batch);
   else if (args->coulomb_terms <= 5 && !measures)
-    orr_sweep_batch(args, (orr_pair_model){function, columns, 5}, measures, home, batch);
+    orr_sweep_batch(args, term, 5, measures, home, batch);
   else if (args->coulomb_terms <= 7)
-    orr_sweep_batch(args, (orr_pair_model){function, columns, 7}, measures, home, batch);
+    orr_sweep_batch(args, term, 7, measures, home, batch);
   else if (args->coulomb_terms <= 11 && !measures)
-    orr_sweep_batch(args, (orr_pair_model){function, columns, 11}, measures, home, batch);
+    orr_sweep_batch(args, term, 11, measures, home, batch);
   else
-    orr_sweep_batch(args, (orr_pair_model){function, columns, ORR_MAX_COEFFICIENTS - 1}, measures, home, batch);
+    orr_sweep_batch(args, term, ORR_MAX_COEFFICIENTS - 1, measures, home, batch);
 }
 
-ORR_FUNCTION void orr_meet_row(const orr_pair_args *args, orr_pair_function function, int columns, orr_home_atoms *home,
-                               double *sums) {
-  orr_batch batch;
-  for (int first = 0; first < args->rows[home->cluster].end; first += ORR_BATCH) {
+ORR_FUNCTION void orr_meet_row(const orr_pair_args *args, orr_pair_source term, orr_home_atoms *home, double *sums) {
+  orr_row_batch batch;
+  for (int first = 0; first < args->rows[home->cluster].end; first += ORR_BATCH_ENTRIES) {
     orr_load_batch(args, home, first, &batch);
     if (args->wants_energy || args->wants_virial) {
       ORR_UNROLLED (int k = 0; k < ORR_PAIR_SUMS; k++) home->sums[k] = orr_broadcast(0);
-      orr_choose_sweep(args, function, columns, true, home, &batch);
+      orr_choose_sweep(args, term, true, home, &batch);
       for (int k = 0; k < ORR_PAIR_SUMS; k++)
         for (int lane = 0; lane < ORR_LANES; lane++) sums[k] += (double)home->sums[k][lane];
     } else {
-      orr_choose_sweep(args, function, columns, false, home, &batch);
+      orr_choose_sweep(args, term, false, home, &batch);
     }
     orr_add_batch_forces(args, home->cluster, &batch);
   }
@@ -305,16 +344,16 @@ ORR_FUNCTION void orr_add_pair_sums(const orr_pair_args *args, const double *sum
 }
 
 /* A cluster whose atoms see different images goes through its row once for each run of atoms that agree. */
-ORR_FUNCTION void orr_meet_clusters(const orr_pair_args *args, orr_pair_function function, int columns,
-                                    orr_type_rows rows, int begin, int end) {
+ORR_FUNCTION void orr_meet_clusters(const orr_pair_args *args, orr_pair_source term, orr_type_rows rows, int begin,
+                                    int end) {
   double sums[ORR_PAIR_SUMS] = {0};
   orr_home_atoms home;
   for (home.cluster = begin; home.cluster < end; home.cluster++) {
     if (args->rows[home.cluster].end == 0) continue;
     const int32_t *types = args->slot_type + (ptrdiff_t)ORR_CLUSTER * home.cluster;
     for (home.first = 0; home.first < ORR_CLUSTER && types[home.first] >= 0; home.first = home.end) {
-      orr_load_home(args, columns, &rows, &home);
-      orr_meet_row(args, function, columns, &home, sums);
+      orr_load_home(args, term.columns, &rows, &home);
+      orr_meet_row(args, term, &home, sums);
       orr_add_home_forces(args, &home);
     }
   }
@@ -322,11 +361,21 @@ ORR_FUNCTION void orr_meet_clusters(const orr_pair_args *args, orr_pair_function
 }
 
 /* Clusters `begin` up to `end`. A macro, since `columns` sizes an array. */
-#define orr_pair_loop(args, function, columns, begin, end)                                      \
-  do {                                                                                          \
-    _Static_assert((columns) <= ORR_MAX_PAIR_COLUMNS, "a pair term has at most 16 parameters"); \
-    orr_real_lanes orr_row_room[ORR_PICKED_TYPES * (columns)][2];                               \
-    orr_meet_clusters(args, function, columns, (orr_type_rows){0, orr_row_room}, begin, end);   \
+#define orr_pair_loop(args, function, columns, begin, end)                                                             \
+  do {                                                                                                                 \
+    _Static_assert((columns) <= ORR_MAX_PAIR_COLUMNS, "a pair term has at most 16 parameters");                        \
+    orr_real_lanes orr_row_room[ORR_PICKED_TYPES * (columns)][2];                                                      \
+    orr_meet_clusters(args, (orr_pair_source){function, columns, NULL, NULL}, (orr_type_rows){0, orr_row_room}, begin, \
+                      end);                                                                                            \
   } while (0)
+
+/* The same for a term that is prepared. Its `columns` need not be constant. */
+ORR_FUNCTION void orr_prepared_pair_loop(const orr_pair_args *args,
+                                         void (*prepare)(const orr_pair_args *, const void *, const orr_pair_turn *),
+                                         const void *user, int columns, int begin, int end) {
+  orr_real_lanes room[ORR_PICKED_TYPES * ORR_MAX_PAIR_COLUMNS][2];
+  orr_meet_clusters(args, (orr_pair_source){orr_prepared_pair, columns, prepare, user}, (orr_type_rows){0, room}, begin,
+                    end);
+}
 
 #endif
