@@ -7,7 +7,8 @@ local vector = require "support.vector"
 
 --- The state after a minimization and a short run, with `look` called at each stage.
 local function final_bits(model, look)
-  local sim = simulation.load(model, simulation.merge(simulation.LANGEVIN, { ["minimizer.tolerance"] = "200 kJ/mol/nm" }))
+  local settings = simulation.merge(simulation.LANGEVIN, { ["minimizer.tolerance"] = "200 kJ/mol/nm" })
+  local sim = simulation.load(model, settings)
   look(sim)
   sim:minimize()
   look(sim)
@@ -16,7 +17,7 @@ local function final_bits(model, look)
 end
 
 for _, has_clash in ipairs { false, true } do
-  test.long_case(("looking at a structure %s a clash changes no bit"):format(has_clash and "with" or "without"), function()
+  test.long_case(("a look at atoms %s a clash changes no bit"):format(has_clash and "with" or "without"), function()
     local model = systems.solution(Cell.new(1.4), 4)
     if has_clash then systems.move_last_water(model, 1, vector.plus(model.positions[5], { 0.08, 0.05, 0 })) end
     local seen = {}
