@@ -135,7 +135,7 @@ test.case("mistakes are refused with their cause", function()
     ["coordinates: " .. model.coordinates] = "'topology' is missing",
     [("topology: %s, coordinates: %s"):format(model.coordinates, model.topology)] = "under system.coordinates",
     [("topology: %s, coordinates: %s"):format(model.topology, model.topology)] = "under system.topology",
-    [("topology: %s, coordinates: %s, types: {}"):format(model.topology, model.coordinates)] = "either topology or types",
+    [("topology: %s, types: {}"):format(model.topology)] = "either topology or types",
     [lattice .. "species: Ar, constant: 1 nm}, defines: A"] = "for the format top",
   } do
     command.orrery("check " .. files.write("wrong.yaml", ("system: {%s}\n"):format(system)), 2, cause)

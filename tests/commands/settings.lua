@@ -52,7 +52,8 @@ test.case("each preset is valid, and yields to the run file", function()
 end)
 
 test.case("a change to an included file, or within a long list, makes another run", function()
-  local run = "run beads.yaml forcefield.preset=martini3 run.minimize=true 'system.defines=[" .. ("A,"):rep(999) .. "B]'"
+  local run = "run beads.yaml forcefield.preset=martini3 run.minimize=true 'system.defines=["
+    .. ("A,"):rep(999) .. "B]'"
   command.orrery(run, 0)
   command.orrery(run, 0, "already finished")
   command.orrery((run:gsub("B]", "C]")), 2, "system%.defines")
