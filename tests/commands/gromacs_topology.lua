@@ -161,7 +161,7 @@ local function site_position(parents, masses, sections)
   atoms[site], positions[site] = "A 0 0", { 0, 0, 0 }
   local place = {}
   for axis, constants in ipairs { "2 0 0", "0 2 0", "0 0 2" } do
-    local top = gromacs.top(PLAIN .. "MCH3 7 0 A 0 0", atoms, ("%s\n[ position_restraints ]\n%d 1 %s"):format(sections, site, constants))
+    local top = gromacs.top(PLAIN, atoms, ("%s\n[ position_restraints ]\n%d 1 %s"):format(sections, site, constants))
     place[axis] = 0
     for _, force in ipairs(evaluate(top, positions).forces) do place[axis] = place[axis] - force[axis] / 2 end
   end
@@ -193,8 +193,8 @@ end)
 
 test.case("derived parameters put a site at the rest lengths and angles of its terms", function()
   local function around(first, second)
-    return ("[ bonds ]\n1 2 1 0.2 0\n1 3 1 0.2 0\n1 4 1 0.1 0\n[ angles ]\n2 1 3 1 90 0\n4 1 2 1 %g 0\n4 1 3 1 %g 0\n" ..
-            "[ virtual_sites3 ]\n4 1 2 3 "):format(first, second)
+    return ("[ bonds ]\n1 2 1 0.2 0\n1 3 1 0.2 0\n1 4 1 0.1 0\n[ angles ]\n2 1 3 1 90 0\n4 1 2 1 %g 0\n" ..
+            "4 1 3 1 %g 0\n[ virtual_sites3 ]\n4 1 2 3 "):format(first, second)
   end
   local x, y = 0.1 * cos(rad(120)), 0.1 * cos(rad(150))
   expect_site({ x, y, 0 }, CORNER, {}, around(120, 150) .. "2")
@@ -204,8 +204,8 @@ test.case("derived parameters put a site at the rest lengths and angles of its t
   expect_site({ x, x, math.sqrt(0.005) }, CORNER, {}, around(120, 120) .. "-4")
   local theta = math.deg(math.acos(-1 / math.sqrt(3)))
   expect_site(vector.times(-0.1 / math.sqrt(3), { 1, 1, 1 }), { CORNER[1], CORNER[2], { 0, 0, 0.3 }, CORNER[3] }, {},
-              ("[ bonds ]\n1 2 1 0.2 0\n1 3 1 0.3 0\n1 4 1 0.2 0\n1 5 1 0.1 0\n[ angles ]\n5 1 2 1 T 0\n5 1 3 1 T 0\n" ..
-               "5 1 4 1 T 0\n[ virtual_sites4 ]\n5 1 2 3 4 2"):gsub("T", theta))
+              ("[ bonds ]\n1 2 1 0.2 0\n1 3 1 0.3 0\n1 4 1 0.2 0\n1 5 1 0.1 0\n[ angles ]\n5 1 2 1 T 0\n" ..
+               "5 1 3 1 T 0\n5 1 4 1 T 0\n[ virtual_sites4 ]\n5 1 2 3 4 2"):gsub("T", theta))
 end)
 
 test.case("a methyl group's sites are derived from its dummy masses", function()
@@ -242,7 +242,8 @@ end)
 
 test.case("h-bonds holds hydrogens whatever their mass, and never a bead or a spring", function()
   local function is_held(type, number)
-    local top = gromacs.top(PLAIN .. type, { "A", type:match("%S+") }, ("[ bonds ]\n1 2 %d 0.4 200"):format(number or 1))
+    local bond = ("[ bonds ]\n1 2 %d 0.4 200"):format(number or 1)
+    local top = gromacs.top(PLAIN .. type, { "A", type:match("%S+") }, bond)
     return (evaluate(top, TWO, { ["forcefield.constraints"] = "h-bonds" }).terms.bond or 0) == 0
   end
   test.equal("a hydrogen", is_held("x 1.008 0 A 0 0"), true)

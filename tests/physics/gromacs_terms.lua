@@ -44,7 +44,7 @@ local FUNCTIONS = {
   { "angles", "2 100 45", "angle", function(g) return 22.5 * (cos(g.theta) - cos(rad(100))) ^ 2 end },
   { "angles", "6 100 1 2 3 4 5", "angle", function(g) return series(g.theta - rad(100), { 1, 2, 3, 4, 5 }) end },
   { "angles", "10 100 25", "angle", function(g) return restricted(g.theta, 100, 25) end },
-  { "dihedrals", "3 1 2 3 4 5 6", "torsion", function(g) return series(cos(g.phi - math.pi), { 1, 2, 3, 4, 5, 6 }) end },
+  { "dihedrals", "3 1 2 3 4 5 6", "torsion", function(g) return series(-cos(g.phi), { 1, 2, 3, 4, 5, 6 }) end },
   { "dihedrals", "5 1 2 3 4", "torsion", function(g)
     return (1 + cos(g.phi) + 2 * (1 - cos(2 * g.phi)) + 3 * (1 + cos(3 * g.phi)) + 4 * (1 - cos(4 * g.phi))) / 2
   end },
@@ -73,11 +73,13 @@ local function expect_forces(forces, first, points, energy_at)
   end
 end
 
---- The points under a uniform strain along x.
-local function stretched(points, strain)
-  local result = {}
-  for k, point in ipairs(points) do result[k] = { point[1] * (1 + strain), point[2], point[3] } end
-  return result
+--- The xx component, from a uniform strain along x.
+local function virial_of(points, energy_at)
+  return -reference.derivative(function(strain)
+    local stretched = {}
+    for k, point in ipairs(points) do stretched[k] = { point[1] * (1 + strain), point[2], point[3] } end
+    return energy_at(stretched)
+  end, 1e-5)
 end
 
 test.case("every bonded function, each on a chain of its own", function()
@@ -85,14 +87,16 @@ test.case("every bonded function, each on a chain of its own", function()
   for _, entry in ipairs(FUNCTIONS) do
     local numbers = {}
     for k, point in ipairs(CHAIN) do
-      atoms[#atoms + 1], positions[#atoms + 1] = "B", vector.plus(point, { 0, 0, 0.25 * (#atoms // 4) })
+      atoms[#atoms + 1], positions[#atoms + 1] = "B", vector.plus(point, { 0, 0, 0.1 * (#atoms // 4) })
       numbers[k] = #atoms
     end
-    sections[#sections + 1] = ("[ %s ]\n%s %s"):format(entry[1], table.concat(numbers, " ", 1, ARITY[entry[1]]), entry[2])
+    local listed = table.concat(numbers, " ", 1, ARITY[entry[1]])
+    sections[#sections + 1] = ("[ %s ]\n%s %s"):format(entry[1], listed, entry[2])
     energies[entry[3]] = (energies[entry[3]] or 0) + entry[4](measure(CHAIN))
-    virial = virial - reference.derivative(function(strain) return entry[4](measure(stretched(CHAIN, strain))) end, 1e-5)
+    virial = virial + virial_of(CHAIN, function(points) return entry[4](measure(points)) end)
   end
-  local result = gromacs.load(gromacs.top(INERT, atoms, table.concat(sections, "\n")), gromacs.gro(positions)):evaluate()
+  local top = gromacs.top(INERT, atoms, table.concat(sections, "\n"))
+  local result = gromacs.load(top, gromacs.gro(positions, BOX), gromacs.reaction_field(2, 60)):evaluate()
   for name, energy in pairs(energies) do test.near(name, result.terms[name], energy, test.by_precision(5e-4, 1e-7)) end
   test.near("the virial", result.virial.xx, virial, test.by_precision(2e-3, 1e-5))
   for k, entry in ipairs(FUNCTIONS) do
@@ -125,7 +129,7 @@ local function expect_restraints(result)
   for k, entry in ipairs(RESTRAINTS) do
     local function energy_at(points) return entry[2](points[1]) end
     energy = energy + entry[2](DISPLACEMENT)
-    virial = virial - reference.derivative(function(strain) return energy_at(stretched({ DISPLACEMENT }, strain)) end, 1e-5)
+    virial = virial + virial_of({ DISPLACEMENT }, energy_at)
     expect_forces(result.forces, k - 1, { DISPLACEMENT }, energy_at)
   end
   test.near("the energy", result.terms.restraint, energy, test.by_precision(1e-4, 1e-7))

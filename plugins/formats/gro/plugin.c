@@ -8,8 +8,12 @@ static bool recognizes(const char *path, const char *head, size_t length) {
   orr_text text = {.next = head, .end = head + length};
   while (text.number < 3)
     if (!orr_text_next(&text)) return false;
-  return text.length >= 44 && !memchr(text.line, '.', 24) && text.line[24] == '.' && text.line[32] == '.' &&
-         text.line[40] == '.';
+  /* The third line has its first decimal point in column 25, and two more at equal steps. */
+  enum { POINT = 24 };
+  if (memchr(text.line, '.', text.length) != text.line + POINT) return false;
+  const char *second = memchr(text.line + POINT + 1, '.', text.length - POINT - 1);
+  const size_t third = second ? 2 * (size_t)(second - text.line) - POINT : text.length;
+  return third < text.length && text.line[third] == '.';
 }
 
 static orr_status read_file(void *self, orr_context *context, const char *path, orr_system *system) {

@@ -40,6 +40,7 @@ static orr_status begin_group(index_file *file, const char *start, const char *e
     return orr_text_reject(text, "an index file for this system may hold %d groups at most", file->group_count - 1);
   char name[MAX_NAME + 1] = "";
   memcpy(name, start, length);
+  if (strstr(name, "\xC2\xA0")) return orr_text_reject(text, "the group's name holds a no-break space");
   file->members = NULL;
   if (orr->find_column(text->context, name)) {
     orr->note(text->context, "%s:%lld: the name %s is taken, and keeps its first meaning", text->path, text->number,
