@@ -19,6 +19,8 @@ pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
 # The build tree has the layout of an install, and the program finds the rest relative to itself.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/orrery")
+# Libraries from outside the system's folders, such as a conda environment's, are still found after installing.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 add_library(orrery_headers INTERFACE)
 add_library(Orrery::headers ALIAS orrery_headers)
@@ -41,7 +43,8 @@ foreach(file IN LISTS plugin_files)
     endif()
   endforeach()
 endforeach()
-install(DIRECTORY core/include/orrery DESTINATION include)
+include(cmake/Kit.cmake)
+include(cmake/Packages.cmake)
 
 if(ORRERY_TESTS)
   enable_testing()

@@ -11,8 +11,11 @@ else()
   set(ORRERY_ISAS "BASE" CACHE STRING "Instruction sets to build kernels for")
 endif()
 
+include("${CMAKE_CURRENT_LIST_DIR}/OrreryVectorReport.cmake")
+
 # Adds the module `orr_this_module` to a target. Files are embedded under their paths as given.
 function(orrery_add_kernels target)
+  set(kernel_flags -fno-math-errno -fno-trapping-math -ffp-contract=fast -fopenmp-simd -Wdouble-promotion -Wno-psabi)
   set(flags_AVX2 -mavx2 -mfma -mbmi2)
   set(flags_AVX512 ${flags_AVX2} -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512)
   set(generated "${CMAKE_CURRENT_BINARY_DIR}/${target}.generated")
@@ -26,8 +29,7 @@ function(orrery_add_kernels target)
         set(file "${generated}/kernels_${double}_${isa}.c")
         file(CONFIGURE OUTPUT "${file}" CONTENT
              "#define ORR_DOUBLE ${double}\n#define ORR_ISA ORR_ISA_${isa}\n#include \"${CMAKE_CURRENT_SOURCE_DIR}/${main}\"\n")
-        set(flags -fno-math-errno -fno-trapping-math -ffp-contract=fast -fopenmp-simd -Wdouble-promotion -Wno-psabi
-            ${flags_${isa}})
+        set(flags ${kernel_flags} ${flags_${isa}})
         if(double AND isa STREQUAL BASE AND main IN_LIST own_sources)
           set(file "${main}")
           list(APPEND flags -DORR_HOST=1 -DORR_DOUBLE=1 -DORR_ISA=ORR_ISA_BASE)
@@ -36,6 +38,8 @@ function(orrery_add_kernels target)
         target_sources(${target} PRIVATE "${file}")
       endforeach()
     endforeach()
+    list(GET ORRERY_ISAS -1 isa)
+    orrery_embed_vector_report(${target} "${CMAKE_CURRENT_SOURCE_DIR}/${main}" ${isa} ${kernel_flags} ${flags_${isa}})
   endif()
   orrery_embed(${target} sources "${CMAKE_CURRENT_SOURCE_DIR}" ${ARGN})
   file(CONFIGURE OUTPUT "${generated}/module.c" CONTENT "#include <orrery/module.h>

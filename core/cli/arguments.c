@@ -1,4 +1,4 @@
-/* arguments.c: the options and overrides of run, energy and check. */
+/* arguments.c: the options, files and overrides of a command. */
 #include "cli/cli.h"
 
 #include "config/paths.h"
@@ -31,6 +31,10 @@ static orr_status set_option(workspace *work, command_line *line, const char *na
   if (strcmp(name, "--device") == 0) options->device = value;
   if (strcmp(name, "--output") == 0) options->output = value;
   if (strcmp(name, "--forces") == 0) line->forces = value;
+  if (strcmp(name, "--plot") == 0) line->plot = value;
+  if (strcmp(name, "--kind") == 0) line->kind = value;
+  if (strcmp(name, "--from") == 0) line->from = value;
+  if (strcmp(name, "--term") == 0) line->term = value;
   if (strcmp(name, "--precision") == 0) {
     options->is_double = strcmp(value, "double") == 0;
     if (!options->is_double && strcmp(value, "mixed") != 0)
@@ -46,10 +50,8 @@ static orr_status set_option(workspace *work, command_line *line, const char *na
 }
 
 /* Reads "--name value" or "--name=value", and leaves `index` at the last word used. */
-static orr_status read_option(workspace *work, command_line *line, int count, char **words, int *index) {
-  const job_purpose purpose = line->options.purpose;
-  const char *names = purpose == JOB_ENERGY ? "--device, --threads, --precision, --forces"
-                                            : "--device, --threads, --precision, --output, --overwrite";
+static orr_status read_option(workspace *work, command_line *line, const char *names, int count, char **words,
+                              int *index) {
   char *value = workspace_format(work, "%s", words[*index]);
   const char *name = strsep(&value, "=");
   if (!strstr(workspace_format(work, " %s,", names), workspace_format(work, " %s,", name)) || strchr(name, ','))
@@ -62,22 +64,33 @@ static orr_status read_option(workspace *work, command_line *line, int count, ch
   return set_option(work, line, name, value);
 }
 
-orr_status parse_arguments(workspace *work, job_purpose purpose, int count, char **words, command_line *line) {
-  *line = (command_line){.options = {.purpose = purpose, .device = "auto", .threads = default_threads()}};
+orr_status parse_words(workspace *work, const char *names, bool takes_two_files, int count, char **words,
+                       command_line *line) {
+  *line = (command_line){.options = {.device = "auto", .threads = default_threads()}};
   line->overrides = (const char **)workspace_allocate(work, (size_t)count * sizeof *line->overrides);
   for (int i = 0; i < count; i++) {
     const bool is_override = strchr(words[i], '=') && (line->file || !path_exists(words[i]));
     if (words[i][0] == '-')
-      ORR_TRY(read_option(work, line, count, words, &i));
+      ORR_TRY(read_option(work, line, names, count, words, &i));
     else if (is_override)
       line->overrides[line->override_count++] = words[i];
     else if (!line->file)
       line->file = words[i];
+    else if (takes_two_files && !line->second_file)
+      line->second_file = words[i];
     else
       return workspace_fail(work, ORR_BAD_INPUT,
                             "'%s' is neither an option nor key.path=value; put a value with blanks in quotes",
                             words[i]);
   }
+  return ORR_OK;
+}
+
+orr_status parse_arguments(workspace *work, job_purpose purpose, int count, char **words, command_line *line) {
+  const char *names = purpose == JOB_ENERGY ? "--device, --threads, --precision, --forces"
+                                            : "--device, --threads, --precision, --output, --overwrite";
+  ORR_TRY(parse_words(work, names, false, count, words, line));
+  line->options.purpose = purpose;
   if (!line->file) return workspace_fail(work, ORR_BAD_INPUT, "no run file is named; see orrery --help");
   if (purpose == JOB_RUN && !line->options.output)
     line->options.output = workspace_format(work, "%s.out", path_stem(work, line->file));

@@ -5,20 +5,28 @@
 #include "run/job.h"
 
 typedef struct {
-  const char *file;
+  const char *file, *second_file; /* the words that are no options; NULL if there are fewer */
   job_options options;
-  const char *forces; /* or NULL */
+  const char *forces, *plot, *kind, *from, *term; /* each NULL unless given */
   int override_count;
   const char **overrides; /* "key.path=value" */
 } command_line;
 
-/* `words` are those after the command's name. */
+/* `words` are those after the command's name, and `names` its options: "--kind, --from". */
+orr_status parse_words(workspace *work, const char *names, bool takes_two_files, int count, char **words,
+                       command_line *line);
+/* The same for a command that takes a run file. */
 orr_status parse_arguments(workspace *work, job_purpose purpose, int count, char **words, command_line *line);
 
 /* The job must be loaded. `forces_path` may be NULL. */
 orr_status command_energy(job *self, const char *forces_path);
-/* `name` may be NULL. */
+/* `name` may be NULL, or "--markdown". */
 orr_status command_plugins(workspace *work, const char *name);
+orr_status command_plugin_new(workspace *work, int count, char **words);
+orr_status command_plugin_test(workspace *work, int count, char **words);
 orr_status command_import(workspace *work, int count, char **words);
+
+/* The kind of a plugin as `orrery plugin new` names it, which for a term is its geometry. */
+const char *template_name(const orr_plugin *plugin);
 
 #endif

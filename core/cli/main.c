@@ -17,6 +17,10 @@ static const char usage[] =
     "  orrery check FILE.yaml [key.path=value ...]          read everything; print the run file with its defaults\n"
     "  orrery import FILE.mdp|MDIN                          print a run file with the settings of GROMACS or AMBER\n"
     "  orrery plugins [NAME]                                list the plugins, or the keys of one\n"
+    "  orrery plugins --markdown                            print the reference of all plugins\n"
+    "  orrery plugin new NAME [--kind KIND]                 write a working plugin, by default a pair term\n"
+    "  orrery plugin new NAME --from FILE [--term NAME]     write a run file's expression as a plugin\n"
+    "  orrery plugin test FILE.so [RUN.yaml] [name=value]   check a plugin's forces, precisions, devices and speed\n"
     "  orrery --help | --version\n"
     "\n"
     "Options:\n"
@@ -26,6 +30,7 @@ static const char usage[] =
     "  --output DIR               run: the run's folder; default: the file's name with the ending .out\n"
     "  --overwrite                run: move an earlier run to DIR/previous-N and start again\n"
     "  --forces OUT               energy: write the force on each atom, in kJ/mol/nm\n"
+    "  --plot OUT.svg             plugin test: where the plot goes; default: NAME.svg\n"
     "\n"
     "Example: orrery run water.yaml run.seed=7 'run.duration=2 ns'\n"
     "Exit status: 0 done, 1 the run failed, 2 bad input or usage.\n";
@@ -72,6 +77,12 @@ static orr_status use_file(workspace *work, job_purpose purpose, int count, char
   return work->status;
 }
 
+static orr_status use_kit(workspace *work, int count, char **words) {
+  if (count && strcmp(words[0], "new") == 0) return command_plugin_new(work, count - 1, words + 1);
+  if (count && strcmp(words[0], "test") == 0) return command_plugin_test(work, count - 1, words + 1);
+  return workspace_fail(work, ORR_BAD_INPUT, "write `orrery plugin new NAME` or `orrery plugin test FILE.so`");
+}
+
 static orr_status dispatch(workspace *work, int count, char **words) {
   if (count == 0) {
     fputs(usage, stderr);
@@ -94,10 +105,12 @@ static orr_status dispatch(workspace *work, int count, char **words) {
   if (strcmp(command, "plugins") == 0)
     return count > 2 ? workspace_fail(work, ORR_BAD_INPUT, "`orrery plugins` takes at most one name")
                      : command_plugins(work, count == 2 ? words[1] : NULL);
-  if (strcmp(command, "plugin") == 0 || strcmp(command, "validate") == 0)
+  if (strcmp(command, "plugin") == 0) return use_kit(work, count - 1, words + 1);
+  if (strcmp(command, "validate") == 0)
     return workspace_fail(work, ORR_BAD_INPUT, "`orrery %s` is not supported yet; see orrery --help", command);
-  return workspace_fail(work, ORR_BAD_INPUT, "unknown command '%s'; %s", command,
-                        spelling_advice(work, command, "run, energy, check, import, plugins, --help, --version"));
+  return workspace_fail(
+      work, ORR_BAD_INPUT, "unknown command '%s'; %s", command,
+      spelling_advice(work, command, "run, energy, check, import, plugins, plugin, --help, --version"));
 }
 
 int main(int count, char **words) {

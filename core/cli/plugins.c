@@ -1,26 +1,36 @@
-/* plugins.c: the command `orrery plugins`. */
+/* plugins.c: the command `orrery plugins`, which describes plugins as text or as Markdown. */
 #include "cli/cli.h"
 
 #include "config/fill.h"
 #include "config/spelling.h"
 
-static const char *summary_of(const orr_plugin *plugin) {
-  return plugin->summary ? plugin->summary : "";
+/* How a plugin's keys are printed. Each format takes texts: the heading, or a key's name, values, default and help. */
+typedef struct {
+  const char *heading, *key;
+  bool is_markdown;
+} layout;
+
+static const layout as_text = {"\n%s:\n", "  %s: %s; %s\n      %s\n", false};
+static const layout as_markdown = {"\n| %s | Values | Default | Meaning |\n|---|---|---|---|\n",
+                                   "| `%s` | %s | %s | %s |\n", true};
+
+const char *template_name(const orr_plugin *plugin) {
+  static const char *const geometries[] = {"pair", "position", "bond", "angle", "dihedral"};
+  if (plugin->kind != ORR_TERM) return kind_name(plugin->kind);
+  const size_t geometry = ((const orr_term *)plugin->interface)->geometry;
+  return geometry < COUNT_OF(geometries) ? geometries[geometry] : kind_name(ORR_TERM);
 }
 
-static void list_plugins(const registry *plugins) {
-  for (orr_kind kind = ORR_DEVICE; kind <= ORR_OUTPUT; kind++) {
-    EACH_PLUGIN(file, plugins) {
-      if (plugin_is(file, kind))
-        printf("%-17s %-17s %s\n", kind_name(kind), file->name, summary_of(file->entry->plugin));
-    }
-  }
-  EACH_PLUGIN(file, plugins) {
-    if (!file->entry) printf("%-17s %-17s %s\n", "not loaded", file->name, file->fault);
-  }
+/* `text` may be NULL. */
+static const char *shown(workspace *work, const layout *style, const char *text) {
+  if (!text || !style->is_markdown) return text ? text : "";
+  char *escaped = workspace_allocate(work, 2 * strlen(text) + 1), *end = escaped;
+  for (; *text; *end++ = *text++)
+    if (strchr("|*<", *text)) *end++ = '\\';
+  return escaped;
 }
 
-static void print_key(const orr_parameter *row) {
+static const char *describe_values(workspace *work, const orr_parameter *row) {
   static const char *const type_names[] = {
       [ORR_BOOLEAN] = "true or false",
       [ORR_INTEGER] = "whole number",
@@ -35,68 +45,103 @@ static void print_key(const orr_parameter *row) {
       [ORR_TREE] = "list or mapping",
       [ORR_INTERVAL] = "time or 'N steps'",
   };
-  printf("\n  %s: %s", row->name, row->type == ORR_CHOICE ? row->choices : type_names[row->type]);
-  if (row->unit) printf(" in %s", row->unit);
-  if (row->above) printf(", above %s", row->above);
-  if (row->at_least) printf(", at least %s", row->at_least);
-  if (row->at_most) printf(", at most %s", row->at_most);
-  if (row->may_be_none) printf(", or none");
-  if (row->fallback)
-    printf("; default %s\n", row->fallback);
-  else
-    puts(row->optional ? "; optional" : "; required");
-  if (row->help) printf("      %s\n", row->help);
+  const char *text = row->type == ORR_CHOICE ? row->choices : type_names[row->type];
+  if (row->unit) text = workspace_format(work, "%s in %s", text, row->unit);
+  if (row->above) text = workspace_format(work, "%s, above %s", text, row->above);
+  if (row->at_least) text = workspace_format(work, "%s, at least %s", text, row->at_least);
+  if (row->at_most) text = workspace_format(work, "%s, at most %s", text, row->at_most);
+  return row->may_be_none ? workspace_format(work, "%s, or none", text) : text;
 }
 
-static void print_term_parameters(const orr_term_parameter *row, bool on_pairs) {
-  static const char *const rules[] = {"no", "arithmetic", "geometric", "harmonic"};
-  for (; row->name && !row->is_derived; row++) {
-    print_key(&(orr_parameter){row->key ? row->key : row->name, row->is_curve ? ORR_INPUT_FILE : ORR_NUMBER,
-                               .unit = row->unit, .fallback = row->fallback, .optional = row->atom_property,
-                               .above = row->above, .at_least = row->at_least, .help = row->help});
-    if (row->atom_property) printf("      By default the atom's %s\n", row->atom_property);
-    if (on_pairs && row->mixing < ORR_OF_FIRST) printf("      It has %s mixing\n", rules[row->mixing]);
+static void print_key(workspace *work, const layout *style, const orr_parameter *row) {
+  const char *fallback = row->optional ? "optional" : "required";
+  if (row->fallback) fallback = workspace_format(work, style->is_markdown ? "%s" : "default %s", row->fallback);
+  printf(style->key, row->name, shown(work, style, describe_values(work, row)), shown(work, style, fallback),
+         shown(work, style, row->help));
+}
+
+static void print_term_parameters(workspace *work, const layout *style, const char *heading,
+                                  const orr_term_parameter *table) {
+  static const char *const rules[] = {[ORR_ARITHMETIC] = "arithmetic",
+                                      [ORR_GEOMETRIC] = "geometric",
+                                      [ORR_HARMONIC] = "harmonic",
+                                      [ORR_OF_SECOND] = NULL};
+  if (table && table->name) printf(style->heading, heading);
+  for (const orr_term_parameter *row = table; row && row->name; row++) {
+    if (row->is_derived || row->mixing == ORR_OF_SECOND) continue;
+    const char *rule = rules[row->mixing], *help = row->help ? row->help : "";
+    const char *own = row->atom_property ? workspace_format(work, "the atom's %s", row->atom_property) : NULL;
+    print_key(work, style,
+              &(orr_parameter){row->key ? row->key : row->name, row->is_curve ? ORR_INPUT_FILE : ORR_NUMBER,
+                               .unit = row->unit, .fallback = own ? own : row->fallback, .above = row->above,
+                               .at_least = row->at_least,
+                               .help = rule ? workspace_format(work, "%s. Mixing: %s", help, rule) : help});
   }
 }
 
-static void describe_term(const orr_term *term) {
-  if (term->column_help) printf("columns: %s\n", term->column_help);
-  if (!term->parameters) return;
-  puts("In an item of forcefield.terms, these go under parameters, per_type, per_atom or per_term:");
-  print_term_parameters(term->parameters, term->geometry == ORR_ON_PAIRS);
-  if (!term->alternative) return;
-  puts("\nOr these in their place:");
-  print_term_parameters(term->alternative->parameters, term->geometry == ORR_ON_PAIRS);
-}
-
-static void describe_plugin(const plugin_file *file) {
-  const orr_plugin *plugin = file->entry->plugin;
-  printf("%s (%s): %s\nfile: %s\n", plugin->name, kind_name(plugin->kind), summary_of(plugin), file->path);
-  if (plugin->kind == ORR_TERM) describe_term(plugin->interface);
-  if ((plugin->kind == ORR_TRANSFORM || plugin->kind == ORR_FORMAT) && plugin->parameters)
+static void print_keys(workspace *work, const layout *style, const orr_plugin *plugin) {
+  const orr_term *term = plugin->kind == ORR_TERM ? plugin->interface : NULL;
+  const bool has_keys = plugin->parameters && plugin->parameters->name;
+  if ((plugin->kind == ORR_TRANSFORM || plugin->kind == ORR_FORMAT) && has_keys)
     puts("Its keys go in the section `system`.");
   EACH_PARAMETER(row, plugin->parameters) {
-    if (row->enlists) printf("Its keys go in the section `forcefield`, where %s turns it on.\n", row->name);
+    if (row->enlists) printf("Its keys go in the section `forcefield`, where `%s` turns it on.\n", row->name);
   }
   if (plugin->kind == ORR_FORCEFIELD) puts("A preset replaces these defaults; `orrery check` shows the result.");
-  if (plugin->kind != ORR_TERM && (!plugin->parameters || !plugin->parameters->name)) puts("It has no keys.");
-  EACH_PARAMETER(row, plugin->parameters) print_key(row);
+  if (has_keys) printf(style->heading, "Keys");
+  EACH_PARAMETER(row, plugin->parameters) print_key(work, style, row);
+  if (!has_keys && !term) puts("It has no keys.");
+  if (!term) return;
+  if (term->column_help) printf("Columns: %s.\n", shown(work, style, term->column_help));
+  if (term->parameters && !style->is_markdown)
+    puts("In an item of forcefield.terms, its parameters go under parameters, per_type, per_atom or per_term.");
+  print_term_parameters(work, style, "Parameters", term->parameters);
+  if (term->alternative) print_term_parameters(work, style, "Or else", term->alternative->parameters);
+}
+
+static void list_plugins(workspace *work, const registry *plugins) {
+  for (orr_kind kind = ORR_DEVICE; kind <= ORR_OUTPUT; kind++) {
+    EACH_PLUGIN(file, plugins) {
+      if (plugin_is(file, kind))
+        printf("%-17s %-19s %s\n", kind_name(kind), file->name, shown(work, &as_text, file->entry->plugin->summary));
+    }
+  }
+  EACH_PLUGIN(file, plugins) {
+    if (!file->entry) printf("%-17s %-19s %s\n", "not loaded", file->name, file->fault);
+  }
+}
+
+static void print_reference(workspace *work, const registry *plugins) {
+  puts("# Reference\n\nEvery plugin and its keys, from their parameter tables. The sections `system` and `run` are in\n"
+       "[run-file.md](run-file.md). To write this page anew: `build/bin/orrery plugins --markdown >docs/reference.md`");
+  for (orr_kind kind = ORR_DEVICE; kind <= ORR_OUTPUT; kind++) {
+    printf("\n## Kind: %s\n", kind_name(kind));
+    EACH_PLUGIN(file, plugins) {
+      if (!plugin_is(file, kind)) continue;
+      printf("\n### %s\n\n%s.\n", file->name, shown(work, &as_markdown, file->entry->plugin->summary));
+      print_keys(work, &as_markdown, file->entry->plugin);
+    }
+  }
+}
+
+static orr_status describe_plugin(workspace *work, const registry *plugins, const char *name) {
+  const plugin_file *found = registry_find(plugins, name);
+  if (!found) {
+    const char *names = NULL;
+    EACH_PLUGIN(file, plugins) names = workspace_join(work, names, file->name);
+    return workspace_fail(work, ORR_BAD_INPUT, "there is no plugin '%s'; %s", name, spelling_advice(work, name, names));
+  }
+  if (!found->entry) return workspace_fail(work, ORR_FAILED, "cannot load the plugin: %s", found->fault);
+  const orr_plugin *plugin = found->entry->plugin;
+  printf("%s (%s): %s\nfile: %s\n", name, kind_name(plugin->kind), shown(work, &as_text, plugin->summary), found->path);
+  print_keys(work, &as_text, plugin);
+  return ORR_OK;
 }
 
 orr_status command_plugins(workspace *work, const char *name) {
   registry plugins = {0};
   registry_scan(work, &plugins);
-  if (!name) {
-    list_plugins(&plugins);
-    return ORR_OK;
-  }
-  const plugin_file *found = registry_find(&plugins, name);
-  if (!found) {
-    const char *names = NULL;
-    EACH_PLUGIN(file, &plugins) names = workspace_join(work, names, file->name);
-    return workspace_fail(work, ORR_BAD_INPUT, "there is no plugin '%s'; %s", name, spelling_advice(work, name, names));
-  }
-  if (!found->entry) return workspace_fail(work, ORR_FAILED, "cannot load the plugin: %s", found->fault);
-  describe_plugin(found);
+  if (name && strcmp(name, "--markdown") != 0) return describe_plugin(work, &plugins, name);
+  (name ? print_reference : list_plugins)(work, &plugins);
   return ORR_OK;
 }

@@ -23,7 +23,8 @@ typedef struct {
   /* The first job to write. Its folder stands for the whole script, so it lasts until the script ends. */
   job *leader;
   bool is_already_done;
-  orr_status raised_status; /* of the last error that the module raised */
+  orr_status raised_status;             /* of the last error that the module raised */
+  const struct script_command *command; /* NULL for a user's script */
 } script;
 
 static inline script *script_of(lua_State *lua) {

@@ -21,7 +21,7 @@ const char *script_position(lua_State *lua, int *line) {
     if (frame.source[0] == '@' && strncmp(name, host->library_folder, strlen(host->library_folder)) != 0) return name;
   }
   *line = 0;
-  return host->options.script;
+  return host->command ? host->command->name : host->options.script;
 }
 
 int script_raise(lua_State *lua, orr_status status) {
@@ -106,13 +106,14 @@ static int run_protected(lua_State *lua) {
   lua_setglobal(lua, "arg");
   if (luaL_loadfilex(lua, host->options.script, "t") != LUA_OK) return script_raise(lua, ORR_BAD_INPUT);
   lua_sethook(lua, on_instructions, LUA_MASKCOUNT, INSTRUCTIONS_BETWEEN_CHECKS);
-  lua_call(lua, 0, 0);
+  if (host->command) host->command->push(lua, host->command->argument);
+  lua_call(lua, host->command != NULL, 0);
   return 0;
 }
 
-orr_status script_run(workspace *work, const char *path, const job_options *options, int override_count,
-                      const char **overrides) {
-  script host = {work, *options, override_count, overrides, .folder = path_folder(work, path)};
+static orr_status run_script(script host, const char *path) {
+  workspace *work = host.work;
+  host.folder = host.command ? "." : path_folder(work, path);
   host.library_folder = path_installed(work, "share/orrery/scripts/");
   host.options.purpose = JOB_SCRIPT;
   host.options.script = path;
@@ -133,4 +134,15 @@ orr_status script_run(workspace *work, const char *path, const job_options *opti
   lua_close(lua);
   job_destroy(host.leader);
   return work->status;
+}
+
+orr_status script_run(workspace *work, const char *path, const job_options *options, int override_count,
+                      const char **overrides) {
+  return run_script((script){work, *options, override_count, overrides, .command = NULL}, path);
+}
+
+orr_status script_run_command(workspace *work, const script_command *command, const job_options *options,
+                              int override_count, const char **overrides) {
+  const char *path = path_join(work, path_installed(work, "share/orrery/scripts"), command->file);
+  return run_script((script){work, *options, override_count, overrides, .command = command}, path);
 }

@@ -8,4 +8,17 @@
 orr_status script_run(workspace *work, const char *path, const job_options *options, int override_count,
                       const char **overrides);
 
+struct lua_State;
+
+/* A command of the program that is written in Lua. Its paths start from the working folder. */
+typedef struct script_command {
+  const char *name;                                          /* for messages */
+  const char *file;                                          /* among the installed scripts */
+  void (*push)(struct lua_State *lua, const void *argument); /* the chunk gets what this pushes */
+  const void *argument;
+} script_command;
+
+orr_status script_run_command(workspace *work, const script_command *command, const job_options *options,
+                              int override_count, const char **overrides);
+
 #endif

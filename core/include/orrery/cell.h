@@ -29,6 +29,10 @@ static inline double orr_cell_width(const double box[3][3], int axis) {
   return 1 / sqrt(squares);
 }
 
+static inline double orr_cell_least_width(const double box[3][3]) {
+  return fmin(orr_cell_width(box, 0), fmin(orr_cell_width(box, 1), orr_cell_width(box, 2)));
+}
+
 /* From `from` to the image of `to` that is nearest, if any lies within half the box's least width. */
 static inline void orr_cell_separation(const double box[3][3], const double to[3], const double from[3],
                                        double separation[3]) {

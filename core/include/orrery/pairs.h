@@ -2,6 +2,7 @@
 #ifndef ORRERY_PAIRS_H
 #define ORRERY_PAIRS_H
 
+#include <math.h>
 #include <orrery/host.h>
 #include <string.h>
 
@@ -9,6 +10,12 @@ enum {
   ORR_CLUSTER_ATOMS = 8,
   ORR_ENTRY_PADDING = 256, /* readable entries after the last row, so that loops can load ahead */
 };
+
+/* How far the list must reach: the cutoff, or further if a force asks. From `verify` on, a neighbor plugin that heeds
+ * this publishes it as "listed_radius". */
+static inline double orr_list_cutoff(orr_context *context) {
+  return fmax(orr->number(context, "cutoff", INFINITY), orr->number(context, "list_cutoff", 0));
+}
 
 /* Creates the arrays that are indexed by slot. `slot_count` is a multiple of 32. */
 static inline void orr_create_slots(orr_context *context, int slot_count) {

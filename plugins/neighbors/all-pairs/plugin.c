@@ -24,6 +24,7 @@ static orr_status prepare(void *self, orr_context *context) {
                        "their number; this one has %d. Give it a periodic box",
                        MAX_ATOMS, system->atom_count);
   orr_claim_exclusions(context);
+  orr_publish(context, "listed_radius", INFINITY);
   return ORR_OK;
 }
 

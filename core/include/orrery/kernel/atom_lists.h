@@ -1,0 +1,97 @@
+/* atom_lists.h: full neighbor lists by slot, and the operations that make them. orrery/atom_lists.h is the host's side.
+ * A list holds the slots within the radius that are not excluded, in rising order, whatever the number of threads. */
+#ifndef ORRERY_KERNEL_ATOM_LISTS_H
+#define ORRERY_KERNEL_ATOM_LISTS_H
+
+#include <orrery/kernel/force.h>
+#include <orrery/kernel/pair_list.h>
+
+#define ORR_ATOM_LIST_FIELDS(X)     \
+  X(READS, orr_box, box)            \
+  X(READS, orr_site, sites)         \
+  X(READS, int32_t, neighbor_count) \
+  X(READS, int32_t, neighbor_slots) \
+  X(VALUE, int32_t, neighbor_room)
+
+/* For an operation with ORR_ATOM_LIST_FIELDS: the slot of neighbor k of `slot`, and the vector from `slot` to it. */
+#define ORR_NEIGHBOR(args, slot, k) (args)->neighbor_slots[(int64_t)(slot) * (args)->neighbor_room + (k)]
+#define ORR_TO_NEIGHBOR(args, slot, k) \
+  orr_separation((args)->box->tick, (args)->sites[ORR_NEIGHBOR(args, slot, k)], (args)->sites[slot])
+
+#define ORR_FIND_NEIGHBORS_FIELDS(X)  \
+  ORR_PAIR_LIST_FIELDS(X)             \
+  X(READS, int32_t, atom_of_slot)     \
+  X(READS, int32_t, is_member)        \
+  X(SHARES, int32_t, neighbors_found) \
+  X(WRITES, int32_t, neighbor_slots)  \
+  X(VALUE, int32_t, neighbor_room)    \
+  X(VALUE, orr_real, radius)          \
+  X(CONSTANT, int32_t, lanes) /* items that share a cluster's row */
+ORR_ARGUMENTS(orr_find_neighbors, ORR_FIND_NEIGHBORS_FIELDS)
+
+ORR_FUNCTION bool orr_is_member(const orr_find_neighbors_args *args, int slot) {
+  return args->atom_of_slot[slot] >= 0 && args->is_member[args->atom_of_slot[slot]];
+}
+
+ORR_FUNCTION void orr_add_neighbor(const orr_find_neighbors_args *args, int slot, int neighbor) {
+  const int place = orr_atomic_add(args->neighbors_found + slot, 1);
+  if (place < args->neighbor_room) ORR_NEIGHBOR(args, slot, place) = neighbor;
+}
+
+ORR_FUNCTION void orr_find_neighbors(const orr_find_neighbors_args *args, int item) {
+  const int cluster = item / args->lanes, first = cluster * ORR_CLUSTER;
+  const orr_triangle tick = args->box->tick;
+  unsigned members = 0;
+  ORR_UNROLLED (int k = 0; k < ORR_CLUSTER; k++) members |= (unsigned)orr_is_member(args, first + k) << k;
+  const int end = members ? args->rows[cluster].end : 0;
+  for (int place = item % args->lanes; place < end; place += args->lanes) {
+    const orr_entry_bits entry = args->entries[(int64_t)cluster * args->row_stride + place];
+    const int other = (int)(entry & ORR_SLOT_MASK);
+    const orr_site site = args->sites[other];
+    unsigned near = 0;
+    for (int k = 0; k < ORR_CLUSTER; k++) {
+      const orr_vec d = orr_separation(tick, site, args->sites[first + k]);
+      near |= (unsigned)(orr_dot(d, d) < args->radius * args->radius) << k;
+    }
+    near &= members & ~(entry >> ORR_SLOT_BITS);
+    if (!near || !orr_is_member(args, other)) continue;
+    for (int k = 0; k < ORR_CLUSTER; k++) {
+      if (!(near >> k & 1)) continue;
+      orr_add_neighbor(args, first + k, other);
+      if (other / ORR_CLUSTER != cluster) orr_add_neighbor(args, other, first + k); /* else the row has both sides */
+    }
+  }
+}
+
+#define ORR_SORT_NEIGHBORS_FIELDS(X)  \
+  X(WRITES, int32_t, neighbors_found) \
+  X(WRITES, int32_t, neighbor_count)  \
+  X(WRITES, int32_t, neighbor_slots)  \
+  X(VALUE, int32_t, neighbor_room)    \
+  X(VALUE, int32_t, full_code)
+ORR_ARGUMENTS(orr_sort_neighbors, ORR_SORT_NEIGHBORS_FIELDS)
+
+ORR_FUNCTION void orr_sort_neighbors(const orr_sort_neighbors_args *args, int item) {
+  const int found = args->neighbors_found[item], count = found <= args->neighbor_room ? found : 0;
+  if (count < found) orr_raise(args->launch, args->full_code, -1, found);
+  args->neighbors_found[item] = 0;
+  args->neighbor_count[item] = count;
+  int32_t *list = &ORR_NEIGHBOR(args, item, 0);
+  for (int next = 1; next < count; next++) {
+    const int slot = list[next];
+    int place = next;
+    for (; place > 0 && list[place - 1] > slot; place--) list[place] = list[place - 1];
+    list[place] = slot;
+  }
+}
+
+/* A force's kernel file says this once. */
+#define ORR_ATOM_LIST_OPERATIONS                                                  \
+  ORR_ITEM_OP_ON(find_neighbors, orr_find_neighbors, ORR_FIND_NEIGHBORS_FIELDS) { \
+    orr_find_neighbors(args, item);                                               \
+  }                                                                               \
+  ORR_ITEM_OP_ON(sort_neighbors, orr_sort_neighbors, ORR_SORT_NEIGHBORS_FIELDS) { \
+    orr_sort_neighbors(args, item);                                               \
+  }
+
+#endif

@@ -1,0 +1,1 @@
+orrery_add_plugin(stillinger-weber SOURCES plugin.c KERNELS kernels.h)

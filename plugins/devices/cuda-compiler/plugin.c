@@ -1,0 +1,90 @@
+/* plugin.c: the CUDA device with a driver that compiles every kernel and launches none. With it, `orrery plugin test`
+ * finds errors in device code on a machine with no GPU. */
+#include <orrery/plugin.h>
+
+#include "device.h"
+#include "nvidia/compiler.h"
+#include "nvidia/libraries.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What kernels are planned and compiled for. */
+enum { ARCHITECTURE = 80, MULTIPROCESSORS = 108, MAX_SHARED_BYTES = 163 * 1024 };
+
+struct gpu {
+  cubin_compiler compiler;
+};
+
+orr_status gpu_open(orr_context *context, orr_target *target, gpu **opened) {
+  gpu *device = orr->allocate(context, 1, sizeof *device);
+  ORR_TRY(open_compiler(context, NEWEST_CUDA, &device->compiler));
+  device->compiler.architecture = ARCHITECTURE;
+  target->multiprocessors = MULTIPROCESSORS;
+  target->max_shared_bytes = MAX_SHARED_BYTES;
+  snprintf(target->description, sizeof target->description, "NVRTC alone, which computes nothing");
+  *opened = device;
+  return ORR_OK;
+}
+
+void gpu_close(gpu *device) {
+  (void)device;
+}
+
+void *gpu_allocate(gpu *device, size_t bytes) {
+  (void)device;
+  return malloc(bytes);
+}
+
+void gpu_release(gpu *device, void *data) {
+  (void)device;
+  free(data);
+}
+
+orr_status gpu_clear(gpu *device, void *data, size_t bytes) {
+  (void)device;
+  memset(data, 0, bytes);
+  return ORR_OK;
+}
+
+orr_status gpu_upload(gpu *device, void *data, const void *host, size_t bytes) {
+  (void)device;
+  memcpy(data, host, bytes);
+  return ORR_OK;
+}
+
+orr_status gpu_download(gpu *device, void *host, const void *data, size_t bytes) {
+  return gpu_upload(device, host, data, bytes);
+}
+
+orr_status gpu_compile(gpu *device, gpu_program *programs, int count) {
+  orr_context *context = device->compiler.context;
+  blob *cubins = orr->allocate(context, (size_t)count, sizeof *cubins);
+  const orr_status status = compile_cubins(&device->compiler, programs, count, cubins);
+  for (int k = 0; k < count; k++) {
+    programs[k].kernel = (gpu_kernel *)device; /* anything but NULL */
+    free(cubins[k].data);
+  }
+  orr->release(context, cubins);
+  return status;
+}
+
+orr_status gpu_record(gpu *device, const gpu_node *nodes, int count, gpu_graph **graph) {
+  (void)nodes, (void)count;
+  *graph = (gpu_graph *)device;
+  return ORR_OK;
+}
+
+orr_status gpu_launch(gpu *device, gpu_graph *graph) {
+  (void)device, (void)graph;
+  return ORR_OK;
+}
+
+void gpu_discard(gpu *device, gpu_graph *graph) {
+  (void)device, (void)graph;
+}
+
+static const orr_device device = {.rank = -1, CUDA_DEVICE_FUNCTIONS};
+
+ORR_PLUGIN(.name = "cuda-compiler", .summary = "Compiles the CUDA kernels, and runs none", .interface = &device,
+           CUDA_PLUGIN_FIELDS);

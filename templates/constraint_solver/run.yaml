@@ -1,0 +1,14 @@
+# A liquid of rigid dimers.
+plugins: [build/my-plugin.so]
+system:
+  lattice: {type: fcc, species: Ar, density: 1.4 g/mL, cells: [5, 5, 5]}
+forcefield:
+  cutoff: 1 nm
+  terms:
+    - {type: lennard-jones, parameters: {sigma: 0.34 nm, epsilon: 1 kJ/mol}}
+constraint_solver: {type: my-plugin, dimer_length: 0.38 nm}
+integrator: {type: leapfrog, timestep: 5 fs}
+thermostat: {type: v-rescale, temperature: 90 K}
+run: {steps: 2000, seed: 1}
+outputs:
+  - {type: energies, every: 100 steps}
