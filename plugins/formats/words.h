@@ -22,12 +22,18 @@ static inline bool next_line(word_reader *reader) {
   return found;
 }
 
+/* The bytes of a blank at `place`, or 0. Text copied from a web page has no-break spaces. */
+static inline int blank_length(const char *place, const char *end) {
+  if (place < end && (*place == ' ' || *place == '\t')) return 1;
+  return end - place >= 2 && place[0] == '\xC2' && place[1] == '\xA0' ? 2 : 0;
+}
+
 /* Stays on the line. A '!' begins a word, even right after another. */
 static inline bool next_word(word_reader *reader) {
   const char *end = reader->text.line + reader->text.length, *stop = reader->text.line + reader->column;
-  while (stop < end && (*stop == ' ' || *stop == '\t')) stop++;
+  while (blank_length(stop, end)) stop += blank_length(stop, end);
   reader->start = stop;
-  while (stop < end && *stop != ' ' && *stop != '\t' && (*stop != '!' || stop == reader->start)) stop++;
+  while (stop < end && !blank_length(stop, end) && (*stop != '!' || stop == reader->start)) stop++;
   reader->column = (size_t)(stop - reader->text.line);
   reader->length = (size_t)(stop - reader->start);
   const size_t kept = reader->length < WORD_SIZE ? reader->length : WORD_SIZE - 1;

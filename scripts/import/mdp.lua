@@ -49,7 +49,7 @@ local RENAMED = { nstxtcout = "nstxout-compressed", xtcgrps = "compressed-x-grps
 
 ---@param text string
 ---@return string
-local function trimmed(text) return text:match("^%s*(.*%S)") or "" end
+local function trimmed(text) return text:match(".*%S", text:find("%S") or #text + 1) or "" end
 
 ---@param path string
 ---@param text string

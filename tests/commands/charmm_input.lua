@@ -100,6 +100,7 @@ test.case("a damaged or unsupported file is refused with its line", function()
     { PRM, "nbxmod 5", "nbxmod 7", "NBXMOD" },
     { PRM, "eps 1.0", "eps 4.0", "EPS" },
     { PRM, "eps 1.0", "rdiel", "RDIEL" },
+    { PRM, "eps 1.0", "e41fac 0.5", "E41FAC" },
     { PRM, "%-0.1 1.9", "0.1 1.9", "positive" },
     { PRM, "END", "A B -0.5 2\nEND", "hydrogen%-bond" },
     { PRM, "BONDS", "BOND A A 300 1.5", "X%-PLOR" },
@@ -135,10 +136,10 @@ test.case("files in each other's places are refused", function()
                  "parameters")
 end)
 
-test.case("CRLF, tabs, a byte order mark, trailing blanks and no last newline change nothing", function()
+test.case("CRLF, tabs, no-break spaces, a byte order mark, trailing blanks and no last newline change nothing", function()
   local clean = command.orrery("energy job.yaml", 0)
   for _, path in ipairs { PSF, PRM, CRD } do
-    files.write(path, "\u{FEFF}" .. files.read(path):gsub(" +", "\t"):gsub("\n$", ""):gsub("\n", "  \r\n"))
+    files.write(path, "\u{FEFF}" .. files.read(path):gsub(" +", "\t\u{A0}"):gsub("\n$", ""):gsub("\n", "  \r\n"))
   end
   test.equal("the result", command.orrery("energy job.yaml", 0), clean)
 end)

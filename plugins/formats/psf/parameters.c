@@ -93,9 +93,13 @@ static orr_status read_hydrogen_bond(word_reader *reader) {
   return depth == 0 ? ORR_OK : orr_text_reject(&reader->text, "explicit hydrogen-bond terms are not supported");
 }
 
-/* The cutoff and its functions are left to the run file. */
+/* The cutoff, its functions and the pair list are left to the run file. */
+static const char *const idle_options[] = {
+    "ATOM", "GROU", "ELEC", "CDIE", "SHIF", "SWIT", "FSHI", "FSWI", "VDW",  "VATO", "VGRO", "VDIS", "VSHI", "VSWI",
+    "VFSW", "CUTN", "CTOF", "CTON", "CTEX", "WMIN", "WRNM", "BYGR", "BYCU", "BYCB", "NOEX", "NOEW", "INBF", NULL};
+
 static orr_status read_nonbonded_option(library *self, word_reader *reader) {
-  double dielectric = 1;
+  double number = 1;
   if (is_keyword(reader, "NBXM")) {
     next_argument(reader);
     if (!word_as_integer(reader, &self->nbxmod) || !self->nbxmod || abs(self->nbxmod) > 5)
@@ -105,12 +109,12 @@ static orr_status read_nonbonded_option(library *self, word_reader *reader) {
     return take_real(reader, "the value of E14FAC", &self->e14fac);
   } else if (word_is(reader, "EPS")) {
     next_argument(reader);
-    if (!word_as_real(reader, &dielectric) || dielectric != 1)
+    if (!word_as_real(reader, &number) || number != 1)
       return reject_word(reader, "an EPS of 1, as no other is supported");
-  } else if (is_keyword(reader, "RDIE")) {
-    return orr_text_reject(&reader->text, "RDIEL, a dielectric that grows with distance, is not supported");
   } else if (is_keyword(reader, "GEOM") || is_keyword(reader, "ARIT")) {
     self->geometric = is_keyword(reader, "GEOM");
+  } else if (!is_any_keyword(reader, idle_options) && !word_as_real(reader, &number)) {
+    return orr_text_reject(&reader->text, "the NONBONDED option %s is unknown or not supported", reader->word);
   }
   return ORR_OK;
 }

@@ -1,0 +1,1 @@
+system: {topology: small.psf, coordinates: small.crd, parameters: [input.str]}

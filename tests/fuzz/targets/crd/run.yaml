@@ -1,0 +1,1 @@
+system: {topology: small.psf, coordinates: input.crd, parameters: [small.str]}

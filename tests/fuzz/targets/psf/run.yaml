@@ -1,0 +1,1 @@
+system: {topology: input.psf, coordinates: small.crd, parameters: [small.str]}
