@@ -92,7 +92,6 @@ static void print_keys(workspace *work, const layout *style, const orr_plugin *p
   EACH_PARAMETER(row, plugin->parameters) print_key(work, style, row);
   if (!has_keys && !term) puts("It has no keys.");
   if (!term) return;
-  if (term->column_help) printf("Columns: %s.\n", shown(work, style, term->column_help));
   if (term->parameters && !style->is_markdown)
     puts("In an item of forcefield.terms, its parameters go under parameters, per_type, per_atom or per_term.");
   print_term_parameters(work, style, "Parameters", term->parameters);

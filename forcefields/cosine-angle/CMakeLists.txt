@@ -1,1 +1,1 @@
-orrery_add_plugin(cosine-angle SOURCES plugin.c KERNELS term.h)
+orrery_add_plugin(cosine-angle cosine-angle.c)

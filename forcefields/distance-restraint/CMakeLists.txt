@@ -1,1 +1,1 @@
-orrery_add_plugin(distance-restraint SOURCES plugin.c KERNELS term.h)
+orrery_add_plugin(distance-restraint distance-restraint.c)

@@ -1,1 +1,1 @@
-orrery_add_plugin(lennard-jones-c4 SOURCES plugin.c KERNELS term.h)
+orrery_add_plugin(lennard-jones-c4 lennard-jones-c4.c)

@@ -1,1 +1,1 @@
-orrery_add_plugin(morse-bond SOURCES plugin.c KERNELS term.h)
+orrery_add_plugin(morse-bond morse-bond.c)

@@ -1,1 +1,1 @@
-orrery_add_plugin(quartic-angle SOURCES plugin.c KERNELS term.h)
+orrery_add_plugin(quartic-angle quartic-angle.c)

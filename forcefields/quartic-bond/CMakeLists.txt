@@ -1,1 +1,1 @@
-orrery_add_plugin(quartic-bond SOURCES plugin.c KERNELS term.h)
+orrery_add_plugin(quartic-bond quartic-bond.c)

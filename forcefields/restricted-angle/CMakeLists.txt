@@ -1,1 +1,1 @@
-orrery_add_plugin(restricted-angle SOURCES plugin.c KERNELS term.h cosine.h)
+orrery_add_plugin(restricted-angle restricted-angle.c KERNELS cosine.h)

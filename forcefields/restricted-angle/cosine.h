@@ -4,16 +4,12 @@
 
 #include <orrery/kernel/listed.h>
 
-typedef struct ORR_ALIGNED(2 * sizeof(orr_real)) {
-  orr_real k, cosine0;
-} restricted_parameters;
-
-ORR_FUNCTION orr_listed_result restricted_cosine(orr_real x, restricted_parameters p) {
+ORR_FUNCTION orr_listed_result restricted_cosine(orr_real x, orr_real k, orr_real cosine0) {
   orr_real sine, cosine;
   orr_sincos(x, &sine, &cosine);
   const orr_real least = ORR_R(1e-6), inverse_sine = 1 / (orr_abs(sine) < least ? least : sine);
-  const orr_real bend = (cosine - p.cosine0) * inverse_sine;
-  return orr_listed(ORR_R(0.5) * p.k * bend * bend, -p.k * bend * (1 + bend * cosine * inverse_sine));
+  const orr_real bend = (cosine - cosine0) * inverse_sine;
+  return orr_listed(ORR_R(0.5) * k * bend * bend, -k * bend * (1 + bend * cosine * inverse_sine));
 }
 
 #endif

@@ -1,1 +1,1 @@
-orrery_add_plugin(restricted-torsion SOURCES plugin.c KERNELS term.h ../restricted-angle/cosine.h)
+orrery_add_plugin(restricted-torsion restricted-torsion.c KERNELS ../restricted-angle/cosine.h)

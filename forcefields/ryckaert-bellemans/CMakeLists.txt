@@ -1,1 +1,1 @@
-orrery_add_plugin(ryckaert-bellemans SOURCES plugin.c KERNELS term.h)
+orrery_add_plugin(ryckaert-bellemans ryckaert-bellemans.c)

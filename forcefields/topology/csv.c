@@ -31,9 +31,17 @@ static int split(csv_file *file, char *copy) {
   return -1;
 }
 
+/* A spreadsheet's errors, such as #DIV/0! and #N/A, are no comments. */
+static bool is_comment(const char *line) {
+  line += strspn(line, " \t\"");
+  if (*line != '#') return false;
+  const size_t word = strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+  return strncmp(line, "#N/A", 4) != 0 && !(word && (line[1 + word] == '!' || line[1 + word] == '?'));
+}
+
 static bool next_line(csv_file *file) {
   while (orr_text_next_filled(&file->text))
-    if (file->text.line[strspn(file->text.line, " \t\"")] != '#') return true;
+    if (!is_comment(file->text.line)) return true;
   return false;
 }
 

@@ -93,7 +93,7 @@ static orr_status fill_row(const pair_source *source, int64_t first, int64_t sec
                          of->declared[k]->is_curve ? "" : ", or name a rule under `mixing`");
   }
   overlay(of, named, values);
-  return store_row(of, row, values, atoms, 2);
+  return store_row(of, row, values, atoms, first == second ? 1 : 2);
 }
 
 static bool is_selected(const item *of, int a, int b) {

@@ -13,7 +13,7 @@ void give_table(const item *of, int64_t count) {
 
 int list_parameters(const orr_term *form, const orr_term_parameter **list) {
   int count = 0;
-  for (; form->parameters && count < given_columns(form); count++) list[count] = form->parameters + count;
+  for (; count < given_columns(form); count++) list[count] = form->parameters + count;
   for (const orr_term_parameter *other = form->alternative ? form->alternative->parameters : NULL;
        other && other->name && count < MAX_VALUES; other++)
     list[count++] = other;

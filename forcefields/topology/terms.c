@@ -69,7 +69,7 @@ void append_term(term **list, term *last) {
 
 int given_columns(const orr_term *form) {
   int count = 0;
-  while (count < form->columns && !(form->parameters && form->parameters[count].is_derived)) count++;
+  while (count < form->columns && !form->parameters[count].is_derived) count++;
   return count;
 }
 
@@ -79,6 +79,7 @@ orr_status match_terms(forcefield *self, orr_context *context) {
     const orr_plugin *plugin = orr->find_plugin(context, table->form);
     if (!plugin || plugin->kind != ORR_TERM) continue;
     const orr_term *form = plugin->interface;
+    if (!form->parameters) return orr->reject(context, "", "the plugin %s does not name its parameters", plugin->name);
     if ((int)form->geometry != table->arity || given_columns(form) != table->columns)
       return orr->reject(context, "",
                          "the topology's %s table has %d atoms and %d parameters a row; the plugin takes %d and %d",
@@ -143,6 +144,7 @@ bool term_vanishes(const term *of, const double *given) {
   double derived[MAX_COLUMNS];
   bool has_zero = false;
   for (int k = 0; k < of->table->columns; k++) has_zero |= given[k] == 0;
+  if (of->form->vanishes_made) return derive_row(of, given, derived) && of->form->vanishes_made(of->self, derived);
   if (!has_zero || of->form->geometry == ORR_ON_POSITIONS || !derive_row(of, given, derived)) return false;
   for (int k = 0; k < samples; k++) {
     const term_value value = term_at_time(of, derived, sample_point(of, k, samples), times[k % 3]);

@@ -1,1 +1,1 @@
-orrery_add_plugin(torsion-restraint SOURCES plugin.c KERNELS term.h)
+orrery_add_plugin(torsion-restraint torsion-restraint.c)

@@ -103,6 +103,7 @@ function amber.topology(model)
     { "ATOMIC_NUMBER", INTEGERS, field(model.kinds, "element") },
     { "MASS", REALS, field(model.kinds, "mass") },
     { "ATOM_TYPE_INDEX", INTEGERS, types },
+    { "AMBER_ATOM_TYPE", NAMES, field(model.kinds, "name") },
     { "NUMBER_EXCLUDED_ATOMS", INTEGERS, exclusion_counts },
     { "NONBONDED_PARM_INDEX", INTEGERS, indices },
     { "RESIDUE_LABEL", NAMES, field(model.residues, "name") },

@@ -44,7 +44,6 @@ typedef struct orr_term {
   int columns; /* of the kernel's row, derived ones included */
   /* One for each column. Any after those are constants, which `make` has read from the item's `parameters`. */
   const orr_term_parameter *parameters;
-  const char *column_help;
   const orr_term_alternative *alternative;
   /* Optional: the distance or angle at rest, for a term that a constraint may replace. */
   double (*rest)(const double *row);
@@ -60,6 +59,8 @@ typedef struct orr_term {
   const orr_module *module;                           /* holds the operation "term"; NULL for the plugin's own */
   const orr_binding *with;                            /* numbers for further fields of that operation */
   void (*derive_made)(const void *self, double *row); /* as `derive` */
+  /* Whether a derived row has no energy at any place and time. Without it, pair terms are judged by samples. */
+  bool (*vanishes_made)(const void *self, const double *row);
 } orr_term;
 
 #endif

@@ -231,13 +231,4 @@ ORR_FUNCTION orr_links orr_batch_links(int arity, const orr_batch *links, int la
 #define ORR_ANGLE_FUNCTION(PARAMETERS) ORR_TERM_DECLARATIONS(3, PARAMETERS) ORR_LISTED_DRIVER(3, orr_four_atoms, theta)
 #define ORR_DIHEDRAL_FUNCTION(PARAMETERS) ORR_TERM_DECLARATIONS(4, PARAMETERS) ORR_LISTED_DRIVER(4, orr_four_atoms, phi)
 
-/* The same from a function and its struct. */
-#define ORR_LISTED_TERM(arity, atoms_type, function, parameters_type)           \
-  ORR_TERM_ON_STRUCT(parameters_type) ORR_LISTED_DRIVER(arity, atoms_type, x) { \
-    return function(x, p);                                                      \
-  }
-#define ORR_BOND_TERM(function, parameters_type) ORR_LISTED_TERM(2, orr_two_atoms, function, parameters_type)
-#define ORR_ANGLE_TERM(function, parameters_type) ORR_LISTED_TERM(3, orr_four_atoms, function, parameters_type)
-#define ORR_DIHEDRAL_TERM(function, parameters_type) ORR_LISTED_TERM(4, orr_four_atoms, function, parameters_type)
-
 #endif

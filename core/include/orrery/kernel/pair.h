@@ -95,6 +95,12 @@ ORR_FUNCTION orr_interaction orr_interact(const orr_pair_args *args, orr_pair_mo
   return sum;
 }
 
+/* A cluster's row as far as it matters: with no Coulomb part, only entries of an active type do. */
+ORR_FUNCTION orr_row orr_needed_part(const orr_pair_args *args, orr_row row) {
+  if (args->coulomb_scale == 0) row.end = row.active_end;
+  return row;
+}
+
 /* For a wide row, in which the term's columns are followed by `quadratic` and `cubic`: a force switch adds these
  * powers of r - switch_start to the force. A `quadratic` of ORR_PAIR_OFF turns the pair off.
  * A GPU compiles only the parts that are asked for. A CPU takes all of them, and the others change nothing. */
@@ -182,13 +188,5 @@ ORR_FUNCTION orr_pair_result orr_modify_pair(const orr_pair_args *args, orr_real
   ORR_TERM_DECLARATIONS(0, PARAMETERS) \
   ORR_PAIR_DRIVER                      \
   ORR_PAIR_SIGNATURE
-
-/* The same from a function and its struct. */
-#define ORR_PAIR_TERM(function, parameters_type) \
-  ORR_TERM_ON_STRUCT(parameters_type)            \
-  ORR_PAIR_DRIVER                                \
-  ORR_PAIR_SIGNATURE {                           \
-    return function(r2, inverse_r, p);           \
-  }
 
 #endif

@@ -247,7 +247,7 @@ ORR_FUNCTION int orr_vectors_before(int end, int first) {
 
 ORR_FUNCTION void orr_load_batch(const orr_pair_args *args, const orr_home_atoms *home, int first,
                                  orr_row_batch *batch) {
-  const orr_row row = args->rows[home->cluster];
+  const orr_row row = orr_needed_part(args, args->rows[home->cluster]);
   const orr_triangle tick = args->box->tick;
   const orr_entry_bits *entries = args->entries + (ptrdiff_t)home->cluster * args->row_stride + first;
   const ptrdiff_t end = orr_vectors_before(row.end, first);
@@ -313,7 +313,7 @@ ORR_FUNCTION void orr_choose_sweep(const orr_pair_args *args, orr_pair_source te
 
 ORR_FUNCTION void orr_meet_row(const orr_pair_args *args, orr_pair_source term, orr_home_atoms *home, double *sums) {
   orr_row_batch batch;
-  for (int first = 0; first < args->rows[home->cluster].end; first += ORR_BATCH_ENTRIES) {
+  for (int first = 0; first < orr_needed_part(args, args->rows[home->cluster]).end; first += ORR_BATCH_ENTRIES) {
     orr_load_batch(args, home, first, &batch);
     if (args->wants_energy || args->wants_virial) {
       ORR_UNROLLED (int k = 0; k < ORR_PAIR_SUMS; k++) home->sums[k] = orr_broadcast(0);

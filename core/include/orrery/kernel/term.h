@@ -29,24 +29,16 @@
 #define ORR_PARAMETER_ROW(name, unit_text, help_text, ...) \
   {#name, .unit = (unit_text), .help = (help_text), __VA_ARGS__},
 
-#define ORR_TERM_LOAD                                           \
-  ORR_FUNCTION term_parameters term_load(const orr_real *row) { \
-    return *(const term_parameters *)row;                       \
-  }
-
 /* Defines term_parameters, term_columns and term_load. Rows are aligned so that a GPU reads four words at once. */
 #define ORR_TERM_DECLARATIONS(geometry, PARAMETERS)                                       \
   enum { PARAMETERS(ORR_PARAMETER_INDEX) term_columns };                                  \
   typedef struct ORR_ALIGNED((term_columns <= 2 ? term_columns : 4) * sizeof(orr_real)) { \
     PARAMETERS(ORR_PARAMETER_MEMBER)                                                      \
   } term_parameters;                                                                      \
-  ORR_TERM_LOAD                                                                           \
+  ORR_FUNCTION term_parameters term_load(const orr_real *row) {                           \
+    return *(const term_parameters *)row;                                                 \
+  }                                                                                       \
   ORR_TERM_TABLE(geometry, PARAMETERS)
-
-#define ORR_TERM_ON_STRUCT(parameters_type)                           \
-  typedef parameters_type term_parameters;                            \
-  enum { term_columns = sizeof(term_parameters) / sizeof(orr_real) }; \
-  ORR_TERM_LOAD
 
 /* Defines orr_op.evaluate, whose body sees `point` and `parameters`. */
 #if ORR_DOUBLE && !ORR_GPU
