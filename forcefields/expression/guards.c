@@ -5,34 +5,28 @@
 #include <stdbool.h>
 #include <string.h>
 
-#define BETWEEN_GUARDS(token) \
-  { token, " |" GUARD " " token " " GUARD "| " }
-#define BEFORE_GUARD(token) \
-  { token, token " " GUARD "| " }
-#define AS_RELATION(token, name) \
-  { token, " ~" RELATION name "~ " }
-
 /* Tokens with no replacement would upset the guards' precedence, or make long strings. */
 static const struct {
   const char *token, *replacement;
 } rewrites[] = {
-    BETWEEN_GUARDS("and"),
-    BETWEEN_GUARDS("or"),
-    BETWEEN_GUARDS("=="),
-    BETWEEN_GUARDS("~="),
-    BEFORE_GUARD("if"),
-    BEFORE_GUARD("elseif"),
-    BEFORE_GUARD("while"),
-    BEFORE_GUARD("until"),
-    BEFORE_GUARD("["),
-    AS_RELATION("<", "lt"),
-    AS_RELATION("<=", "le"),
-    AS_RELATION(">", "gt"),
-    AS_RELATION(">=", "ge"),
+    {"and", " |" LOGIC_GUARD " and " LOGIC_GUARD "| "},
+    {"or", " |" LOGIC_GUARD " or " LOGIC_GUARD "| "},
+    {"not", "not " GUARD "^ "},
+    {"==", " |" GUARD " == " GUARD "| "},
+    {"~=", " |" GUARD " ~= " GUARD "| "},
+    {"if", "if " GUARD "| "},
+    {"elseif", "elseif " GUARD "| "},
+    {"while", "while " GUARD "| "},
+    {"until", "until " GUARD "| "},
+    {"[", "[" GUARD "| ("},
+    {"]", ")]"},
+    {"<", " ~" RELATION "lt~ "},
+    {"<=", " ~" RELATION "le~ "},
+    {">", " ~" RELATION "gt~ "},
+    {">=", " ~" RELATION "ge~ "},
     {"|", NULL},
     {"~", NULL},
     {"..", NULL},
-    {"not", "not " GUARD "^ "},
 };
 
 /* The end of a long bracket such as [==[ ]==] that opens at `at`, or NULL if none does. */

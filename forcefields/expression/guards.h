@@ -6,6 +6,7 @@
  *   not a              not GUARD^ a
  *   a < b              a ~RELATION_lt~ b
  *
+ * `and` and `or` get LOGIC_GUARD, which lets a traced number pass: like any number, it is true.
  * These operators bind just more tightly than what they guard, so the formula keeps its meaning and its lines. */
 #ifndef EXPRESSION_GUARDS_H
 #define EXPRESSION_GUARDS_H
@@ -13,6 +14,7 @@
 #include <lauxlib.h>
 
 #define GUARD "_guard"
+#define LOGIC_GUARD "_logic_guard"
 #define RELATION "_relation_"
 
 /* Pushes the guarded form of valid Lua text, or raises an error. */

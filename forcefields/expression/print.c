@@ -3,6 +3,7 @@
 #include "print.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum { MOST_IN_A_LINE = 5 }; /* operations */
@@ -20,6 +21,17 @@ static binding binding_of(operation op) {
   return strchr(code, '?') ? AS_CHOICE : strpbrk(code, "+-") ? AS_SUM : AS_PRODUCT;
 }
 
+static operation printed_op(const printer *p, int node) {
+  const graph_node *n = p->g->nodes + node;
+  return n->op == OP_WHOLE_POWER && p->g->nodes[n->operand[1]].number == -1 ? OP_RECIPROCAL : n->op;
+}
+
+static bool is_root(node_list roots, int node) {
+  for (int k = 0; k < roots.count; k++)
+    if (roots.nodes[k] == node) return true;
+  return false;
+}
+
 static bool is_double(const printer *p, int node) {
   return p->g->nodes[node].depends == ON_TIME;
 }
@@ -31,8 +43,11 @@ static void print_number(FILE *out, double number, bool in_double) {
     snprintf(text, sizeof text, "%.*g", digits, number);
     if (strtod(text, NULL) == number) break;
   }
+  const double inverse = round(1 / number);
   if (in_double)
     fprintf(out, strpbrk(text, ".e") ? "%s" : "%s.0", text);
+  else if (strlen(text) > 10 && fabs(inverse) < 1000 && 1 / inverse == number)
+    fprintf(out, "ORR_R(1.0 / %g)", inverse);
   else
     fprintf(out, "ORR_R(%s)", text);
 }
@@ -44,7 +59,7 @@ static void print_operand(const printer *p, int node, bool in_double, binding lo
   const graph_node *n = p->g->nodes + node;
   const bool is_cast = is_double(p, node) && !in_double;
   const bool is_inline = n->op > OP_INPUT && !p->local_of[node];
-  const bool is_enclosed = is_cast || (is_inline && binding_of(n->op) > loosest);
+  const bool is_enclosed = is_cast || (is_inline && binding_of(printed_op(p, node)) > loosest);
   fputs(is_cast ? "ORR_R(" : is_enclosed ? "(" : "", p->out);
   if (n->op == OP_CONSTANT)
     print_number(p->out, n->number, in_double);
@@ -68,7 +83,7 @@ static binding room_at(const char *code, const char *at) {
 static void print_operation(const printer *p, int node) {
   const graph_node *n = p->g->nodes + node;
   const bool in_double = is_double(p, node);
-  const char *code = in_double && n->op == OP_RSQRT ? "(1 / sqrt(a))" : code_of(n->op);
+  const char *code = in_double && n->op == OP_RSQRT ? "(1 / sqrt(a))" : code_of(printed_op(p, node));
   if (in_double && !strncmp(code, "orr_", strlen("orr_"))) code += strlen("orr_");
   if (in_double && n->op == OP_ABS) fputc('f', p->out);
   for (const char *at = code; *at; at++) {
@@ -89,7 +104,7 @@ void print_locals(printer *p, node_list roots) {
     const graph_node *n = g->nodes + node;
     if (!p->uses[node] || n->op <= OP_INPUT) continue;
     length[node] = 1 + length[n->operand[0]] + length[n->operand[1]] + length[n->operand[2]];
-    if (p->uses[node] == 1 && !n->name && length[node] < MOST_IN_A_LINE) continue;
+    if (p->uses[node] == 1 && !n->name && (length[node] < MOST_IN_A_LINE || is_root(roots, node))) continue;
     length[node] = 0;
     p->local_of[node] = n->name ? -1 : ++local_count;
     fprintf(p->out, "  const %s ", is_double(p, node) ? "double" : "orr_real");

@@ -84,3 +84,28 @@ void program_run(const program *code, double time, const double *inputs, double 
   run_steps(code, code->uniform_end, code->end, registers);
   for (int k = 0; k < code->result_count; k++) results[k] = registers[code->results[k]];
 }
+
+static bool gives_zero(operation op, bool a, bool b, bool c) {
+  switch (op) {
+  case OP_ADD:
+  case OP_SUBTRACT: return a && b;
+  case OP_MULTIPLY: return a || b;
+  case OP_MULTIPLY_ADD: return (a || b) && c;
+  case OP_WHERE: return a ? c : b && c;
+  case OP_SQRT:
+  case OP_ABS: return a;
+  default: return false;
+  }
+}
+
+bool program_vanishes(const program *code, const bool *is_zero_input) {
+  bool is_zero[MAX_UNIFORMS + MAX_WORKING] = {0};
+  for (int k = 1; k < code->uniform_count; k++) is_zero[k] = code->constants[k] == 0;
+  memcpy(is_zero + code->uniform_count, is_zero_input, (size_t)code->input_count * sizeof *is_zero);
+  for (const instruction *step = code->steps; step < code->steps + code->end; step++)
+    is_zero[step->result] =
+        gives_zero(step->op, is_zero[step->operand[0]], is_zero[step->operand[1]], is_zero[step->operand[2]]);
+  for (int k = 0; k < code->result_count; k++)
+    if (!is_zero[code->results[k]]) return false;
+  return true;
+}

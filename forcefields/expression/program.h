@@ -28,6 +28,8 @@ typedef struct {
 
 /* Fills the first uniform_count registers. */
 void program_uniforms(const program *code, double time, double *registers);
+/* Whether its form alone makes every result zero, given which inputs are. */
+bool program_vanishes(const program *code, const bool *is_zero_input);
 void program_run(const program *code, double time, const double *inputs, double *results);
 
 #endif

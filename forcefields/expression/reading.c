@@ -187,9 +187,9 @@ orr_status read_expression(reading *r) {
   if (r->name_count == MAX_NAMES)
     return orr->reject_at(r->context, r->item, "an expression may have about %d parameters at most", MAX_NAMES - 16);
   ORR_TRY(check_unused(r));
-  /* A row cannot be empty, and with zeros it can turn a pair off. */
-  if (!r->given_count)
-    f->energy = multiply(&f->graph, f->energy, add_given(r, (orr_term_parameter){"weight", .fallback = "1"}));
+  /* A row cannot be empty, and with zeros it can turn a pair off. No folded parameter can have this name. */
+  const orr_term_parameter weight = {r->folds_globals ? "(weight)" : "weight", .fallback = "1"};
+  if (!r->given_count) f->energy = multiply(&f->graph, f->energy, add_given(r, weight));
   if (r->given_count <= column_limit(r->geometry)) return ORR_OK;
   return orr->reject_at(r->context, energy, "at most %d parameters may differ from atom to atom, and this has %d",
                         column_limit(r->geometry), r->given_count);

@@ -38,8 +38,7 @@ static void write_function(FILE *out, const reading *r) {
   fprintf(out, "ORR_%s_FUNCTION(PARAMETERS) {\n", geometries[r->geometry].macro);
   print_locals(&p, (node_list){f->outputs, f->output_count});
   const char *slope = f->on_pairs ? "force_over_r" : "slope";
-  for (int k = f->variable_count; k >= 0; k--) {
-    const int output = k == f->variable_count ? k : f->variable_count - 1 - k;
+  for (int output = 0; output < f->output_count; output++) {
     const bool has_axis = f->variable_count > 1 && output < f->variable_count;
     fprintf(out, "  const orr_real %s%s%s = ", output == f->variable_count ? "energy" : slope, has_axis ? "_" : "",
             has_axis ? axes[output] : "");

@@ -15,9 +15,9 @@ typedef struct {
 } relation;
 
 static int refuse_branch(lua_State *lua) {
-  return luaL_error(lua, "a value that varies with the atoms or the time cannot steer `if`, `while`, `and`, `or`, "
-                         "`not`, `==` or an index, and a comparison of such values is only for where(); "
-                         "write where(r < 0.5, a, b), which is a where the comparison holds and b elsewhere");
+  return luaL_error(lua, "an expression cannot branch on a value that varies with the atoms or the time, nor test it "
+                         "with == or use it as an index; write where(r < 0.5, a, b), which is a where the comparison "
+                         "holds and b elsewhere");
 }
 
 static int push_traced(lua_State *lua, int node, const char *type) {
@@ -188,10 +188,11 @@ static int on_relation(lua_State *lua) {
   return 1;
 }
 
-/* Returns the operand that is not the guard. */
+/* Returns the operand that is not the guard. Its upvalues are the guard, and whether traced numbers pass. */
 static int on_guard(lua_State *lua) {
   const int guarded = lua_rawequal(lua, 1, lua_upvalueindex(1)) ? 2 : 1;
-  if (lua_isuserdata(lua, guarded)) return refuse_branch(lua);
+  const bool passes = lua_toboolean(lua, lua_upvalueindex(2)) && luaL_testudata(lua, guarded, VALUE);
+  if (lua_isuserdata(lua, guarded) && !passes) return refuse_branch(lua);
   lua_pushvalue(lua, guarded);
   return 1;
 }
@@ -210,20 +211,22 @@ static void define_traced(lua_State *lua, const char *type) {
   lua_pop(lua, 1);
 }
 
-static void define_guard(lua_State *lua) {
+static void define_guard(lua_State *lua, const char *name, bool passes_numbers) {
   static const luaL_Reg methods[] = {{"__bor", on_guard}, {"__pow", on_guard}, {0}};
   lua_newtable(lua);
   lua_newtable(lua);
   lua_pushvalue(lua, -2);
-  luaL_setfuncs(lua, methods, 1);
+  lua_pushboolean(lua, passes_numbers);
+  luaL_setfuncs(lua, methods, 2);
   lua_setmetatable(lua, -2);
-  lua_setglobal(lua, GUARD);
+  lua_setglobal(lua, name);
 }
 
 void open_values(lua_State *lua) {
   define_traced(lua, VALUE);
   define_traced(lua, CONDITION);
-  define_guard(lua);
+  define_guard(lua, GUARD, false);
+  define_guard(lua, LOGIC_GUARD, true);
   luaL_newmetatable(lua, HALF_RELATION);
   set_closure(lua, "__bxor", on_relation, NULL);
   lua_pop(lua, 1);
