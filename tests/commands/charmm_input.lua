@@ -139,7 +139,8 @@ end)
 test.case("CRLF, tabs, no-break spaces, a byte order mark, trailing blanks and no last newline change nothing", function()
   local clean = command.orrery("energy job.yaml", 0)
   for _, path in ipairs { PSF, PRM, CRD } do
-    files.write(path, "\u{FEFF}" .. files.read(path):gsub(" +", "\t\u{A0}"):gsub("\n$", ""):gsub("\n", "  \r\n"))
+    local spaced = files.read(path):gsub(" +", "\t\u{A0}")
+    files.write(path, "\u{FEFF}" .. spaced:gsub("\n$", ""):gsub("\n", "  \r\n"))
   end
   test.equal("the result", command.orrery("energy job.yaml", 0), clean)
 end)

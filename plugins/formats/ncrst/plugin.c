@@ -133,7 +133,7 @@ static orr_status read_box(const restart *file, orr_system *system) {
     return keep_topology_box(file->context, file->path, system)
                ? ORR_OK
                : orr->reject(file->context, NULL, "%s: the topology is periodic, but this file has no box", file->path);
-  double cell[6];
+  double cell[6] = {0};
   ORR_TRY(read_variable(file, "cell_lengths", 0, "angstrom", 1, cell));
   ORR_TRY(read_variable(file, "cell_angles", 0, "degree", 1, cell + 3));
   if (take_box(file->context, file->path, cell, system)) return ORR_OK;

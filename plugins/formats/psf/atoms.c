@@ -33,11 +33,11 @@ static orr_status read_labels(psf *file, int32_t atom, orr_name *residue_id) {
   ORR_TRY(read_label(reader, "a residue's name", &system->residue_name[atom]));
   ORR_TRY(read_label(reader, "an atom's name", &system->atom_name[atom]));
   system->residue_number[atom] = (int32_t)strtol(residue_id->text, NULL, 10);
-  if (atom)
-    system->residue[atom] =
-        system->residue[atom - 1] + (strcmp(residue_id->text, last_id.text) ||
-                                     strcmp(system->segment_name[atom].text, system->segment_name[atom - 1].text) ||
-                                     strcmp(system->residue_name[atom].text, system->residue_name[atom - 1].text));
+  if (!atom) return ORR_OK;
+  const bool continues = !strcmp(residue_id->text, last_id.text) &&
+                         !strcmp(system->segment_name[atom].text, system->segment_name[atom - 1].text) &&
+                         !strcmp(system->residue_name[atom].text, system->residue_name[atom - 1].text);
+  system->residue[atom] = system->residue[atom - 1] + !continues;
   return ORR_OK;
 }
 
