@@ -136,7 +136,7 @@ test.case("files in each other's places are refused", function()
                  "parameters")
 end)
 
-test.case("CRLF, tabs, no-break spaces, a byte order mark, trailing blanks and no last newline change nothing", function()
+test.case("CRLF, odd blanks, a byte order mark, trailing blanks and no last newline change nothing", function()
   local clean = command.orrery("energy job.yaml", 0)
   for _, path in ipairs { PSF, PRM, CRD } do
     local spaced = files.read(path):gsub(" +", "\t\u{A0}")
