@@ -14,7 +14,7 @@
 void *grown(orr_context *context, void *items, size_t size, int64_t *capacity, int64_t wanted);
 
 #define RESERVE(context, list, more)                                                                             \
-  ((list).count + (int64_t)(more) > (list).capacity                                                              \
+  (!(list).items || (list).count + (int64_t)(more) > (list).capacity                                             \
        ? (void)((list).items = grown(context, (list).items, sizeof(__typeof__(*(list).items)), &(list).capacity, \
                                      (list).count + (int64_t)(more)))                                            \
        : (void)0)
