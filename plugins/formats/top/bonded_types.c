@@ -40,10 +40,13 @@ static entry_key reversed(entry_key key) {
   return result;
 }
 
-static int32_t add_entry(topology *top, const entry_key *key, int32_t values) {
-  bonded_entry *entry = APPEND(top->context, top->entries);
+static void set_entry(bonded_entry *entry, const entry_key *key, int32_t values) {
   *entry = (bonded_entry){.values = values, .next = ABSENT};
   memcpy(entry->types, key->types, sizeof entry->types);
+}
+
+static int32_t add_entry(topology *top, const entry_key *key, int32_t values) {
+  set_entry(APPEND(top->context, top->entries), key, values);
   return (int32_t)top->entries.count - 1;
 }
 
@@ -84,7 +87,7 @@ static orr_status store_entries(topology *top, const function *of, entry_key key
     else if (is_multiple)
       ORR_TRY(add_term(top, &directions[k], *entry, values));
     else
-      top->entries.items[*entry] = top->entries.items[add_entry(top, &directions[k], values)];
+      set_entry(&top->entries.items[*entry], &directions[k], values);
   }
   if (key.listing == DIHEDRALS && key.number == 1)
     top->last_dihedral_entry = map_get(&top->entry_of_types, &key, sizeof key);
