@@ -84,7 +84,7 @@ static orr_status run_batch(orr_sim *sim, const step_kind *kinds, int count, boo
 orr_status run_outside_time(orr_sim *sim, step_kind kind, orr_fault *unrepaired) {
   if (unrepaired) *unrepaired = (orr_fault){0};
   for (int attempt = 1;; attempt++) {
-    orr_fault fault;
+    orr_fault fault = {0};
     ORR_TRY(run_batch(sim, &kind, 1, kind.action != 0, &fault));
     if (!fault.code) return ORR_OK;
     if (repair(sim, &fault, attempt) == ORR_OK) continue;
@@ -144,7 +144,7 @@ orr_status sim_advance(orr_sim *sim, int64_t steps) {
     const int64_t room = SMALLER(ORR_EPOCH - sim->step % ORR_EPOCH, sim->batch - sim->step % FIRST_BATCH);
     const int count = (int)SMALLER(end - sim->step, room);
     for (int k = 0; k < count; k++) kinds[k] = dynamics_step(sim, sim->step + k);
-    orr_fault fault;
+    orr_fault fault = {0};
     ORR_TRY(run_batch(sim, kinds, count, false, &fault));
     const int64_t reached = fault.code ? fault.step : sim->step + count;
     attempt = reached > sim->step ? 1 : attempt + 1;

@@ -61,6 +61,7 @@ end
 test.case("drawn velocities have the exact temperature, and no net motion", function()
   local model = systems.solution()
   local sim = simulation.load(model, DRAWN)
+  sim:run(0)
   local energy = sim:energy()
   local now, twice_kinetic = simulation.snapshot(model, sim), 0
   local freedoms = 3 * #model.kinds - #constrained_bonds(model) - 6

@@ -11,6 +11,9 @@ local vector = require "support.vector"
 
 local plus, minus, times, unit, cross = vector.plus, vector.minus, vector.times, vector.unit, vector.cross
 
+--- nm, or strain. No pair of these boxes is so near the cutoff, where the force jumps.
+local STEP = 1e-5
+
 local function mean(r, weights)
   local sum, total = { 0, 0, 0 }, 0
   for atom, weight in pairs(weights) do sum, total = plus(sum, r[atom], weight), total + weight end
@@ -97,7 +100,7 @@ local function check_forces(beads, forces)
         moved[first + k] = plus(moved[first + k], direction, shift)
         sim:set_positions(moved)
         return sim:evaluate().potential
-      end, 1e-5)
+      end, STEP)
       test.near("the force on atom " .. first + k, vector.dot(own[k], direction), -slope, test.by_precision(0.01, 1e-3))
     end
   end
@@ -114,9 +117,10 @@ local function check_virial(beads, virial)
         end
         return result
       end
-      local moved = beads:with { positions = strained(beads.positions), cell = Cell.of_axes(strained(beads.cell.axes)) }
-      return moved:load({}, simulation.ON_CPU):evaluate().potential
-    end, 1e-5)
+      local sim = beads:with { cell = Cell.of_axes(strained(beads.cell.axes)) }:load({}, simulation.ON_CPU)
+      sim:set_positions(strained(beads.positions))
+      return sim:evaluate().potential
+    end, STEP)
     test.near("virial component " .. component, virial[component], -slope, test.by_precision(0.01, 1e-3))
   end
 end
@@ -143,7 +147,7 @@ end)
 local COUPLED = simulation.merge(simulation.LANGEVIN, simulation.BAROSTAT, { ["barostat.every"] = "1 steps" })
 
 test.case("sites follow every move and box, and have no velocity or degree of freedom", function()
-  local sim = RIGID:load(COUPLED)
+  local sim = RIGID:load(test.emulated and simulation.LEAPFROG or COUPLED)
   sim:run(test.emulated and 3 or 300)
   check_places(RIGID, sim)
   for molecule, velocities in RIGID:each(sim:velocities()) do

@@ -116,16 +116,15 @@ end
 ---@return Beads
 function Beads:with(changes) return setmetatable(simulation.merge(self, changes), Beads) end
 
---- As simulation.load. Both energy and force vanish at the cutoff, or nearly.
+--- As simulation.load. The energy vanishes at the cutoff.
 ---@param settings? table
 ---@param options? table
 function Beads:load(settings, options)
   local stem = files.new_name("beads")
   local system = { topology = files.write(stem .. ".top", self:topology()),
                    coordinates = files.write(stem .. ".gro", self:coordinates()) }
-  local defaults = { ["run.seed"] = 1, ["forcefield.preset"] = "martini3", ["forcefield.cutoff"] = "0.8 nm",
-                     ["electrostatics.epsilon_r"] = 2,
-                     ["neighbors.type"] = test.emulated and "all-pairs" or nil } -- it has the fewest kernels
+  local defaults = { ["run.seed"] = 1, ["forcefield.preset"] = "martini3", ["electrostatics.epsilon_r"] = 2,
+                     ["forcefield.cutoff"] = "0.8 nm" }
   return test.closing(orrery.load({ system = system }, simulation.merge(defaults, settings),
                                   simulation.merge({ output = false }, options)))
 end
