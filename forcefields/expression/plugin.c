@@ -34,6 +34,20 @@ static orr_term_value evaluate(const orr_term_point *point) {
   return value;
 }
 
+/* Samples could miss a narrow window, so the form decides. They only rule out zero times infinity. */
+static bool vanishes(const void *self, const double *row) {
+  const expression *e = self;
+  const int column_count = e->deriving.result_count;
+  bool is_zero[MAX_INPUTS + MAX_COLUMNS] = {0};
+  for (int k = 0; k < column_count; k++) is_zero[e->kernel.input_count - column_count + k] = row[k] == 0;
+  if (!program_vanishes(&e->kernel, is_zero)) return false;
+  for (int doublings = -4; doublings <= 2; doublings++) {
+    const orr_term_value value = evaluate(&(orr_term_point){{ldexp(0.9, doublings)}, 0, row, NULL, e});
+    if (value.energy != 0 || value.slope[0] != 0) return false;
+  }
+  return true;
+}
+
 /* The compiled operation for the geometry, in each precision and instruction set, as "term" with rows of their real
  * width. */
 static void make_module(expression *e, const char *kernel_text) {
@@ -171,6 +185,7 @@ static orr_status make_from(expression *e, reading *r, orr_term *made) {
   made->module = &e->module;
   made->with = e->with;
   made->derive_made = derive;
+  made->vanishes_made = vanishes;
   return ORR_OK;
 }
 

@@ -1,6 +1,7 @@
 -- expressions.lua: energies written in Lua, against the same formulas in plain Lua and against the built-in terms.
 local Cell = require "support.cell"
 local Model = require "support.model"
+local files = require "support.files"
 local formulas = require "support.formulas"
 local orrery = require "orrery"
 local reference = require "support.reference"
@@ -171,6 +172,21 @@ test.long_case("the time enters, and a term that starts late is kept", function(
   local energy, r = on_two_atoms({ energy = "where(abs(t - 0.01) < 0.001, r * cos(3e7 * t + a), 0)",
                                    per_atom = { { atoms = "all", a = 0 } } }, 5)
   test.near("the energy", energy, r * math.cos(3e5), test.by_precision(0.02, 1e-8))
+end)
+
+test.long_case("a narrow window is kept, and a parameter may have any name", function()
+  local _, r = on_two_atoms { energy = "r" }
+  local window = { energy = "where(abs(r - at) < 1e-5, 3 + a, 0)", parameters = { at = r },
+                   per_type = { AR0 = { a = 0 } } }
+  test.near("the energy", on_two_atoms(window), 3, CLOSE)
+  test.near("the energy", on_two_atoms { energy = "weight * r", parameters = { weight = 3 } }, 3 * r, CLOSE)
+end)
+
+test.long_case("a column of a CSV file overrides a global value", function()
+  files.write("values.csv", "atom,a (kJ/mol)\r\n2,5\r\n")
+  local energy, r = on_two_atoms { energy = "a * r", parameters = { a = 1 }, per_atom = "values.csv",
+                                   mixing = { a = "arithmetic" } }
+  test.near("the energy", energy, 3 * r, CLOSE)
 end)
 
 test.long_case("a phase of the time alone keeps its precision", function()
