@@ -127,7 +127,7 @@ int csv_column(const csv_file *file, const char *name) {
 static orr_status settle_decimal_mark(csv_file *file, char *cell) {
   char *mark = strpbrk(cell, ".,");
   if (!mark) return ORR_OK;
-  if (!file->decimal_mark) file->decimal_mark = file->separator == ';' ? *mark : '.';
+  if (!file->decimal_mark) file->decimal_mark = (char)(file->separator == ';' ? *mark : '.');
   if (*mark != file->decimal_mark || strpbrk(mark + 1, ".,"))
     return orr_text_reject(&file->text,
                            "'%s' could be read in two ways; write numbers with a decimal point and no "

@@ -21,7 +21,7 @@ local function check_replacing(item, energy)
   simulation.compare(extra.load(mixture, { item }):evaluate(), expected)
 end
 
-test.case("Morse by type, mixed by its own rules and with one value for the pair", function()
+test.long_case("Morse by type, mixed by its own rules and with one value for the pair", function()
   check_replacing({ type = "morse", parameters = { alpha = "15 /nm" }, per_type = {
     AR = { depth = "1 kJ/mol", r0 = "0.38 nm" }, C = { depth = "4 kJ/mol", r0 = "0.34 nm" },
     ["C AR"] = { alpha = "12 /nm" },
@@ -37,7 +37,7 @@ test.long_case("Buckingham", function()
                   function(r) return 9e5 * math.exp(-r / 0.027) - 0.006 / r ^ 6 end)
 end)
 
-test.case("Mie, with the topology's sigma and epsilon", function()
+test.long_case("Mie, with the topology's sigma and epsilon", function()
   check_replacing({ type = "mie", parameters = { n = 14.5, m = 7 } }, function(r, first, second)
     local a, b = mixture.kinds[first], mixture.kinds[second]
     local x = (a.sigma + b.sigma) / 2 / r
@@ -202,10 +202,10 @@ test.case("a static field does work across the faces of the box, and has no viri
   simulation.compare(extra.load(model, { item }):evaluate(), expected)
 end)
 
-test.case("an oscillating field gives its impulse, and momentum removal leaves it", function()
+test.long_case("an oscillating field gives its impulse, and momentum removal leaves it", function()
   local item = { type = "electric-field",
                  parameters = { ey = "50 kJ/mol/nm/e", frequency = "1 /ps", phase = "90 deg", charge = "1 e" } }
-  local steps = test.emulated and 10 or 150
+  local steps = 150
   local settings = simulation.merge(simulation.LEAPFROG,
                                     { ["run.velocities"] = "100 K", ["momentum.every"] = "5 steps" })
   local sim = extra.load(mixture, { item }, settings)

@@ -262,6 +262,7 @@ ORR_FUNCTION orr_sites orr_gather_sites(const orr_site *quads, const uint32_t *o
 #if ORR_DOUBLE
   orr_unsigneds x = {0}, y = {0}, z = {0}, charge = {0};
   ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): orr_find_offsets has filled whole vectors */
     const orr_quad site = *orr_quad_at(quads, offsets[k]);
     x[k] = site[0], y[k] = site[1], z[k] = site[2], charge[k] = site[3];
   }
