@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <orrery/device.h>
+#include <stdlib.h>
 
 static void add_text(workspace *work, node *mapping, const char *key, const char *text) {
   if (text) node_add(mapping, key, node_scalar(work, text, &tree_defaults, 0));
@@ -35,6 +36,8 @@ static void describe_plugin(workspace *work, node *request, const plugin_file *f
   add_text(work, request, "name", plugin->name);
   add_text(work, request, "kind", kind_name(plugin->kind));
   add_text(work, request, "abi", workspace_format(work, "%u", file->entry->abi));
+  const orr_module *module = file->entry->module;
+  if (module && module->ops_begin != module->ops_end) add_text(work, request, "has_kernels", "true");
   if (plugin->kind != ORR_TERM) return;
   const orr_term *term = plugin->interface;
   add_text(work, request, "geometry", template_name(plugin));
@@ -153,6 +156,8 @@ orr_status command_plugin_test(workspace *work, int count, char **words) {
   const int value_count = plugin_is(file, ORR_TERM) || plugin_is(file, ORR_FORCE) ? line.override_count : 0;
   add_values(work, add_node(work, request, "values", NODE_MAPPING), value_count, line.overrides);
   line.options.is_quiet = true;
+  line.options.output = "plugin-test.out";          /* a script has a folder, though this one writes none */
+  setenv("ORRERY_TESTED_PLUGIN", file->name, true); /* for cuda-compiler */
   const script_command command = {"plugin test", "plugin_test/main.lua", push_request, request};
   return script_run_command(work, &command, &line.options, line.override_count - value_count, line.overrides);
 }

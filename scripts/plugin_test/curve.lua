@@ -51,7 +51,9 @@ end
 ---@return plugin_test.Path
 local function path_of(geometry, reach)
   if geometry == "angle" then return around("theta", 3.1, 0.1, { at(ARM, 0, 0), at(0, 0, 0) }, 0) end
-  if geometry == "dihedral" then return around("phi", 3.14, -3.14, { at(ARM, 0, 0), at(0, 0, 0), at(0, 0, ARM) }, ARM) end
+  if geometry == "dihedral" then
+    return around("phi", 3.14, -3.14, { at(ARM, 0, 0), at(0, 0, 0), at(0, 0, ARM) }, ARM)
+  end
   if geometry == "position" then return along_a_line("s", 3, -3) end
   return along_a_line("r", reach - 2e-4, 0.02, at(0, 0, 0))
 end
@@ -156,8 +158,9 @@ function curve.check_cutoff(name, scan, is_shifted)
   local inside, force = probe(sim, scan.path, scan.reach - gap)
   local jump = inside - probe(sim, scan.path, scan.reach + gap)
   local is_continuous = math.abs(jump) <= 2 * gap * math.abs(force) + 1e-6
-  report.say(is_continuous and "ok" or "FAIL", name, "at %.4g nm the energy%s steps by %.2g kJ/mol, and the force by " ..
-             "%.2g kJ/mol/nm", scan.reach, is_shifted and ", with potential-shift," or "", math.abs(jump), math.abs(force))
+  report.say(is_continuous and "ok" or "FAIL", name,
+             "at %.4g nm the energy%s steps by %.2g kJ/mol, and the force by %.2g kJ/mol/nm", scan.reach,
+             is_shifted and ", with potential-shift," or "", math.abs(jump), math.abs(force))
   local depth = 0
   for _, point in ipairs(scan.points) do depth = math.max(depth, -point.energy) end
   local unshifted = scan.points[1] and scan.points[1].energy or 0
@@ -168,13 +171,16 @@ end
 
 ---A distance between neighbors at which a crystal's forces are moderate: near the bottom of the well, if there is one.
 ---@param scan plugin_test.Curve
+---@param least number as a share of the reach
 ---@return number
-function curve.easy_distance(scan)
+function curve.easy_distance(scan, least)
   if scan.path.symbol ~= "r" then return 0.3 end
-  local best, lowest = 0.35 * scan.reach, math.huge
+  local best, lowest = least * scan.reach, math.huge
   for _, point in ipairs(scan.points) do
     local strain = point.energy + 0.5 * math.max(point.x - 0.4 * scan.reach, 0) / scan.reach
-    if point.x > 0.2 * scan.reach and point.x < 0.8 * scan.reach and strain < lowest then best, lowest = point.x, strain end
+    if point.x > least * scan.reach and point.x < 0.8 * scan.reach and strain < lowest then
+      best, lowest = point.x, strain
+    end
   end
   return best
 end

@@ -13,6 +13,7 @@ local PRECISIONS = { "mixed", "double" }
 
 ---With no GPU, NVRTC can still say whether the kernels would compile.
 local function check_device_code(name, system, trial)
+  if not request.has_kernels then return report.say("note", name, "the plugin has none") end
   if not request.compiler then return report.say("skip", name, "this Orrery was built without CUDA") end
   local plugins = subject.plugins(request)
   table.insert(plugins, request.compiler)
@@ -83,7 +84,7 @@ local function test_potential()
     report.check("cutoff", curve.check_cutoff, scan, request.geometry == "pair")
   end
 
-  local distance = curve.easy_distance(scan)
+  local distance = curve.easy_distance(scan, request.kind == "force" and 0.55 or 0.3)
   local constant = math.sqrt(2) * distance
   local cells = math.max(3, math.ceil(2.05 * scan.reach / constant))
   local system = subject.crystal(request, item, { type = "fcc", constant = constant, cells = { cells, cells, cells } },
@@ -92,9 +93,9 @@ local function test_potential()
   check_bulk(system)
 
   if request.geometry == "pair" then report.check("CPU loop", speed.check_vectors, request) end
-  report.check("time on the CPU", speed.measure, request, item, scan.reach, "cpu")
+  report.check("time on the CPU", speed.measure, request, item, scan.reach, distance, "cpu")
   if request.gpu == "cuda" and report.counts.FAIL == 0 then
-    report.check("time on CUDA", speed.measure, request, item, scan.reach, request.gpu)
+    report.check("time on CUDA", speed.measure, request, item, scan.reach, distance, request.gpu)
   end
   report.check("plot", draw, scan, description)
 end
@@ -111,12 +112,13 @@ local function test_in_run_file()
   if not request.run_file then
     return report.say("skip", "all else", "it needs a run file that uses the plugin; name one after the plugin's file")
   end
-  local system = { source = request.run_file, shake = 0.01, 
+  local system = { source = request.run_file, shake = 0.01,
                    settings = { plugins = subject.plugins(request), ["run.minimize"] = false } }
   if request.kind == "electrostatics" or request.kind == "forcefield" then return check_bulk(system) end
   if request.kind == "neighbors" then report.check("against the built-in search", check_search, system) end
   if request.kind == "output" then report.say("skip", "files", "none is written here; `orrery run` writes them") end
-  local trial = request.kind == "minimizer" and "minimum" or (request.document or {}).integrator and "dynamics" or "forces"
+  local trial = request.document.integrator and "dynamics" or "forces"
+  if request.kind == "minimizer" then trial = "minimum" end
   compare_devices(system, bulk.TRIALS[trial])
 end
 

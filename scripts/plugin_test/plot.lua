@@ -3,7 +3,9 @@
 local WIDTH, HEIGHT, LEFT, TOP, GAP = 620, 240, 80, 44, 56 -- of a panel, and around it
 local MARK = "<!-- orrery plugin test -->"
 
-local function escaped(text) return (text:gsub("[&<>\"%c]", function(c) return c:find("%c") and " " or ("&#%d;"):format(c:byte()) end)) end
+local function escaped(text)
+  return (text:gsub("[&<>\"%c]", function(c) return c:find("%c") and " " or ("&#%d;"):format(c:byte()) end))
+end
 
 ---The limits of an axis and the step between its ticks, which is 1, 2 or 5 times a power of ten.
 local function axis(low, high)
@@ -64,11 +66,14 @@ end
 ---@return string? problem
 return function(file_name, title, scan)
   local earlier <close> = io.open(file_name, "rb")
-  if earlier and earlier:read(#MARK) ~= MARK then return file_name .. " is not an earlier plot, so it stays as it is" end
+  if earlier and earlier:read(#MARK) ~= MARK then
+    return file_name .. " is not an earlier plot, so it stays as it is"
+  end
   local lines = { MARK }
   local function add(format, ...) lines[#lines + 1] = format:format(...) end
   add('<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="12" ' ..
-      'text-anchor="middle"><rect width="100%%" height="100%%" fill="white"/>', LEFT + WIDTH + 24, TOP + 2 * (HEIGHT + GAP))
+      'text-anchor="middle"><rect width="100%%" height="100%%" fill="white"/>', LEFT + WIDTH + 24,
+      TOP + 2 * (HEIGHT + GAP))
   add('<text x="%d" y="24" font-size="14">%s</text>', LEFT + WIDTH // 2, escaped(title))
   panel(add, TOP, scan, "energy", "energy (kJ/mol)")
   panel(add, TOP + HEIGHT + GAP, scan, "force", ("force (kJ/mol/%s); dashed: from the energy"):format(scan.path.unit))

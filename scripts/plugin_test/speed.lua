@@ -18,8 +18,8 @@ function speed.check_vectors(name, request)
   end
   local bytes = words:match("pair_cpu%.h:[%d:]+ optimized: loop vectorized using (%d+) byte")
   if bytes then return report.say("ok", name, "vectorised, %d pairs at once (%s, mixed precision)", bytes // 4, isa) end
-  report.say("note", name, "NOT vectorised, so several times slower than it could be (%s). The usual causes are a call " ..
-             "to the C library (use orr_exp, orr_log, orr_pow and the like), a loop of no fixed length, and a build " ..
+  report.say("note", name, "NOT vectorised (%s), so slower than it could be. The usual causes are a call to the " ..
+             "C library (use orr_exp, orr_log, orr_pow and the like), a loop of no fixed length, and a build " ..
              "without optimization", words:match("not vectorized: (control flow in loop)") or isa)
 end
 
@@ -42,17 +42,20 @@ end
 ---@param request plugin_test.Request
 ---@param item table
 ---@param reach number
+---@param distance number between neighbors
 ---@param device string
-function speed.measure(name, request, item, reach, device)
+function speed.measure(name, request, item, reach, distance, device)
   local is_alone = request.geometry == "pair" or request.kind == "force"
-  local constant, cutoff = is_alone and 0.53 * reach or 0.53, is_alone and reach or 1
+  local constant, cutoff = is_alone and math.sqrt(2) * distance or 0.53, is_alone and reach or 1
   local cells = device == "cpu" and 8 or 20
-  local system = subject.crystal(request, item, { type = "fcc", constant = constant, cells = { cells, cells, cells } }, cutoff)
+  local system = subject.crystal(request, item, { type = "fcc", constant = constant, cells = { cells, cells, cells } },
+                                 cutoff)
   local own = system.source.forcefield.terms[1]
-  local reference = { type = "lennard-jones", parameters = { sigma = 0.34 * cutoff, epsilon = 1 } }
+  local reference = { type = "lennard-jones", parameters = { sigma = 0.63 * constant, epsilon = 1 } }
   local time = step_time(system, is_alone and { own } or { reference, own }, device)
   local usual = step_time(system, { reference }, device)
-  report.say("note", name, "%.1f us a step for %d atoms%s; Lennard-Jones takes %.1f us (ratio %.2f)", time, 4 * cells ^ 3,
+  report.say("note", name, "%.1f us a step for %d atoms%s; Lennard-Jones takes %.1f us (ratio %.2f)", time,
+             4 * cells ^ 3,
              is_alone and "" or ", with Lennard-Jones", usual, time / usual)
 end
 

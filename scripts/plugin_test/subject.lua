@@ -21,6 +21,7 @@ local subject = {}
 ---@field alternative? plugin_test.Parameter[]
 ---@field is_made? string the plugin has a `make` function
 ---@field fail fun(cause: string) ends the command as failed
+---@field has_kernels? string
 ---@field values table<string, string> given as name=value
 ---@field run_file? string
 ---@field run_folder? string

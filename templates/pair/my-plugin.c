@@ -11,7 +11,7 @@
 
 /* It sees r (nm), r2, inverse_r and the parameters p. The force is -dU/dr. */
 ORR_PAIR_FUNCTION(PARAMETERS) {
-  const orr_real s = p.sigma * inverse_r, s6 = s * s * s * s * s * s;
+  const orr_real s = p.sigma * inverse_r, s3 = s * s * s, s6 = s3 * s3;
   const orr_real energy = 4 * p.epsilon * s6 * (s6 - 1);
   const orr_real force = 24 * p.epsilon * s6 * (2 * s6 - 1) * inverse_r;
   return orr_pair(energy, force * inverse_r);

@@ -1,4 +1,4 @@
-/* plugin.c: the CUDA device with a driver that compiles every kernel and launches none. With it, `orrery plugin test`
+/* plugin.c: the CUDA device with a driver that compiles kernels and launches none. With it, `orrery plugin test`
  * finds errors in device code on a machine with no GPU. */
 #include <orrery/plugin.h>
 
@@ -84,7 +84,40 @@ void gpu_discard(gpu *device, gpu_graph *graph) {
   (void)device, (void)graph;
 }
 
-static const orr_device device = {.rank = -1, CUDA_DEVICE_FUNCTIONS};
+static bool is_tested(const orr_launch *launch) {
+  const char *name = getenv("ORRERY_TESTED_PLUGIN");
+  for (int k = 0; name && k < launch->op_count; k++)
+    if (!strcmp(launch->ops[k].plugin, name)) return true;
+  return false;
+}
+
+/* Hands on only the launches with an operation of the tested plugin, since compiling the rest takes seconds. */
+static orr_status run(void *self, int64_t first_step, const orr_plan *const *plans, int count) {
+  orr_context *context = ((cuda_device *)self)->context;
+  for (int step = 0; step < count; step++) {
+    if (step && plans[step] == plans[step - 1]) continue;
+    orr_plan *part = orr->allocate(context, 1, sizeof *part);
+    orr_launch *launches = orr->allocate(context, (size_t)plans[step]->launch_count, sizeof *launches);
+    part->launches = launches;
+    for (int k = 0; k < plans[step]->launch_count; k++) {
+      launches[part->launch_count] = plans[step]->launches[k];
+      launches[part->launch_count].after = 0;
+      part->launch_count += is_tested(&plans[step]->launches[k]);
+    }
+    if (part->launch_count) ORR_TRY(cuda_run(self, first_step + step, (const orr_plan *const[]){part}, 1));
+  }
+  return ORR_OK;
+}
+
+static const orr_device device = {.rank = -1,
+                                  .open = cuda_open,
+                                  .allocate = cuda_allocate,
+                                  .release = cuda_release,
+                                  .clear = cuda_clear,
+                                  .upload = cuda_upload,
+                                  .download = cuda_download,
+                                  .run = run,
+                                  .forget = cuda_forget};
 
 ORR_PLUGIN(.name = "cuda-compiler", .summary = "Compiles the CUDA kernels, and runs none", .interface = &device,
            CUDA_PLUGIN_FIELDS);
