@@ -53,7 +53,8 @@ static bool vanishes(const void *self, const double *row) {
 static void make_module(expression *e, const char *kernel_text) {
   static const char *const op_names[] = {"on_pairs", "on_positions", "on_bonds", "on_angles", "on_dihedrals"};
   const orr_module *own = &orr_this_module;
-  const orr_op **ops = (const orr_op **)orr->allocate(e->context, (size_t)(own->ops_end - own->ops_begin), sizeof *ops);
+  const orr_op **ops =
+      (const orr_op **)orr->allocate(e->context, (size_t)(own->ops_end - own->ops_begin), sizeof(void *));
   const orr_op **end = ops;
   for (const orr_op *const *compiled = own->ops_begin; compiled != own->ops_end; compiled++) {
     if (strcmp((*compiled)->name, op_names[e->acts_on]) != 0) continue;

@@ -76,7 +76,8 @@ static void print_operand(const printer *p, int node, bool in_double, binding lo
 static binding room_at(const char *code, const char *at) {
   if (!strpbrk(code, "?+-*/")) return AS_CHOICE;
   if (at == code) return at[1] && at[2] == '*' ? AS_PRODUCT : AS_SUM;
-  return strchr("*/", at[-2]) ? AS_CALL : strchr("+-", at[-2]) ? AS_PRODUCT : AS_SUM;
+  const char *before = at - code >= 2 ? at - 2 : code;
+  return strchr("*/", *before) ? AS_CALL : strchr("+-", *before) ? AS_PRODUCT : AS_SUM;
 }
 
 /* In double, the C library's functions stand in for the kernels'. */

@@ -32,16 +32,15 @@ static const char *close_page(page *p, orr_context *context) {
 }
 
 static void write_function(FILE *out, const reading *r) {
-  static const char *const axes[] = {"x", "y", "z"};
+  static const char *const gradient[] = {"slope_x", "slope_y", "slope_z"};
   const formula *f = &r->formula;
   printer p = {.g = &f->graph, .out = out};
   fprintf(out, "ORR_%s_FUNCTION(PARAMETERS) {\n", geometries[r->geometry].macro);
   print_locals(&p, (node_list){f->outputs, f->output_count});
   const char *slope = f->on_pairs ? "force_over_r" : "slope";
   for (int output = 0; output < f->output_count; output++) {
-    const bool has_axis = f->variable_count > 1 && output < f->variable_count;
-    fprintf(out, "  const orr_real %s%s%s = ", output == f->variable_count ? "energy" : slope, has_axis ? "_" : "",
-            has_axis ? axes[output] : "");
+    const char *name = f->variable_count > 1 && output < MAX_INPUTS ? gradient[output] : slope;
+    fprintf(out, "  const orr_real %s = ", output == f->variable_count ? "energy" : name);
     print_value(&p, f->outputs[output]);
     fputs(";\n", out);
   }
