@@ -30,7 +30,7 @@ orr_array *host_array(orr_context *context, const char *name, orr_word word, siz
   orr_sim *sim = context->sim;
   orr_array *array = &own_array(context, name)->public;
   if (!sim->device) host_fail(context, "%s makes the array %s before the device is open", context->plugin->name, name);
-  if (sim->status != ORR_OK) return array;
+  if (!sim->device || sim->status != ORR_OK) return array;
   if (array->data) sim->device->release(sim->device_self, array->data);
   *array = (orr_array){array->name, NULL, count, count * word_bytes(sim, word), word};
   array->data = sim->device->allocate(sim->device_self, array->bytes ? array->bytes : 64);

@@ -1,6 +1,8 @@
 /* plan.c: asks the plugins for the operations of each kind of step, and keeps the plans. */
 #include "engine.h"
 
+enum { MANY_ATOMS = 50000 };
+
 static orr_bound_op *next_op(orr_context *context) {
   draft *steps = context->sim->drafting;
   if (!steps)
@@ -52,9 +54,14 @@ static void draft_step(orr_context *core, step_kind kind) {
   }
   host_open_slot(core, ORR_SLOT_LISTS);
   if (kind.flags & ORR_FORCES) {
+    /* Scattered stores cost more than a launch, except in a small system on a GPU. */
+    const bool apart = !core->sim->target.is_gpu || core->sim->system.atom_count > MANY_ATOMS;
+    if (apart)
+      host_emit(core, &(orr_call){"clear_forces", .count = (int)host_number(core, "slot_count", 0), .harmless = true,
+                                  .urgent = true});
     host_open_slot(core, ORR_SLOT_FORCES);
     host_open_slot(core, ORR_SLOT_FORCES_SUMMED);
-    emit_own(core, "take_forces");
+    host_emit(core, &(orr_call){"take_forces", ORR_WITH({"clears", .number = !apart}), .harmless = true});
     host_open_slot(core, ORR_SLOT_FORCES_TAKEN);
   }
   if (kind.keeps_forces) emit_own(core, "suspend");

@@ -9,9 +9,11 @@ typedef struct ORR_ALIGNED(16) {
 /* No step of a sound run moves an atom this far (nm). */
 #define LONGEST_MOVE ORR_R(1)
 
-#define LOAD_FIELDS(X)           \
-  X(READS, int32_t, group_atoms) \
-  X(READS, orr_site, position) X(READS, stored_velocity, velocity) X(READS, int32_t, slot_of_atom)
+#define LOAD_FIELDS(X)                \
+  X(READS, int32_t, group_atoms)      \
+  X(READS, orr_site, position)        \
+  X(READS, stored_velocity, velocity) \
+  X(READS, int32_t, slot_of_atom)
 ORR_ARGUMENTS(load_group, LOAD_FIELDS)
 ORR_FUNCTION void load_group_at(const load_group_args *args, orr_group *group, int index) {
   group->index = index;
@@ -38,7 +40,11 @@ ORR_REGISTER(load_group, load_group, LOAD_FIELDS, ORR_GROUP_SHAPE, NULL,
              for (int index = begin; index < end; index++)
                  load_group_at(args, (orr_group *)groups + (index - begin), index))
 
-#define TAKE_FIELDS(X) X(WRITES, orr_fixed, force) X(WRITES, int64_t, force_spill) X(VALUE, int32_t, slot_count)
+#define TAKE_FIELDS(X)            \
+  X(WRITES, orr_fixed, force)     \
+  X(WRITES, int64_t, force_spill) \
+  X(VALUE, int32_t, slot_count)   \
+  X(CONSTANT, int32_t, clears)
 ORR_GROUP_OP(take_forces, TAKE_FIELDS) {
   const bool spilled = args->launch.status->spilled;
   ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) {
@@ -50,7 +56,7 @@ ORR_GROUP_OP(take_forces, TAKE_FIELDS) {
   }
   ORR_EACH_ATOM (group, k) {
     ORR_UNROLLED (int axis = 0; axis < 3; axis++) {
-      args->force[orr_force_index(args->slot_count, group->atom[k].slot, axis)] = 0;
+      if (args->clears) args->force[orr_force_index(args->slot_count, group->atom[k].slot, axis)] = 0;
     }
   }
   if (!spilled) return;
@@ -60,6 +66,16 @@ ORR_GROUP_OP(take_forces, TAKE_FIELDS) {
     group->atom[k].force = orr_plus_times(group->atom[k].force, ORR_R(1 / ORR_SPILL_SCALE), counts);
     spill[0] = spill[1] = spill[2] = 0;
   }
+}
+
+typedef struct ORR_ALIGNED(16) {
+  orr_fixed word[4];
+} force_quad;
+
+#define CLEAR_FORCE_FIELDS(X) X(WRITES, force_quad, force)
+ORR_ITEM_OP(clear_forces, CLEAR_FORCE_FIELDS) {
+  const force_quad zero = {{0, 0, 0, 0}};
+  args->force[item] = zero;
 }
 
 #define SUSPEND_FIELDS(X) X(WRITES, orr_pending, pending)

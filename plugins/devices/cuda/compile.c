@@ -73,9 +73,7 @@ static void make_nodes(cuda_device *self, compiled_plan *compiled) {
     node->kernel = know_kernel(self, source->name, source->text)->kernel;
     node->blocks = source->blocks, node->threads = source->threads, node->shared_bytes = source->shared_bytes;
     node->parameter_bytes = source->parameter_bytes;
-    const char *early = getenv("TUNE_EARLY");
-    node->starts_early = early && (!strcmp(early, "all") || (early[0] == '-') != (strstr(early, op->plugin) != NULL));
-    if (getenv("TUNE_URGENT")) node->urgent = strstr(getenv("TUNE_URGENT"), op->plugin) != NULL;
+    node->starts_early = true;
     free(source->text);
     source->text = NULL;
   }

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { TIME_BYTES = 2 * MAX_GRAPH_STEPS * ORR_MAX_LAUNCHES * sizeof(uint64_t) };
+enum { TIME_BYTES = sizeof(uint64_t) * 2 * MAX_GRAPH_STEPS * ORR_MAX_LAUNCHES };
 
 orr_status cuda_open(void *instance, orr_context *context, orr_target *target) {
   cuda_device *self = instance;

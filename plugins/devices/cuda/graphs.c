@@ -68,7 +68,7 @@ orr_status find_graph(cuda_device *self, const compiled_plan *const *steps, int 
       return ORR_OK;
   if (self->graph_count == MAX_GRAPHS) forget_graphs(self);
   recorded_graph *graph = orr->allocate(self->context, 1, sizeof *graph);
-  *graph = (recorded_graph){.step_count = count, .advances = advances, .next = self->graphs};
+  graph->step_count = count, graph->advances = advances, graph->next = self->graphs;
   memcpy(graph->steps, steps, bytes);
   *found = self->graphs = graph;
   self->graph_count++;

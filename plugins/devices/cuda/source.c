@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ITEM_THREADS = 128, GROUP_THREADS = 64 };
+enum { ITEM_THREADS = 128, GROUP_THREADS = 64, SMALL_ARRAY_BYTES = 256, CACHE_LINE_BYTES = 128, SECTOR_BYTES = 32 };
 
 /* A function's text is gathered in pieces. */
 typedef struct {
@@ -133,7 +133,16 @@ static void write_items(writer *w) {
   }
 }
 
-/* The first operation only loads, so the fault is read beside its loads rather than before them. */
+/* A pass meets small arrays such as the box one after another, and would wait for each in turn. */
+static void write_prefetches(const writer *w) {
+  for (int word = 0; word < w->word_count && word < MAX_PARAMETER_WORDS; word++) {
+    if (!w->arrays[word] || w->written[word] || w->arrays[word]->bytes > SMALL_ARRAY_BYTES) continue;
+    for (size_t at = 0; at < w->arrays[word]->bytes && at < CACHE_LINE_BYTES; at += SECTOR_BYTES)
+      fprintf(w->body.file, "  orr_prefetch(array_%d + %zu);\n", word, at);
+  }
+}
+
+/* The first operations only load, so the fault is read beside their loads rather than before them. */
 static void write_groups(writer *w) {
   w->kernel->threads = GROUP_THREADS;
   w->kernel->blocks = blocks_for(w->launch->ops->call.count, GROUP_THREADS);
@@ -141,9 +150,10 @@ static void write_groups(writer *w) {
           "  orr_group group;\n  group.index = blockIdx.x * %d + threadIdx.x;\n"
           "  if (group.index >= args_0.launch.count) return;\n  const int fault = status->fault.code;\n",
           GROUP_THREADS);
+  write_prefetches(w);
   for (int op = 0; op < w->launch->op_count; op++) {
+    if (op > 0 && !w->launch->ops[op].call.harmless) fputs("  if (fault) return;\n", w->body.file);
     write_call(w, op, ", &group");
-    if (op == 0) fputs("  if (fault) return;\n", w->body.file);
   }
 }
 
@@ -181,9 +191,6 @@ static const char preamble[] = "ORR_FUNCTION unsigned long long nanoseconds() {\
                                "ORR_FUNCTION void await_predecessors() {\n"
                                "#if __CUDA_ARCH__ >= 900 && !ORR_TEST_GPU\n"
                                "  asm volatile(\"griddepcontrol.wait;\" ::: \"memory\");\n"
-                               "#if !TUNE_LATE\n"
-                               "  asm volatile(\"griddepcontrol.launch_dependents;\");\n"
-                               "#endif\n"
                                "#endif\n"
                                "}\n";
 
@@ -243,14 +250,6 @@ bool write_kernel(const orr_launch *launch, kernel_setting setting, kernel_sourc
   if (fits) {
     size_t size;
     FILE *out = open_memstream(&kernel->text, &size);
-    if (getenv("TUNE_DEFINES")) {
-      char *copy = strdup(getenv("TUNE_DEFINES")), *rest = copy;
-      for (char *word; (word = strsep(&rest, " "));) {
-        char *equals = strchr(word, '=');
-        if (equals) fprintf(out, "#define TUNE_%.*s %s\n", (int)(equals - word), word, equals + 1);
-      }
-      free(copy);
-    }
     fprintf(out, "#define ORR_GPU 1\n#define ORR_DOUBLE %d\n#define ORR_TRICLINIC %d\n#define ORR_GROUP_SIZE %d\n",
             setting.is_double, setting.triclinic, setting.group_size);
     if (launch->shape == ORR_KERNEL_SHAPE) define_constants(out, launch->ops);

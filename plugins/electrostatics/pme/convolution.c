@@ -1,8 +1,6 @@
 /* convolution.c: plans the way from "charge_mesh", which it clears, to "potential_mesh". */
 #include "pme.h"
 
-#include <stdlib.h>
-
 enum { MODES_PER_SUM = 4, LARGEST_FACTOR = 16 };
 
 static int mode_count(const int size[3]) {
@@ -30,7 +28,7 @@ static bool has_two_small_factors(int n) {
 
 static bool fits_own_kernels(orr_context *context, const int size[3]) {
   const orr_target *target = orr->target(context);
-  return !getenv("TUNE_CUFFT") && target->is_gpu && has_two_small_factors(size[0]) && has_two_small_factors(size[1]) &&
+  return target->is_gpu && has_two_small_factors(size[0]) && has_two_small_factors(size[1]) &&
          has_two_small_factors(size[2]) && plane_bytes(context, size) <= target->max_shared_bytes &&
          line_bytes(context, size) <= target->max_shared_bytes;
 }

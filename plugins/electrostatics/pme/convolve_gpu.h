@@ -3,13 +3,17 @@
  *
  * Two real rows go through the z transform as the parts of one complex row. */
 
-#define PLANE_FORWARD_FIELDS(X) \
-  MESH_SIZE_FIELDS(X)           \
-  X(CONSTANT, orr_real, mesh_charge_scale) X(WRITES, orr_fixed, charge_mesh) X(WRITES, mesh_amplitude, spectrum)
-#define CONVOLVE_FIELDS(X)                                                                              \
-  MESH_SIZE_FIELDS(X)                                                                                   \
-  X(CONSTANT, int32_t, keeps_charges) X(READS, orr_real, influence) X(WRITES, mesh_amplitude, spectrum) \
-      X(WRITES, mesh_amplitude, charge_spectrum)
+#define PLANE_FORWARD_FIELDS(X)            \
+  MESH_SIZE_FIELDS(X)                      \
+  X(CONSTANT, orr_real, mesh_charge_scale) \
+  X(WRITES, orr_fixed, charge_mesh)        \
+  X(WRITES, mesh_amplitude, spectrum)
+#define CONVOLVE_FIELDS(X)            \
+  MESH_SIZE_FIELDS(X)                 \
+  X(CONSTANT, int32_t, keeps_charges) \
+  X(READS, orr_real, influence)       \
+  X(WRITES, mesh_amplitude, spectrum) \
+  X(WRITES, mesh_amplitude, charge_spectrum)
 #define PLANE_BACK_FIELDS(X) MESH_SIZE_FIELDS(X) X(READS, mesh_amplitude, spectrum) X(WRITES, orr_real, potential_mesh)
 
 #if !ORR_GPU

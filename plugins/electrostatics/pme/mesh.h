@@ -10,7 +10,7 @@
 
 enum { MESH_MAX_SUPPORT = 8, MESH_MAX_DEGREE = 9, MESH_PIECE_TERMS = MESH_MAX_DEGREE + 1 };
 
-enum { MESH_LINES_PER_BLOCK = 16 }; /* in convolve_gpu.h */
+enum { MESH_THREADS = 128, MESH_LINES_PER_BLOCK = 16 }; /* in a block of mesh_gpu.h, and of convolve_gpu.h */
 
 /* Point j has the weight w_j(t), the sum of coefficient[j * MESH_PIECE_TERMS + k] t^k. Only the first half of the
  * pieces is kept, as w_(support - 1 - j)(t) = w_j(-t). Weights add up to 1. */
@@ -30,6 +30,7 @@ typedef struct {
   MESH_SIZE_FIELDS(X)                \
   X(CONSTANT, int32_t, mesh_support) \
   X(CONSTANT, int32_t, mesh_degree)  \
+  X(CONSTANT, int32_t, mesh_lanes)   \
   X(CONSTANT, mesh_window, mesh_pieces)
 
 /* `spread` adds charge * mesh_charge_scale * w_x * w_y * w_z, rounded to the nearest integer. Its units are slots. */

@@ -4,7 +4,7 @@
 /* The setting is chosen again once a box edge has grown or shrunk by this factor. */
 static const double tolerated_strain = 1.05;
 
-enum { GPU_THREADS = 128, CPU_SLOTS_PER_TASK = 1024 };
+enum { FEW_SLOTS_PER_MULTIPROCESSOR = 256, CPU_SLOTS_PER_TASK = 1024 };
 
 typedef struct {
   double force_error;
@@ -103,9 +103,11 @@ static orr_status review(void *instance, orr_context *context) {
 }
 
 static void emit_over_slots(orr_context *context, const char *op) {
-  orr->emit(context, &(orr_call){op, .count = (int)orr->number(context, "slot_count", 0), .harmless = true,
-                                 .cpu_grain = CPU_SLOTS_PER_TASK,
-                                 .gpu = {.threads = GPU_THREADS, .units_per_block = GPU_THREADS}, .urgent = true});
+  const int slots = (int)orr->number(context, "slot_count", 0);
+  const int lanes = slots < FEW_SLOTS_PER_MULTIPROCESSOR * orr->target(context)->multiprocessors ? 4 : 1;
+  orr->emit(context,
+            &(orr_call){op, ORR_WITH({"mesh_lanes", .number = lanes}), slots, .harmless = true,
+                        .cpu_grain = CPU_SLOTS_PER_TASK, .gpu = {MESH_THREADS, MESH_THREADS / lanes}, .urgent = true});
 }
 
 static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {

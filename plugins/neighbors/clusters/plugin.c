@@ -13,7 +13,12 @@
 
 /* Each divides ORR_EPOCH. */
 static const int periods[] = {1, 2, 4, 5, 8, 10, 20, 25, 40, 50, 100, 200};
-enum { PERIOD_COUNT = sizeof periods / sizeof *periods, FIRST_PERIOD = 6, EPOCHS_OF_DOUBT = 10 };
+enum {
+  PERIOD_COUNT = sizeof periods / sizeof *periods,
+  FIRST_PERIOD = 6,
+  EPOCHS_OF_DOUBT = 10,
+  PRUNE_WARPS_PER_MULTIPROCESSOR = 100
+};
 
 typedef struct {
   double skin, inner_skin, caution;
@@ -36,11 +41,12 @@ static const orr_parameter parameters[] = {
 
 static orr_status verify(void *instance, orr_context *context) {
   const clusters *self = instance;
-  if (!orr->system(context)->periodic || !isfinite(orr->number(context, "cutoff", INFINITY)))
+  if (!orr->system(context)->periodic || !isfinite(orr_list_cutoff(context)))
     return orr->reject(context, "", "cluster lists need a periodic box and a cutoff; use neighbors: {type: all-pairs}");
   if (self->inner_skin > self->skin)
     return orr->reject(context, "skin", "skin (%g nm) is less than inner_skin (%g nm)", self->skin, self->inner_skin);
   orr_claim_exclusions(context);
+  orr_publish(context, "listed_radius", orr_list_cutoff(context));
   return ORR_OK;
 }
 
@@ -63,9 +69,8 @@ static void create_grid(clusters *self, orr_context *context) {
   orr->array(context, "cell_keys", ORR_INT64, slots);
   orr->array(context, "by_height", ORR_INT32, slots);
   orr->array(context, "brick_bounds", ORR_INT32, 8 * slots / BRICK);
-  orr->array(context, "reference", ORR_FIXED, 8 * slots);
   orr->array(context, "wide_rows", ORR_INT32, 4 * slots / ORR_CLUSTER_ATOMS);
-  create_rows(self, context, expected_row_length(grid, orr->number(context, "cutoff", 0) + self->skin));
+  create_rows(self, context, expected_row_length(grid, orr_list_cutoff(context) + self->skin));
 }
 
 static void upload_exclusions(clusters *self, orr_context *context) {
@@ -86,7 +91,8 @@ static orr_status setup(void *instance, orr_context *context) {
   clusters *self = instance;
   orr->array(context, "arrival", ORR_INT32, (size_t)orr->system(context)->atom_count);
   orr->array(context, "risk", ORR_INT64, 4);
-  orr->array(context, "reference_box", ORR_REAL, 6);
+  orr->array(context, "list_origins", ORR_REAL, 8);
+  orr->array(context, "reference", ORR_FIXED, 8 * (size_t)orr->system(context)->atom_count);
   self->peak_risk = orr->array(context, "peak_risk", ORR_INT64, 1);
   upload_exclusions(self, context);
   create_grid(self, context);
@@ -112,28 +118,35 @@ static void emit_rebuild(const clusters *self, orr_context *context, const orr_b
   const orr_call calls[] = {
       {"restart_watch", with, .count = 1},
       {"count_atoms", with, .count = atoms},
-      {"find_cell_starts", with, .count = self->grid.columns_a * self->grid.columns_b, .cpu_grain = 64, .gpu = {64, 2}},
+      {"find_cell_starts", with, .count = self->grid.columns_a * self->grid.columns_b, .cpu_grain = 64,
+       .gpu = {.threads = 64, .units_per_block = 2}},
       {"scatter_atoms", with, .count = atoms},
       {"rank_atoms", with, .count = atoms},
-      {"shape_bricks", with, .count = slots / BRICK, .cpu_grain = 16, .gpu = {32, 1}},
+      {"shape_bricks", with, .count = slots / BRICK, .cpu_grain = 16, .gpu = {.threads = 32, .units_per_block = 1}},
       {"search", with, .count = slots / ORR_CLUSTER_ATOMS, .cpu_grain = 16,
        .gpu = {32 * SEARCH_WARPS, SEARCH_WARPS, .shared_bytes = search_bytes}},
   };
   for (size_t k = 0; k < sizeof calls / sizeof *calls; k++) orr->emit(context, &calls[k]);
 }
 
+static void emit_prune(const clusters *self, orr_context *context, const orr_binding *with) {
+  const orr_target *target = orr->target(context);
+  const int count = self->grid.slot_count / ORR_CLUSTER_ATOMS;
+  const int per_warp = target->is_gpu ? 1 + count / (PRUNE_WARPS_PER_MULTIPROCESSOR * target->multiprocessors) : 1;
+  orr->emit(context, &(orr_call){"prune", with, count, .harmless = true, .cpu_grain = 32, .gpu = {128, 4 * per_warp}});
+}
+
 static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {
   const clusters *self = instance;
-  const double cutoff = orr->number(context, "cutoff", 0);
+  const double cutoff = orr_list_cutoff(context);
   const orr_binding *with =
       ORR_WITH({"columns_a", .number = self->grid.columns_a}, {"columns_b", .number = self->grid.columns_b},
                {"layers", .number = self->grid.layers}, {"cluster_exclusions", .number = self->cluster_exclusions},
                {"wide_radius", .number = cutoff + self->skin}, {"tight_radius", .number = cutoff + self->inner_skin},
-               {"caution", .number = self->caution});
+               {"cutoff", .number = cutoff}, {"caution", .number = self->caution});
   if (slot == ORR_SLOT_LISTS) {
     if (step->due || step->flags & ORR_REFRESH) emit_rebuild(self, context, with);
-    orr->emit(context, &(orr_call){"prune", with, .count = self->grid.slot_count / ORR_CLUSTER_ATOMS, .harmless = true,
-                                   .cpu_grain = 32, .gpu = {128, 4}});
+    emit_prune(self, context, with);
   }
   if (slot == ORR_SLOT_MOVED) {
     orr->emit(context, &(orr_call){.op = "watch", .with = with});
@@ -164,7 +177,7 @@ static orr_status repair(void *instance, orr_context *context, const orr_fault *
     return orr->fail(context,
                      "step %" PRId64 ": the box has shrunk to less than twice the cutoff (%g nm) across; use more "
                      "solvent or a shorter cutoff",
-                     fault->step, orr->number(context, "cutoff", 0));
+                     fault->step, orr_list_cutoff(context));
   if (fault->code == LIST_FULL) create_rows(self, context, fault->amount + fault->amount / 8);
   if (fault->code == LIST_EXPIRED && self->in_dynamics) {
     int period = self->period;

@@ -4,22 +4,39 @@
  * row that does not fit is left empty, and LIST_FULL is raised with the room that it needs. `prune` copies the entries
  * still within the tight radius, in order. Both lists have the format of pair_list.h. */
 
-#define SEARCH_FIELDS(X)                                                                                              \
-  GRID_FIELDS(X)                                                                                                      \
-  RADIUS_FIELDS(X) X(VALUE, int32_t, active_types) X(VALUE, int32_t, row_stride)                                      \
-      X(VALUE, int32_t, cluster_exclusions) /* the most that a cluster can have, its atoms' own included */           \
-      X(READS, orr_box, box) X(READS, int32_t, cell_start) X(READS, bounds, brick_bounds) X(READS, orr_site, sites)   \
-          X(READS, int32_t, slot_type) X(READS, int32_t, atom_of_slot) X(READS, int32_t, slot_of_atom)                \
-              X(READS, int32_t, exclusion_starts) X(READS, int32_t, exclusion_partners) X(WRITES, orr_row, wide_rows) \
-                  X(WRITES, orr_entry_bits, wide_entries) X(WRITES, orr_entry_bits, entries)
+#define SEARCH_FIELDS(X)                                                                                \
+  GRID_FIELDS(X)                                                                                        \
+  RADIUS_FIELDS(X)                                                                                      \
+  X(VALUE, int32_t, active_types)                                                                       \
+  X(VALUE, int32_t, row_stride)                                                                         \
+  X(VALUE, int32_t, cluster_exclusions) /* the most that a cluster can have, its atoms' own included */ \
+  X(READS, orr_box, box)                                                                                \
+  X(READS, int32_t, cell_start)                                                                         \
+  X(READS, bounds, brick_bounds)                                                                        \
+  X(READS, orr_site, sites)                                                                             \
+  X(READS, int32_t, slot_type)                                                                          \
+  X(READS, int32_t, atom_of_slot)                                                                       \
+  X(READS, int32_t, slot_of_atom)                                                                       \
+  X(READS, int32_t, exclusion_starts)                                                                   \
+  X(READS, int32_t, exclusion_partners)                                                                 \
+  X(WRITES, orr_row, wide_rows)                                                                         \
+  X(WRITES, orr_entry_bits, wide_entries)                                                               \
+  X(WRITES, orr_entry_bits, entries)
 ORR_ARGUMENTS(search, SEARCH_FIELDS)
 
-#define PRUNE_FIELDS(X)                                                                                        \
-  RADIUS_FIELDS(X)                                                                                             \
-  X(VALUE, int32_t, atom_count) X(VALUE, int32_t, row_stride) X(READS, orr_box, box) X(READS, orr_site, sites) \
-      X(READS, int32_t, slot_type) X(READS, orr_row, wide_rows) X(READS, orr_entry_bits, wide_entries)         \
-          X(WRITES, orr_row, rows) X(WRITES, orr_entry_bits, entries) X(WRITES, reference_sites, reference)    \
-              X(WRITES, reference_boxes, reference_box) X(WRITES, risk_sums, risk)
+#define PRUNE_FIELDS(X)                  \
+  RADIUS_FIELDS(X)                       \
+  X(VALUE, int32_t, atom_count)          \
+  X(VALUE, int32_t, row_stride)          \
+  X(READS, orr_box, box)                 \
+  X(READS, orr_site, sites)              \
+  X(READS, int32_t, slot_type)           \
+  X(READS, orr_row, wide_rows)           \
+  X(READS, orr_entry_bits, wide_entries) \
+  X(WRITES, orr_row, rows)               \
+  X(WRITES, orr_entry_bits, entries)     \
+  X(WRITES, list_origin, list_origins)   \
+  X(WRITES, risk_sums, risk)
 ORR_ARGUMENTS(prune, PRUNE_FIELDS)
 
 /* A chequerboard gives each pair of bricks, and each pair of clusters in one brick, to one side. */
@@ -100,14 +117,15 @@ ORR_FUNCTION bool prune_is_due(const prune_args *args) {
   return args->risk[args->launch.step & 1].of_list[TIGHT] > risk_limit(args->atom_count);
 }
 
-/* Once in each launch of `prune`, due or not. A cluster that is pruned also stores its sites as reference[TIGHT]. */
+/* Once in each launch of `prune`, due or not. */
 ORR_FUNCTION void check_lists(const prune_args *args) {
   const orr_vec width = args->box->width;
   if (orr_min(width.x, orr_min(width.y, width.z)) < ORR_R(1.99999) * args->cutoff)
     orr_raise(args->launch, BOX_TOO_SMALL, -1, 0);
   if (args->risk[args->launch.step & 1].of_list[WIDE] > risk_limit(args->atom_count))
     orr_raise(args->launch, LIST_EXPIRED, -1, 0);
-  if (prune_is_due(args)) args->reference_box->of_list[TIGHT] = inverse_diagonal(args->box);
+  note_origin(args->list_origins + WIDE, args->box, args->risk[args->launch.step & 1].of_list[WIDE] == JUST_MADE);
+  note_origin(args->list_origins + TIGHT, args->box, prune_is_due(args));
   risk_sums *next = args->risk + ((args->launch.step + 1) & 1);
   next->of_list[WIDE] = next->of_list[TIGHT] = 0;
 }

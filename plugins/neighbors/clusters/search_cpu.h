@@ -231,7 +231,5 @@ ORR_FUNCTION orr_row prune_row(const prune_args *args, int cluster) {
 ORR_KERNEL_OP_ON(prune, prune, PRUNE_FIELDS) {
   if (begin == 0) check_lists(args);
   if (!prune_is_due(args)) return;
-  for (int slot = begin * ORR_CLUSTER; slot < end * ORR_CLUSTER; slot++)
-    args->reference[slot].of_list[TIGHT] = args->sites[slot];
   for (int cluster = begin; cluster < end; cluster++) args->rows[cluster] = prune_row(args, cluster);
 }

@@ -11,14 +11,24 @@ typedef struct {
   bool shares_images;
 } probe;
 
+/* The middle of the lanes' sites that are `present`. From there a cluster shares images in a smaller box. */
+ORR_FUNCTION orr_site centre_of_cluster(orr_site first, orr_site site, bool present) {
+  const auto middle = [&](orr_unsigned origin, orr_unsigned ticks) {
+    const int offset = present ? (int)(orr_coarse(ticks) - orr_coarse(origin)) : 0;
+    return origin + ((orr_unsigned)(orr_warp_min(offset) / 2 + orr_warp_max(offset) / 2) << (ORR_FIXED_BITS - 32));
+  };
+  const orr_site centre = {middle(first.x, site.x), middle(first.y, site.y), middle(first.z, site.z), 0};
+  return centre;
+}
+
 ORR_FUNCTION probe make_probe(const orr_box *box, const orr_site *sites, orr_site site, int type, orr_real radius) {
   probe own;
   own.sites = sites;
-  own.origin = orr_load(sites);
+  own.origin = centre_of_cluster(orr_load(sites), site, type >= 0);
   own.tick = box->tick;
   own.atoms = __popc(__ballot_sync(ORR_ALL_LANES, type >= 0)) / (32 / ORR_CLUSTER);
   own.shares_images = __all_sync(ORR_ALL_LANES, type < 0 || orr_shares_images(box, site, own.origin, radius));
-  const orr_vec x = type < 0 ? orr_vector(0, 0, 0) : orr_separation(own.tick, site, own.origin);
+  const orr_vec x = orr_separation(own.tick, type < 0 ? orr_load(sites) : site, own.origin);
   const orr_vec back = orr_times(-2, x);
   const orr_real squared = orr_dot(x, x);
   ORR_UNROLLED (int i = 0; i < ORR_CLUSTER; i++) {
@@ -33,14 +43,16 @@ template <bool shares_images>
 ORR_FUNCTION bool probe_reaches(const probe *own, const orr_box *box, orr_site site, orr_real radius) {
   if (!shares_images) {
     bool near = false;
-    ORR_ROLLED (int i = 0; i < own->atoms; i++) near |= sites_may_meet(box, own->sites[i], site, radius);
+#pragma unroll 4
+    for (int i = 0; i < ORR_CLUSTER; i++) near |= sites_may_meet(box, own->sites[i < own->atoms ? i : 0], site, radius);
     return near;
   }
   const orr_vec y = orr_separation(own->tick, site, own->origin);
-  orr_real nearest = 0; /* the first atom is the origin */
-  ORR_UNROLLED (int i = 1; i < ORR_CLUSTER; i++) {
+  orr_real nearest = 0;
+  ORR_UNROLLED (int i = 0; i < ORR_CLUSTER; i++) {
     const orr_vec back = own->doubled_back[i];
-    nearest = orr_min(nearest, own->squared[i] + back.x * y.x + back.y * y.y + back.z * y.z);
+    const orr_real partial = own->squared[i] + back.x * y.x + back.y * y.y + back.z * y.z;
+    nearest = i ? orr_min(nearest, partial) : partial;
   }
   return nearest + y.x * y.x + y.y * y.y + y.z * y.z < radius * radius;
 }
@@ -219,11 +231,8 @@ ORR_FUNCTION orr_row prune_row(const prune_args *args, const probe *own, orr_row
   return tight;
 }
 
-ORR_KERNEL_OP_ON(prune, prune, PRUNE_FIELDS) {
-  const int cluster = orr_warp(), lane = orr_lane(), slot = cluster * ORR_CLUSTER + lane % ORR_CLUSTER;
-  const bool due = prune_is_due(args);
-  if (cluster == 0 && lane == 0) check_lists(args);
-  if (!due) return;
+ORR_FUNCTION void prune_cluster(const prune_args *args, int cluster) {
+  const int lane = orr_lane(), slot = cluster * ORR_CLUSTER + lane % ORR_CLUSTER;
   const int64_t start = (int64_t)cluster * args->row_stride;
   const orr_entry_bits *from = args->wide_entries + start + lane;
   orr_entry_bits next[PRUNE_AHEAD];
@@ -232,8 +241,16 @@ ORR_KERNEL_OP_ON(prune, prune, PRUNE_FIELDS) {
   const orr_site site = orr_load(args->sites + slot);
   const probe own = make_probe(args->box, args->sites + cluster * ORR_CLUSTER, site, orr_load(args->slot_type + slot),
                                args->tight_radius);
-  if (lane < ORR_CLUSTER) args->reference[slot].of_list[TIGHT] = site;
   const orr_row tight = own.shares_images ? prune_row<true>(args, &own, wide, from, next, args->entries + start)
                                           : prune_row<false>(args, &own, wide, from, next, args->entries + start);
   if (lane == 0) args->rows[cluster] = tight;
+}
+
+/* Most launches find nothing to do, so a large system gets few warps, with several clusters each. */
+ORR_KERNEL_OP_ON(prune, prune, PRUNE_FIELDS) {
+  const bool due = prune_is_due(args);
+  if (blockIdx.x == 0 && threadIdx.x == 0) check_lists(args);
+  if (!due) return;
+  ORR_ROLLED (int cluster = orr_warp(); cluster < args->launch.count; cluster += (int)(gridDim.x * blockDim.x / 32))
+    prune_cluster(args, cluster);
 }

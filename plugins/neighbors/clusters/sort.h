@@ -15,10 +15,12 @@ ORR_FUNCTION int whole_bricks(int slots) {
   return (slots + BRICK - 1) / BRICK * BRICK;
 }
 
-#define COUNT_FIELDS(X)                                                                      \
-  GRID_FIELDS(X)                                                                             \
-  X(READS, orr_site, position) X(WRITES, int32_t, cell_count) X(ADDS, int32_t, column_count) \
-      X(WRITES, int32_t, arrival)
+#define COUNT_FIELDS(X)          \
+  GRID_FIELDS(X)                 \
+  X(READS, orr_site, position)   \
+  X(WRITES, int32_t, cell_count) \
+  X(ADDS, int32_t, column_count) \
+  X(WRITES, int32_t, arrival)
 ORR_ITEM_OP(count_atoms, COUNT_FIELDS) {
   const orr_site site = args->position[item];
   orr_add_32(args->column_count + COLUMN_OF(args, site), 1);
@@ -26,9 +28,11 @@ ORR_ITEM_OP(count_atoms, COUNT_FIELDS) {
 }
 
 /* The units are columns; on a GPU, a warp each. */
-#define START_FIELDS(X)     \
-  X(VALUE, int32_t, layers) \
-  X(READS, int32_t, column_count) X(WRITES, int32_t, cell_count) X(WRITES, int32_t, cell_start)
+#define START_FIELDS(X)           \
+  X(VALUE, int32_t, layers)       \
+  X(READS, int32_t, column_count) \
+  X(WRITES, int32_t, cell_count)  \
+  X(WRITES, int32_t, cell_start)
 ORR_KERNEL_OP(find_cell_starts, START_FIELDS) {
   const int cells = args->layers + 1;
 #if ORR_GPU
@@ -60,10 +64,13 @@ ORR_FUNCTION uint64_t height_key(orr_site site, int atom) {
   return (uint64_t)orr_coarse(site.z) << 32 | (uint32_t)atom;
 }
 
-#define SCATTER_FIELDS(X)                                                                                              \
-  GRID_FIELDS(X)                                                                                                       \
-  X(READS, orr_site, position) X(READS, int32_t, cell_start) X(READS, int32_t, arrival) X(WRITES, uint64_t, cell_keys) \
-      X(WRITES, int32_t, column_count)
+#define SCATTER_FIELDS(X)        \
+  GRID_FIELDS(X)                 \
+  X(READS, orr_site, position)   \
+  X(READS, int32_t, cell_start)  \
+  X(READS, int32_t, arrival)     \
+  X(WRITES, uint64_t, cell_keys) \
+  X(WRITES, int32_t, column_count)
 ORR_ITEM_OP(scatter_atoms, SCATTER_FIELDS) {
   const orr_site site = args->position[item];
   args->cell_keys[args->cell_start[CELL_OF(args, site)] + args->arrival[item]] = height_key(site, item);
@@ -71,10 +78,12 @@ ORR_ITEM_OP(scatter_atoms, SCATTER_FIELDS) {
 }
 
 /* `by_height` holds atom + 1, or 0 for an empty slot. */
-#define RANK_FIELDS(X)                                                                     \
-  GRID_FIELDS(X)                                                                           \
-  X(READS, orr_site, position) X(READS, int32_t, cell_start) X(READS, uint64_t, cell_keys) \
-      X(WRITES, int32_t, by_height)
+#define RANK_FIELDS(X)          \
+  GRID_FIELDS(X)                \
+  X(READS, orr_site, position)  \
+  X(READS, int32_t, cell_start) \
+  X(READS, uint64_t, cell_keys) \
+  X(WRITES, int32_t, by_height)
 ORR_ITEM_OP(rank_atoms, RANK_FIELDS) {
   const orr_site site = args->position[item];
   const int cell = CELL_OF(args, site), first = args->cell_start[cell], last = args->cell_start[cell + 1];
@@ -104,11 +113,16 @@ typedef struct {
   int atom, type, place;
 } brick_member;
 
-#define BRICK_FIELDS(X)                                                                            \
-  X(VALUE, int32_t, active_types)                                                                  \
-  X(READS, orr_site, position) X(READS, int32_t, pair_type) X(WRITES, int32_t, by_height)          \
-      X(WRITES, int32_t, atom_of_slot) X(WRITES, int32_t, slot_of_atom) X(WRITES, orr_site, sites) \
-          X(WRITES, int32_t, slot_type) X(WRITES, reference_sites, reference) X(WRITES, bounds, brick_bounds)
+#define BRICK_FIELDS(X)            \
+  X(VALUE, int32_t, active_types)  \
+  X(READS, orr_site, position)     \
+  X(READS, int32_t, pair_type)     \
+  X(WRITES, int32_t, by_height)    \
+  X(WRITES, int32_t, atom_of_slot) \
+  X(WRITES, int32_t, slot_of_atom) \
+  X(WRITES, orr_site, sites)       \
+  X(WRITES, int32_t, slot_type)    \
+  X(WRITES, bounds, brick_bounds)
 ORR_ARGUMENTS(shape_bricks, BRICK_FIELDS)
 
 ORR_FUNCTION brick_member take_member(const shape_bricks_args *args, int slot) {
@@ -134,7 +148,7 @@ ORR_FUNCTION void seat_member(const shape_bricks_args *args, int brick, const br
   const int slot = brick * BRICK + member->place;
   args->atom_of_slot[slot] = member->atom;
   args->slot_type[slot] = member->type;
-  args->sites[slot] = args->reference[slot].of_list[WIDE] = member->site;
+  args->sites[slot] = member->site;
   if (member->atom >= 0) args->slot_of_atom[member->atom] = slot;
 }
 

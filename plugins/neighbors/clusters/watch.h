@@ -14,50 +14,68 @@ typedef struct {
   int64_t of_list[2];
 } risk_sums;
 
-/* Where each atom was, and what the diagonal of box->inverse was, when each list was made. */
-typedef struct {
-  orr_site of_list[2];
-} reference_sites;
-typedef struct {
-  orr_vec of_list[2];
-} reference_boxes;
+/* The wide list's risk when it has just been made. */
+#define JUST_MADE (-1)
 
-#define RADIUS_FIELDS(X) \
-  X(CONSTANT, orr_real, cutoff) X(CONSTANT, orr_real, wide_radius) X(CONSTANT, orr_real, tight_radius)
+typedef struct {
+  orr_vec inverse_diagonal; /* of the box that it was made in */
+  orr_real is_new;          /* nothing has moved since then */
+} list_origin;
 
-ORR_FUNCTION orr_vec inverse_diagonal(const orr_box *box) {
-  return orr_vector(box->inverse.ax, box->inverse.by, box->inverse.cz);
+#define RADIUS_FIELDS(X)             \
+  X(CONSTANT, orr_real, cutoff)      \
+  X(CONSTANT, orr_real, wide_radius) \
+  X(CONSTANT, orr_real, tight_radius)
+
+ORR_FUNCTION void note_origin(list_origin *origin, const orr_box *box, bool is_new) {
+  if (is_new) origin->inverse_diagonal = orr_vector(box->inverse.ax, box->inverse.by, box->inverse.cz);
+  origin->is_new = is_new;
 }
 
 ORR_FUNCTION int64_t risk_limit(int atom_count) {
   return (int64_t)atom_count * RISK_SCALE;
 }
 
-#define WATCH_FIELDS(X)                                                                                        \
-  RADIUS_FIELDS(X)                                                                                             \
-  X(CONSTANT, orr_real, caution) X(VALUE, int32_t, atom_count) X(READS, orr_box, box)                          \
-      X(READS, reference_boxes, reference_box) X(READS, reference_sites, reference) X(WRITES, orr_site, sites) \
-          X(ADDS, risk_sums, risk)
+/* `reference` holds, for each list, where each atom was when it was made. */
+#define WATCH_FIELDS(X)               \
+  RADIUS_FIELDS(X)                    \
+  X(CONSTANT, orr_real, caution)      \
+  X(VALUE, int32_t, atom_count)       \
+  X(READS, orr_box, box)              \
+  X(READS, list_origin, list_origins) \
+  X(WRITES, orr_site, reference)      \
+  X(WRITES, orr_site, sites)          \
+  X(ADDS, risk_sums, risk)
 ORR_GROUP_OP(watch, WATCH_FIELDS) {
   const orr_triangle tick = args->box->tick;
-  reference_sites then[ORR_GROUP_SIZE];
-  ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) then[k] = args->reference[group->atom[k].slot];
+  orr_site then[2][ORR_GROUP_SIZE];
+  ORR_UNROLLED (int list = WIDE; list <= TIGHT; list++) {
+    const bool is_new = args->list_origins[list].is_new != 0;
+    const orr_site *reference = args->reference + (int64_t)list * args->atom_count;
+    ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++)
+      then[list][k] = *(is_new ? args->sites + group->atom[k].slot : reference + group->atom[k].index);
+  }
   orr_real risk[2];
   ORR_UNROLLED (int list = WIDE; list <= TIGHT; list++) {
-    const orr_vec inverse = args->reference_box->of_list[list];
+    const orr_vec inverse = args->list_origins[list].inverse_diagonal;
     const orr_real shrinkage = orr_min(tick.ax * inverse.x, orr_min(tick.by * inverse.y, tick.cz * inverse.z));
     const orr_real radius = list == WIDE ? args->wide_radius : args->tight_radius;
     const orr_real skin = orr_max(radius * shrinkage - args->cutoff, ORR_R(1e-3) * (radius - args->cutoff));
     const orr_real scale = args->caution * args->caution / (skin * skin), certain = 2 * (orr_real)args->atom_count;
     risk[list] = 0;
-    ORR_EACH_ATOM (group, k) {
-      const orr_vec moved = orr_separation(tick, group->atom[k].site, then[k].of_list[list]);
+    ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) {
+      if (!ORR_GPU && k >= group->size) break; /* a GPU does better with no branch between its loads */
+      const orr_vec moved = orr_separation(tick, group->atom[k].site, then[list][k]);
       const orr_real squared = orr_dot(moved, moved), fourth = (scale * squared) * (scale * squared);
-      risk[list] += squared < (skin + OUTRUN) * (skin + OUTRUN) ? fourth * fourth : certain;
+      const orr_real own = squared < (skin + OUTRUN) * (skin + OUTRUN) ? fourth * fourth : certain;
+      risk[list] += k < group->size ? own : 0;
     }
     risk[list] = orr_min(risk[list], certain);
   }
   ORR_EACH_ATOM (group, k) args->sites[group->atom[k].slot] = group->atom[k].site;
+  ORR_UNROLLED (int list = WIDE; list <= TIGHT; list++)
+    if (args->list_origins[list].is_new != 0)
+      ORR_EACH_ATOM (group, k) args->reference[(int64_t)list * args->atom_count + group->atom[k].index] = then[list][k];
   risk_sums *next = args->risk + ((args->launch.step + 1) & 1);
   orr_add_common(&next->of_list[WIDE], (int64_t)(risk[WIDE] * RISK_SCALE + ORR_R(0.5)));
   orr_add_common(&next->of_list[TIGHT], (int64_t)(risk[TIGHT] * RISK_SCALE + ORR_R(0.5)));
@@ -70,14 +88,10 @@ ORR_SCALAR_OP(keep_risk, KEEP_FIELDS) {
 }
 
 /* One item, as the wide list is remade. It marks the tight list as expired. */
-#define RESTART_FIELDS(X)                                                                     \
-  X(VALUE, int32_t, atom_count)                                                               \
-  X(READS, orr_box, box) X(WRITES, reference_boxes, reference_box) X(WRITES, risk_sums, risk) \
-      X(WRITES, int64_t, peak_risk)
+#define RESTART_FIELDS(X) X(VALUE, int32_t, atom_count) X(WRITES, risk_sums, risk) X(WRITES, int64_t, peak_risk)
 ORR_ITEM_OP(restart_watch, RESTART_FIELDS) {
   risk_sums *now = args->risk + (args->launch.step & 1);
   if (now->of_list[WIDE] > args->peak_risk[item]) args->peak_risk[item] = now->of_list[WIDE];
-  now->of_list[WIDE] = 0;
+  now->of_list[WIDE] = JUST_MADE;
   now->of_list[TIGHT] = 2 * risk_limit(args->atom_count);
-  args->reference_box->of_list[WIDE] = inverse_diagonal(args->box);
 }

@@ -8,9 +8,6 @@
 /* Where an empty slot is put (nm). */
 #define ORR_NOWHERE ORR_R(1e15)
 
-#ifndef TUNE_FEW
-#define TUNE_FEW 4
-#endif
 /* The work that a turn can skip, from none to most. */
 enum orr_turn_kind { ORR_TURN_ANY_IMAGE, ORR_TURN_MASKED, ORR_TURN_ACTIVE, ORR_TURN_PLAIN };
 
@@ -57,7 +54,7 @@ ORR_FUNCTION orr_neighbor orr_load_neighbor(const orr_pair_args *args, orr_entry
 
 /* Adds f d to one force and takes it from the other, if r2 < cutoff2. */
 ORR_FUNCTION void orr_push_apart(orr_real r2, orr_real cutoff2, orr_real f, orr_vec d, orr_vec *gains, orr_vec *loses) {
-#if !ORR_DOUBLE && !ORR_TEST_GPU && !TUNE_SELECT
+#if !ORR_DOUBLE && !ORR_TEST_GPU
   /* Left to itself, the compiler spends an instruction on zeroing f, or branches. */
   asm("{ .reg .pred near; .reg .f32 back; setp.lt.f32 near, %6, %7; neg.f32 back, %8;"
       "@near fma.rn.ftz.f32 %0, %8, %9, %0; @near fma.rn.ftz.f32 %1, %8, %10, %1; @near fma.rn.ftz.f32 %2, %8, %11, %2;"
@@ -109,7 +106,7 @@ ORR_FUNCTION void orr_meet_atoms(const orr_pair_args *args, orr_pair_model model
 template <orr_turn_kind kind>
 ORR_FUNCTION void orr_take_turns(const orr_pair_args *args, orr_pair_model model, orr_cluster *own,
                                  orr_row_reader *reader, int end) {
-  enum { FEW = TUNE_FEW }; /* active atoms in most clusters of water */
+  enum { FEW = 4 }; /* active atoms in most clusters of water */
   const int stride = 32 * args->warps_per_cluster;
   ORR_ROLLED (; reader->turn_start < end; reader->turn_start += stride) {
     const bool live = reader->turn_start + orr_lane() < own->row.end;
@@ -144,10 +141,9 @@ ORR_FUNCTION orr_vec orr_fold_forces(orr_vec *force) {
     const int carried = distance / 4;
     const bool upper = carried && orr_lane() & distance;
     ORR_UNROLLED (int i = 0; i < (carried ? carried : 1); i++) {
-      const orr_vec kept = upper ? force[i + carried] : force[i], sent = upper ? force[i] : force[i + carried];
-      force[i] = orr_plus(kept, orr_vector(__shfl_xor_sync(ORR_ALL_LANES, sent.x, distance),
-                                           __shfl_xor_sync(ORR_ALL_LANES, sent.y, distance),
-                                           __shfl_xor_sync(ORR_ALL_LANES, sent.z, distance)));
+      const orr_vec kept = orr_choose(upper, force[i + carried], force[i]);
+      const orr_vec sent = orr_choose(upper, force[i], force[i + carried]);
+      force[i] = orr_plus(kept, orr_exchange(sent, distance));
     }
   }
   return force[0];
@@ -191,15 +187,7 @@ ORR_FUNCTION void orr_pair_loop(const orr_pair_args *args, orr_pair_model model)
   if (lane % 4 == 0) atoms[lane / 4] = atom, parameter_rows[lane / 4] = empty ? 0 : member.type * args->type_count;
   __syncwarp();
   ORR_UNROLLED (int i = 0; i < ORR_CLUSTER; i++) {
-#if TUNE_UNIFORM
-    own.atom[i].x.x = __int_as_float(__reduce_or_sync(ORR_ALL_LANES, __float_as_int(atoms[i].x.x)));
-    own.atom[i].x.y = __int_as_float(__reduce_or_sync(ORR_ALL_LANES, __float_as_int(atoms[i].x.y)));
-    own.atom[i].x.z = __int_as_float(__reduce_or_sync(ORR_ALL_LANES, __float_as_int(atoms[i].x.z)));
-    own.atom[i].charge = __int_as_float(__reduce_or_sync(ORR_ALL_LANES, __float_as_int(atoms[i].charge)));
-    own.parameter_row[i] = __reduce_or_sync(ORR_ALL_LANES, parameter_rows[i]);
-#else
     own.atom[i] = atoms[i], own.parameter_row[i] = parameter_rows[i];
-#endif
   }
 
   if (__all_sync(ORR_ALL_LANES, empty || orr_shares_images(args->box, member.site, own.origin, args->image_radius))) {

@@ -127,6 +127,15 @@ ORR_FUNCTION orr_fixed orr_round(orr_real x) {
 
 #include <orrery/kernel/functions.h>
 
+/* A hint that `address` will soon be read. */
+ORR_FUNCTION void orr_prefetch(const void *address) {
+#if ORR_GPU && !ORR_TEST_GPU
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+#else
+  __builtin_prefetch(address);
+#endif
+}
+
 typedef struct {
   orr_real x, y, z;
 } orr_vec;

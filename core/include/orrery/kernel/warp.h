@@ -57,6 +57,17 @@ ORR_FUNCTION int orr_warp_max(int value) {
 }
 #endif
 
+/* By value: `?:` on structs chooses between addresses, which forces them out of registers. */
+ORR_FUNCTION orr_vec orr_choose(bool first, orr_vec a, orr_vec b) {
+  return orr_vector(first ? a.x : b.x, first ? a.y : b.y, first ? a.z : b.z);
+}
+
+/* The vector of the lane whose number differs from this one's in the bit `distance`. */
+ORR_FUNCTION orr_vec orr_exchange(orr_vec v, int distance) {
+  return orr_vector(__shfl_xor_sync(ORR_ALL_LANES, v.x, distance), __shfl_xor_sync(ORR_ALL_LANES, v.y, distance),
+                    __shfl_xor_sync(ORR_ALL_LANES, v.z, distance));
+}
+
 /* The sum of `value` over this lane and those below it. */
 ORR_FUNCTION int orr_warp_scan(int value) {
   ORR_UNROLLED (int distance = 1; distance < 32; distance *= 2) {
