@@ -1,9 +1,9 @@
 /* scaled-pair.c: the energy of a 1-4 pair, which has no cutoff and no modifier. */
 #include <orrery/kernel/listed.h>
 
-#define PARAMETERS(X) \
+#define PARAMETERS(X)                 \
   X(c12, "kJ nm^12/mol", "Repulsion") \
-  X(c6, "kJ nm^6/mol", "Dispersion") \
+  X(c6, "kJ nm^6/mol", "Dispersion")  \
   X(charges, "kJ nm/mol", "The product of both charges, the Coulomb constant and the scale")
 
 ORR_BOND_FUNCTION(PARAMETERS) {

@@ -1,5 +1,5 @@
--- density.lua: minimizes a raw box, lets it shrink for 0.3 ns with default settings, and averages its density over 1 ns.
--- Give the system on the command line, as for drift.lua.
+-- density.lua: minimizes a raw box, lets it shrink for 0.3 ns with default settings, and averages its density over
+-- 1 ns. Give the system on the command line, as for drift.lua.
 local orrery = require "orrery"
 local statistics = require "statistics"
 
