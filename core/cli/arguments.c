@@ -56,9 +56,9 @@ static orr_status read_option(workspace *work, command_line *line, const char *n
   const char *name = strsep(&value, "=");
   if (!strstr(workspace_format(work, " %s,", names), workspace_format(work, " %s,", name)) || strchr(name, ','))
     return workspace_fail(work, ORR_BAD_INPUT, "unknown option '%s'; %s", name, spelling_advice(work, name, names));
-  if (strcmp(name, "--overwrite") == 0) {
-    line->options.overwrite = true;
-    return value ? workspace_fail(work, ORR_BAD_INPUT, "--overwrite takes no value") : ORR_OK;
+  if (strcmp(name, "--overwrite") == 0 || strcmp(name, "--profile") == 0) {
+    *(strcmp(name, "--profile") == 0 ? &line->options.is_profiled : &line->options.overwrite) = true;
+    return value ? workspace_fail(work, ORR_BAD_INPUT, "%s takes no value", name) : ORR_OK;
   }
   if (!value && *index + 1 < count && strncmp(words[*index + 1], "--", 2) != 0) value = words[++*index];
   return set_option(work, line, name, value);
@@ -88,7 +88,7 @@ orr_status parse_words(workspace *work, const char *names, bool takes_two_files,
 
 orr_status parse_arguments(workspace *work, job_purpose purpose, int count, char **words, command_line *line) {
   const char *names = purpose == JOB_ENERGY ? "--device, --threads, --precision, --forces"
-                                            : "--device, --threads, --precision, --output, --overwrite";
+                                            : "--device, --threads, --precision, --output, --overwrite, --profile";
   ORR_TRY(parse_words(work, names, false, count, words, line));
   line->options.purpose = purpose;
   if (!line->file) return workspace_fail(work, ORR_BAD_INPUT, "no run file is named; see orrery --help");

@@ -29,6 +29,7 @@ static const char usage[] =
     "  --precision mixed|double   default: mixed\n"
     "  --output DIR               run: the run's folder; default: the file's name with the ending .out\n"
     "  --overwrite                run: move an earlier run to DIR/previous-N and start again\n"
+    "  --profile                  run: print where a step's time goes\n"
     "  --forces OUT               energy: write the force on each atom, in kJ/mol/nm\n"
     "  --plot OUT.svg             plugin test: where the plot goes; default: NAME.svg\n"
     "\n"

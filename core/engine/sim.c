@@ -103,7 +103,8 @@ orr_status sim_setup(orr_sim *sim, const sim_options *options) {
   ORR_TRY(sim->status);
   orr_context *device = instance_of_kind(sim, ORR_DEVICE);
   if (!device) return host_fail(sim_context(sim), "the simulation has no device");
-  sim->target = (orr_target){.is_double = options->is_double, .threads = options->threads};
+  sim->target =
+      (orr_target){.is_double = options->is_double, .is_profiled = options->is_profiled, .threads = options->threads};
   sim->fused = options->fused;
   const orr_device *functions = device->plugin->interface;
   ORR_TRY(after_callback(device, functions->open(device->self, device, &sim->target)));

@@ -28,6 +28,7 @@ typedef struct {
   bool is_double;
   int threads;
   bool fused; /* adjacent operations share a launch */
+  bool is_profiled;
 } sim_options;
 
 /* The table that the loader gives to plugins. */

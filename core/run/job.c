@@ -118,7 +118,8 @@ static void describe_system(job *self) {
 orr_status job_setup(job *self) {
   ORR_TRY(add_device(self));
   describe_system(self);
-  const sim_options options = {self->options.is_double, self->options.threads, self->run.fuse};
+  const sim_options options = {self->options.is_double, self->options.threads, self->run.fuse,
+                               self->options.is_profiled};
   ORR_TRY(job_check(self, sim_setup(self->sim, &options)));
   journal_say(&self->talk, "device: %s; %s precision", sim_host.target(sim_context(self->sim))->description,
               options.is_double ? "double" : "mixed");

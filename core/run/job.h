@@ -21,6 +21,7 @@ typedef struct {
   job_purpose purpose;
   const char *device; /* a plugin's name, or "auto" */
   bool is_double;
+  bool is_profiled;
   int threads;
   const char *output; /* the run's folder; NULL writes no files */
   bool overwrite;

@@ -113,4 +113,5 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
 }
 
 ORR_PLUGIN(.kind = ORR_FORCE, .name = "cmap", .summary = "Backbone corrections: a bicubic spline over two dihedrals",
-           .size = sizeof(cmap), .prepare = prepare, .verify = verify, .setup = setup, .plan = plan);
+           .size = sizeof(cmap), .prepare = prepare, .verify = verify, .setup = setup, .plan = plan,
+           .citation = "MacKerell, Feig and Brooks, J. Comput. Chem. 25, 1400 (2004). doi:10.1002/jcc.20065");

@@ -182,4 +182,8 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
 
 ORR_PLUGIN(.kind = ORR_FORCE, .name = "generalized-born", .summary = "Implicit solvent, for systems with no box",
            .parameters = parameters, .size = sizeof(solvent), .prepare = prepare, .verify = verify, .setup = setup,
-           .plan = plan);
+           .plan = plan,
+           .citation = "HCT: Hawkins et al., J. Phys. Chem. 100, 19824 (1996). doi:10.1021/jp961710n\n"
+                       "OBC: Onufriev, Bashford and Case, Proteins 55, 383 (2004). doi:10.1002/prot.20033\n"
+                       "GBn: Mongan et al., J. Chem. Theory Comput. 3, 156 (2007). doi:10.1021/ct600085e\n"
+                       "GBn2: Nguyen et al., J. Chem. Theory Comput. 9, 2020 (2013). doi:10.1021/ct3010485");

@@ -114,4 +114,6 @@ static orr_status repair(void *instance, orr_context *context, const orr_fault *
 
 ORR_PLUGIN(.kind = ORR_CONSTRAINTS, .name = "constraints",
            .summary = "SETTLE for rigid water, matrix SHAKE for up to five atoms, conjugate gradients for larger nets",
-           .size = sizeof(solver), .prepare = prepare, .setup = setup, .start = start, .plan = plan, .repair = repair);
+           .size = sizeof(solver), .prepare = prepare, .setup = setup, .start = start, .plan = plan, .repair = repair,
+           .citation = "SHAKE: Ryckaert et al., J. Comput. Phys. 23, 327 (1977). doi:10.1016/0021-9991(77)90098-5\n"
+                       "SETTLE: Miyamoto and Kollman, J. Comput. Chem. 13, 952 (1992). doi:10.1002/jcc.540130805");

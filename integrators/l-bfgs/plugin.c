@@ -175,4 +175,5 @@ static orr_status minimize(void *self, orr_context *context) {
 
 ORR_PLUGIN(.kind = ORR_MINIMIZER, .name = "l-bfgs",
            .summary = "Minimizes the energy within the constraints, and survives clashes", .parameters = parameters,
-           .size = sizeof(minimizer), .interface = &(const orr_minimizer){minimize}, .plan = plan);
+           .size = sizeof(minimizer), .interface = &(const orr_minimizer){minimize}, .plan = plan,
+           .citation = "Liu and Nocedal, Math. Program. 45, 503 (1989). doi:10.1007/BF01589116");

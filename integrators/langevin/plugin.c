@@ -40,4 +40,5 @@ static void plan(void *self, orr_context *context, orr_slot slot, const orr_step
 
 ORR_PLUGIN(.kind = ORR_INTEGRATOR, .name = "langevin",
            .summary = "Langevin dynamics by the middle scheme; it is its own thermostat", .parameters = parameters,
-           .size = sizeof(langevin), .prepare = prepare, .plan = plan);
+           .size = sizeof(langevin), .prepare = prepare, .plan = plan,
+           .citation = "Zhang et al., J. Phys. Chem. A 123, 6056 (2019). doi:10.1021/acs.jpca.9b02771");

@@ -31,8 +31,15 @@ struct gpu_graph {
   recorded_node nodes[];
 };
 
-bool gpu_present(void) {
-  return true;
+int gpu_count(void) {
+  return 1;
+}
+
+/* It has no clock, unless a test asks for one that is held down by ORRERY_TEST_THROTTLE. */
+bool gpu_read_clock(gpu *device, gpu_clock *clock) {
+  (void)device;
+  *clock = (gpu_clock){1000, 2000, getenv("ORRERY_TEST_THROTTLE")};
+  return clock->throttle;
 }
 
 orr_status gpu_open(orr_context *context, orr_target *target, gpu **opened) {

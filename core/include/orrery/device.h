@@ -58,6 +58,8 @@ typedef struct {
   orr_status (*run)(void *self, int64_t first_step, const orr_plan *const *plans, int count);
   /* The plans given so far are about to be freed. */
   void (*forget)(void *self);
+  /* Optional, for GPUs: how many are visible. `open` takes the first of CUDA_VISIBLE_DEVICES. */
+  int (*count)(void);
 } orr_device;
 
 #endif

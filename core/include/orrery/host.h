@@ -24,7 +24,8 @@ typedef struct orr_context orr_context;
 
 typedef struct {
   bool is_double;
-  int threads; /* that host code may use */
+  bool is_profiled; /* the device times its launches, and prints a table as it closes */
+  int threads;      /* that host code may use */
   /* The device fills in the rest when it opens. */
   bool is_gpu;
   orr_isa isa;

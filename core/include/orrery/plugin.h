@@ -60,6 +60,9 @@ struct orr_plugin {
   /* A step has been observed: read sums and call `observe`. */
   orr_status (*report)(void *self, orr_context *context);
   void (*destroy)(void *self);
+
+  /* What a run's report asks its user to cite, a paper on each line: "Authors, Journal (year). doi:10.1000/1". */
+  const char *citation;
 };
 
 /* The one symbol that a plugin exports, named orr_plugin_entry. */

@@ -59,4 +59,5 @@ static void plan(void *self, orr_context *context, orr_slot slot, const orr_step
 
 ORR_PLUGIN(.kind = ORR_BAROSTAT, .name = "c-rescale",
            .summary = "Stochastic cell rescaling, which samples the isothermal-isobaric ensemble",
-           .parameters = parameters, .size = sizeof(barostat), .verify = verify, .setup = setup, .plan = plan);
+           .parameters = parameters, .size = sizeof(barostat), .verify = verify, .setup = setup, .plan = plan,
+           .citation = "Bernetti and Bussi, J. Chem. Phys. 153, 114107 (2020). doi:10.1063/5.0020514");

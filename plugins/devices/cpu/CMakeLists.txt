@@ -1,4 +1,5 @@
-orrery_add_plugin(cpu SOURCES plugin.c buffer.c fft.c tasks.c team.c LIBRARIES OpenMP::OpenMP_C PkgConfig::FFTW)
+orrery_add_plugin(cpu SOURCES plugin.c buffer.c fft.c tasks.c team.c ../profile.c
+                  LIBRARIES OpenMP::OpenMP_C PkgConfig::FFTW)
 
 list(TRANSFORM ORRERY_ISAS PREPEND "1<<ORR_ISA_" OUTPUT_VARIABLE isa_bits)
 list(JOIN isa_bits "|" isa_bits)

@@ -14,6 +14,7 @@ typedef struct {
   bool is_double;
   cpu_team *team;
   cpu_fft *ffts;
+  step_profile *profile; /* or NULL */
 } cpu_device;
 
 static const char *const isa_names[] = {[ORR_ISA_BASE] = "base", [ORR_ISA_AVX2] = "avx2", [ORR_ISA_AVX512] = "avx512"};
@@ -41,6 +42,7 @@ static orr_status open_device(void *self, orr_context *context, orr_target *targ
   device->is_double = target->is_double;
   device->team = team_create(device->threads);
   if (!device->team) return orr->fail(context, "out of memory for %d threads", device->threads);
+  if (target->is_profiled) device->profile = orr->allocate(context, 1, sizeof *device->profile);
   target->is_gpu = false;
   snprintf(target->description, sizeof target->description, "CPU, %d thread%s, %s instructions", device->threads,
            device->threads == 1 ? "" : "s", isa_names[target->isa]);
@@ -110,7 +112,8 @@ static orr_status run(void *self, int64_t first_step, const orr_plan *const *pla
   cpu_device *device = self;
   for (int k = 0; k < count; k++)
     if (k == 0 || plans[k] != plans[k - 1]) ORR_TRY(prepare_plan(device, plans[k]));
-  team_run(device->team, &(cpu_steps){first_step, plans, count, device->ffts});
+  team_run(device->team,
+           &(cpu_steps){first_step, plans, count, device->ffts, profile_counts(count) ? device->profile : NULL});
   return ORR_OK;
 }
 
@@ -121,8 +124,10 @@ static void forget(void *self) {
 }
 
 static void destroy(void *self) {
+  cpu_device *device = self;
+  if (device->profile) profile_print(device->profile, orr->target(device->context)->description);
   forget(self);
-  team_destroy(((cpu_device *)self)->team);
+  team_destroy(device->team);
 }
 
 static const orr_device interface = {.rank = 0,

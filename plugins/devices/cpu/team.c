@@ -7,6 +7,7 @@
 #include "processor.h"
 #include "tasks.h"
 
+#include <math.h>
 #include <omp.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -18,6 +19,7 @@ enum { SPINS_BEFORE_YIELD = 2000 };
 /* The tasks that nobody has claimed: the first in the low half, and the end in the high half. */
 typedef struct {
   _Alignas(CACHE_LINE) _Atomic uint64_t tasks;
+  double seconds; /* that its thread has given the launch in this step, if profiled */
 } share;
 
 typedef struct {
@@ -142,6 +144,19 @@ static void advance_launch(cpu_team *team, int index) {
   open_stage(team, index, tasks, NULL);
 }
 
+/* A launch's time is the mean over the threads, so the launches and the waiting add up to the step. */
+static void add_to_profile(const cpu_team *team, const orr_plan *plan) {
+  for (int index = 0; index < plan->launch_count; index++) {
+    double seconds = 0;
+    for (int thread = 0; thread < team->threads; thread++) {
+      seconds += share_of(team, index, thread)->seconds;
+      share_of(team, index, thread)->seconds = 0;
+    }
+    profile_add(team->steps.profile, plan->launches + index, NAN, seconds / team->threads);
+  }
+  team->steps.profile->steps += !has_fault(team);
+}
+
 /* Opens all that can be opened, going on to the next step when one has ended. */
 static void advance(cpu_team *team) {
   while (team->step_index < team->steps.count) {
@@ -150,6 +165,7 @@ static void advance(cpu_team *team) {
       if (!((team->ended | team->busy) & bit(index)) && !(plan->launches[index].after & ~team->ended))
         advance_launch(team, index);
     if (team->busy) break;
+    if (team->steps.profile) add_to_profile(team, plan);
     team->ended = 0;
     team->step_index = has_fault(team) ? team->steps.count : team->step_index + 1;
   }
@@ -186,6 +202,7 @@ static int claim_task(const cpu_team *team, int index, int thread) {
 static void work_on(cpu_team *team, int index, int thread, unsigned news) {
   int task = claim_task(team, index, thread);
   if (task < 0) return;
+  const double began = team->steps.profile ? omp_get_wtime() : 0;
   const orr_launch *launch = launch_at(team, index);
   stage *current = team->stages + index;
   cpu_buffer *merging = current->merging;
@@ -201,6 +218,7 @@ static void work_on(cpu_team *team, int index, int thread, unsigned news) {
     else
       fft_run_task(team->steps.ffts, &launch->ops->fft, current->passes_done, task);
   }
+  if (team->steps.profile) share_of(team, index, thread)->seconds += omp_get_wtime() - began;
   if (atomic_fetch_sub(&current->unfinished, done) == done) end_stage(team, index);
 }
 
@@ -221,6 +239,7 @@ static void work(cpu_team *team, int thread) {
 }
 
 void team_run(cpu_team *team, const cpu_steps *steps) {
+  const double began = steps->profile ? omp_get_wtime() : 0;
   team->steps = *steps;
   team->step_index = 0;
   team->status = NULL;
@@ -232,4 +251,5 @@ void team_run(cpu_team *team, const cpu_steps *steps) {
     work(team, omp_get_thread_num());
     set_float_mode(mode);
   }
+  if (steps->profile) steps->profile->seconds += omp_get_wtime() - began;
 }

@@ -2,6 +2,7 @@
 #ifndef CPU_TEAM_H
 #define CPU_TEAM_H
 
+#include "../profile.h"
 #include "fft.h"
 
 typedef struct cpu_team cpu_team;
@@ -16,6 +17,7 @@ typedef struct {
   const orr_plan *const *plans;
   int count;
   const cpu_fft *ffts;
+  step_profile *profile; /* or NULL */
 } cpu_steps;
 
 /* Returns when the steps have ended, or a fault has ended them. */

@@ -16,6 +16,11 @@ struct gpu {
   cubin_compiler compiler;
 };
 
+bool gpu_read_clock(gpu *device, gpu_clock *clock) {
+  (void)device, (void)clock;
+  return false;
+}
+
 orr_status gpu_open(orr_context *context, orr_target *target, gpu **opened) {
   gpu *device = orr->allocate(context, 1, sizeof *device);
   ORR_TRY(open_compiler(context, NEWEST_CUDA, &device->compiler));

@@ -1,7 +1,7 @@
 /* device.c: the CUDA device's entry points. Steps run as graphs of up to 50, with no host in between. */
 #include "device.h"
 
-#include <stdlib.h>
+#include "../profile.h"
 
 enum { TIME_BYTES = sizeof(uint64_t) * 2 * MAX_GRAPH_STEPS * ORR_MAX_LAUNCHES };
 
@@ -12,7 +12,8 @@ orr_status cuda_open(void *instance, orr_context *context, orr_target *target) {
   self->setting = (kernel_setting){
       .is_double = target->is_double,
       .triclinic = system->periodic && (system->box[1][0] != 0 || system->box[2][0] != 0 || system->box[2][1] != 0),
-      .timed = getenv("ORRERY_PROFILE") != NULL};
+      .timed = target->is_profiled};
+  if (target->is_profiled) self->timing = create_timing(context);
   target->is_gpu = true;
   ORR_TRY(gpu_open(context, target, &self->gpu));
   self->clock = gpu_allocate(self->gpu, sizeof *self->clock);
@@ -62,7 +63,7 @@ orr_status cuda_run(void *instance, int64_t first_step, const orr_plan *const *p
     ORR_TRY(find_graph(self, compiled + done, length, advances, &graph));
     if (self->setting.timed) ORR_TRY(gpu_clear(self->gpu, self->times, TIME_BYTES));
     ORR_TRY(gpu_launch(self->gpu, graph->graph));
-    if (self->setting.timed && advances) ORR_TRY(collect_times(self, graph));
+    if (self->setting.timed && profile_counts(count)) ORR_TRY(collect_times(self, graph, first_step + done));
   }
   return ORR_OK;
 }
@@ -75,7 +76,7 @@ void cuda_forget(void *instance) {
 void cuda_destroy(void *instance) {
   cuda_device *self = instance;
   if (!self->gpu) return;
-  report_times(self);
+  if (self->timing) print_times(self);
   if (self->clock) gpu_release(self->gpu, self->clock);
   if (self->times) gpu_release(self->gpu, self->times);
   gpu_close(self->gpu);

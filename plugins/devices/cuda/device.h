@@ -34,7 +34,7 @@ typedef struct {
   int graph_count;
   int64_t *clock, clock_value; /* the step at which the next graph begins: on the GPU, and as it will be */
   uint64_t *times;             /* two for each node of a graph, if timed */
-  struct launch_timing *timings;
+  struct gpu_timing *timing;   /* if timed */
 } cuda_device;
 
 orr_status cuda_open(void *instance, orr_context *context, orr_target *target);
@@ -63,8 +63,9 @@ orr_status find_graph(cuda_device *self, const compiled_plan *const *steps, int 
 void forget_graphs(cuda_device *self);
 
 /* timing.c */
+struct gpu_timing *create_timing(orr_context *context);
 /* Waits for a timed graph that was just launched, and adds up what its kernels took. */
-orr_status collect_times(cuda_device *self, const recorded_graph *graph);
-void report_times(const cuda_device *self);
+orr_status collect_times(cuda_device *self, const recorded_graph *graph, int64_t first_step);
+void print_times(const cuda_device *self);
 
 #endif

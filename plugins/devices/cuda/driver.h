@@ -9,10 +9,21 @@ typedef struct gpu gpu;
 typedef struct gpu_kernel gpu_kernel; /* belongs to the gpu */
 typedef struct gpu_graph gpu_graph;
 
-bool gpu_present(void);
+int gpu_count(void); /* of those that are visible */
+static inline bool gpu_present(void) {
+  return gpu_count() > 0;
+}
 /* Fills in the target's description, multiprocessors and max_shared_bytes. */
 orr_status gpu_open(orr_context *context, orr_target *target, gpu **opened);
 void gpu_close(gpu *device);
+
+typedef struct {
+  unsigned megahertz, top_megahertz; /* of the multiprocessors: now, and at most */
+  const char *throttle;              /* what holds it down, such as "heat"; or NULL */
+} gpu_clock;
+
+/* False, with no error reported, if it cannot be read. */
+bool gpu_read_clock(gpu *device, gpu_clock *clock);
 
 void *gpu_allocate(gpu *device, size_t bytes); /* NULL, with no error reported, if there is no room */
 void gpu_release(gpu *device, void *data);

@@ -1,50 +1,103 @@
 /* timing.c: where a step's time goes. Kernels read the GPU's timer themselves, so overlap shows as it happens. */
+#include "../profile.h"
 #include "device.h"
 
-#include <string.h>
+#include <math.h>
 
-/* Sums over the launches of one kernel, in ns. */
-typedef struct launch_timing {
-  char name[KERNEL_NAME_SIZE];
-  double launches, start, duration; /* start counts from the step's beginning */
-  struct launch_timing *next;
-} launch_timing;
+enum { STEPS_BETWEEN_CLOCK_READINGS = 500 };
 
-static const char whole_step[] = "whole step";
+/* In ns. */
+typedef struct {
+  uint64_t start, end;
+} interval;
 
-static void add_time(cuda_device *self, const char *name, uint64_t step_start, uint64_t start, uint64_t end) {
-  launch_timing **link = &self->timings;
-  while (*link && strcmp((*link)->name, name) != 0) link = &(*link)->next;
-  if (!*link) *link = orr->allocate(self->context, 1, sizeof **link);
-  snprintf((*link)->name, sizeof(*link)->name, "%s", name);
-  (*link)->launches++;
-  (*link)->start += (double)(int64_t)(start - step_start);
-  (*link)->duration += (double)(int64_t)(end - start);
+struct gpu_timing {
+  step_profile profile;
+  int64_t next_reading; /* in steps of the profile */
+  int readings, throttled_readings;
+  double clock_sum;
+  gpu_clock latest;
+  const char *throttle;
+};
+
+struct gpu_timing *create_timing(orr_context *context) {
+  return orr->allocate(context, 1, sizeof(struct gpu_timing));
 }
 
-orr_status collect_times(cuda_device *self, const recorded_graph *graph) {
-  uint64_t times[MAX_GRAPH_STEPS * ORR_MAX_LAUNCHES][2], step_start = 0;
+static void read_clock(struct gpu_timing *timing, gpu *device) {
+  if (timing->profile.steps < timing->next_reading) return;
+  timing->next_reading = timing->profile.steps + STEPS_BETWEEN_CLOCK_READINGS;
+  if (!gpu_read_clock(device, &timing->latest)) return;
+  timing->readings++;
+  timing->clock_sum += timing->latest.megahertz;
+  if (!timing->latest.throttle) return;
+  timing->throttled_readings++;
+  timing->throttle = timing->latest.throttle;
+}
+
+/* From the first of the step's kernels to the last. A kernel of no blocks leaves zeros. */
+static interval span_of(const orr_plan *plan, const interval *times) {
+  interval span = {UINT64_MAX, 0};
+  for (int k = 0; k < plan->launch_count; k++) {
+    if (times[k].start && times[k].start < span.start) span.start = times[k].start;
+    if (times[k].end > span.end) span.end = times[k].end;
+  }
+  return span.end ? span : (interval){0, 0};
+}
+
+/* A library's FFT reads no timer, so it is given the gap between the kernels before and after it. */
+static interval gap_around(const orr_plan *plan, const interval *times, int index, interval step) {
+  for (int k = 0; k < plan->launch_count; k++) {
+    if (plan->launches[index].after >> k & 1 && times[k].end > step.start) step.start = times[k].end;
+    if (plan->launches[k].after >> index & 1 && times[k].start && times[k].start < step.end) step.end = times[k].start;
+  }
+  return step;
+}
+
+static double seconds_between(uint64_t start, uint64_t end) {
+  return 1e-9 * fmax((double)(int64_t)(end - start), 0);
+}
+
+static void add_step(step_profile *profile, const orr_plan *plan, const interval *times, interval step) {
+  profile->steps++;
+  profile->seconds += seconds_between(step.start, step.end);
+  for (int k = 0; k < plan->launch_count; k++) {
+    const interval taken = plan->launches[k].ops->op ? times[k] : gap_around(plan, times, k, step);
+    profile_add(profile, &plan->launches[k], seconds_between(step.start, taken.start),
+                seconds_between(taken.start, taken.end));
+  }
+}
+
+orr_status collect_times(cuda_device *self, const recorded_graph *graph, int64_t first_step) {
+  read_clock(self->timing, self->gpu); /* while the graph is running */
+  interval times[MAX_GRAPH_STEPS * ORR_MAX_LAUNCHES];
+  orr_run_status status;
   ORR_TRY(gpu_download(self->gpu, times, self->times, sizeof times));
-  for (int step = 0, node = 0; step < graph->step_count; step++) {
-    const compiled_plan *compiled = graph->steps[step];
-    const int count = compiled->plan->launch_count;
-    uint64_t step_end = 0;
-    for (int k = 0; k < count; k++)
-      if (times[node + k][1] > step_end) step_end = times[node + k][1];
-    if (step > 0) add_time(self, whole_step, step_start, step_start, step_end);
-    for (int k = 0; k < count; k++, node++)
-      if (step > 0 && compiled->nodes[k].kernel)
-        add_time(self, compiled->sources[k].name + strlen("run_"), step_start, times[node][0], times[node][1]);
-    step_start = step_end;
+  ORR_TRY(gpu_download(self->gpu, &status, graph->steps[0]->sources->parameters.status, sizeof status));
+  uint64_t previous_end = 0;
+  for (int k = 0, node = 0; k < graph->step_count; k++) {
+    if (status.fault.code && first_step + k >= status.fault.step) break; /* the rest did no work */
+    const orr_plan *plan = graph->steps[k]->plan;
+    interval step = span_of(plan, times + node);
+    if (k > 0) step.start = previous_end;
+    add_step(&self->timing->profile, plan, times + node, step);
+    previous_end = step.end;
+    node += plan->launch_count;
   }
   return ORR_OK;
 }
 
-void report_times(const cuda_device *self) {
-  if (!self->timings) return;
-  fprintf(stderr, "%-40s %9s %9s %9s %9s\n", "kernel", "per step", "start, us", "takes, us", "us a step");
-  for (const launch_timing *timing = self->timings; timing; timing = timing->next)
-    fprintf(stderr, "%-40s %9.3f %9.2f %9.2f %9.2f\n", timing->name, timing->launches / self->timings->launches,
-            1e-3 * timing->start / timing->launches, 1e-3 * timing->duration / timing->launches,
-            1e-3 * timing->duration / self->timings->launches);
+void print_times(const cuda_device *self) {
+  struct gpu_timing *timing = self->timing;
+  profile_print(&timing->profile, orr->target(self->context)->description);
+  if (!timing->profile.steps) return;
+  if (!timing->readings) {
+    puts("GPU clock: unknown, as NVIDIA's management library (libnvidia-ml.so.1) did not give it");
+    return;
+  }
+  printf("GPU clock: %.0f MHz on average, of at most %u\n", timing->clock_sum / timing->readings,
+         timing->latest.top_megahertz);
+  if (timing->throttle)
+    printf("warning: the GPU was throttled by %s in %d of %d readings, so these times are longer than they could be\n",
+           timing->throttle, timing->throttled_readings, timing->readings);
 }

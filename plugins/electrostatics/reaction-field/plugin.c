@@ -38,4 +38,5 @@ static orr_status prepare(void *self, orr_context *context) {
 
 ORR_PLUGIN(.kind = ORR_ELECTROSTATICS, .name = "reaction-field",
            .summary = "Coulomb's law within the cutoff and a dielectric continuum beyond it, as for Martini and GROMOS",
-           .parameters = parameters, .size = sizeof(dielectrics), .prepare = prepare);
+           .parameters = parameters, .size = sizeof(dielectrics), .prepare = prepare,
+           .citation = "Tironi et al., J. Chem. Phys. 102, 5451 (1995). doi:10.1063/1.469273");

@@ -43,4 +43,5 @@ static void plan(void *self, orr_context *context, orr_slot slot, const orr_step
 
 ORR_PLUGIN(.kind = ORR_THERMOSTAT, .name = "v-rescale",
            .summary = "Stochastic velocity rescaling, which samples the canonical ensemble", .parameters = parameters,
-           .size = sizeof(thermostat), .prepare = prepare, .setup = setup, .plan = plan);
+           .size = sizeof(thermostat), .prepare = prepare, .setup = setup, .plan = plan,
+           .citation = "Bussi, Donadio and Parrinello, J. Chem. Phys. 126, 014101 (2007). doi:10.1063/1.2408420");

@@ -58,4 +58,5 @@ static orr_status prepare(void *instance, orr_context *context) {
 
 ORR_PLUGIN(.kind = ORR_TRANSFORM, .name = "hydrogen-mass",
            .summary = "Moves mass from heavy atoms to their hydrogens, to allow a longer time step",
-           .parameters = parameters, .size = sizeof(hydrogen_mass), .prepare = prepare);
+           .parameters = parameters, .size = sizeof(hydrogen_mass), .prepare = prepare,
+           .citation = "Hopkins et al., J. Chem. Theory Comput. 11, 1864 (2015). doi:10.1021/ct5010406");

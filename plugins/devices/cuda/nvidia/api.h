@@ -1,12 +1,12 @@
 /* api.h: the parts of NVIDIA's binary interfaces that the device uses, so that it builds without a CUDA toolkit.
- * Functions go by their versioned symbols, and enumerations are unsigned. tests/unit/cuda_abi.c checks all of it. */
+ * Functions go by their versioned symbols, and enumerations are unsigned. tests/unit/cuda_abi.c checks all but NVML. */
 #ifndef CUDA_NVIDIA_API_H
 #define CUDA_NVIDIA_API_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-typedef unsigned nv_result; /* 0 is success, in all three libraries */
+typedef unsigned nv_result; /* 0 is success, in all the libraries */
 typedef unsigned long long nv_address;
 typedef struct nv_context nv_context;
 typedef struct nv_stream nv_stream;
@@ -16,6 +16,7 @@ typedef struct nv_graph nv_graph;
 typedef struct nv_node nv_node;
 typedef struct nv_executable nv_executable;
 typedef struct nv_program nv_program;
+typedef struct nv_monitor nv_monitor;
 typedef struct nv_complex nv_complex;
 typedef struct nv_double_complex nv_double_complex;
 
@@ -36,6 +37,11 @@ enum {
   NV_FFT_D2Z = 0x6a,
   NV_FFT_Z2D = 0x6c,
   NV_FFT_NO_MEMORY = 2,
+  NV_CLOCK_SM = 1,
+  NV_THROTTLE_SETTING = 0x02,
+  NV_THROTTLE_POWER = 0x04 | 0x80,
+  NV_THROTTLE_HARDWARE = 0x08,
+  NV_THROTTLE_HEAT = 0x20 | 0x40,
 };
 
 typedef struct {
@@ -62,6 +68,7 @@ typedef union {
   X(nv_result, cuDeviceGetCount, int *)                                                                            \
   X(nv_result, cuDeviceGet, int *, int)                                                                            \
   X(nv_result, cuDeviceGetName, char *, int, int)                                                                  \
+  X(nv_result, cuDeviceGetPCIBusId, char *, int, int)                                                              \
   X(nv_result, cuDeviceGetAttribute, int *, unsigned, int)                                                         \
   X(nv_result, cuDevicePrimaryCtxRetain, nv_context **, int)                                                       \
   X(nv_result, cuDevicePrimaryCtxRelease_v2, int)                                                                  \
@@ -117,6 +124,13 @@ typedef union {
   X(nv_result, cufftExecZ2D, int, nv_double_complex *, double *) \
   X(nv_result, cufftDestroy, int)
 
+#define NV_NVML_FUNCTIONS(X)                                                  \
+  X(nv_result, nvmlInit_v2, void)                                             \
+  X(nv_result, nvmlDeviceGetHandleByPciBusId_v2, const char *, nv_monitor **) \
+  X(nv_result, nvmlDeviceGetClockInfo, nv_monitor *, unsigned, unsigned *)    \
+  X(nv_result, nvmlDeviceGetMaxClockInfo, nv_monitor *, unsigned, unsigned *) \
+  X(nv_result, nvmlDeviceGetCurrentClocksThrottleReasons, nv_monitor *, unsigned long long *)
+
 #define NV_POINTER(result, symbol, ...) result (*symbol)(__VA_ARGS__); /* NOLINT(bugprone-macro-parentheses) */
 
 typedef struct {
@@ -130,5 +144,9 @@ typedef struct {
 typedef struct {
   NV_CUFFT_FUNCTIONS(NV_POINTER)
 } nv_cufft;
+
+typedef struct {
+  NV_NVML_FUNCTIONS(NV_POINTER)
+} nv_nvml;
 
 #endif

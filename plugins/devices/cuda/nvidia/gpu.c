@@ -17,10 +17,10 @@ orr_status check_call(const gpu *device, const char *function, nv_result result)
 }
 
 /* The driver itself hides the GPUs that CUDA_VISIBLE_DEVICES leaves out. */
-bool gpu_present(void) {
+int gpu_count(void) {
   nv_driver driver;
   int count = 0;
-  return load_driver(&driver) && !driver.cuInit(0) && !driver.cuDeviceGetCount(&count) && count > 0;
+  return load_driver(&driver) && !driver.cuInit(0) && !driver.cuDeviceGetCount(&count) ? count : 0;
 }
 
 static orr_status start_driver(gpu *device) {

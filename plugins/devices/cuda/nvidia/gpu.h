@@ -29,6 +29,9 @@ struct gpu {
   void *bounce;             /* pinned host memory for small copies */
   gpu_kernel *kernels;
   fft_plan *plans;
+  nv_nvml nvml;
+  nv_monitor *monitor; /* this GPU as the management library knows it; or NULL */
+  bool has_sought_monitor;
 };
 
 /* Reports a result other than success. */

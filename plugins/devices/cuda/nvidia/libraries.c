@@ -78,6 +78,12 @@ bool load_driver(nv_driver *driver) {
   return library != NULL;
 }
 
+bool load_nvml(nv_nvml *nvml) {
+  static const char *const symbols[] = {NV_NVML_FUNCTIONS(NAME_OF) NULL};
+  void *library = dlopen("libnvidia-ml.so.1", RTLD_LAZY);
+  return library && bind_symbols(library, symbols, nvml);
+}
+
 orr_status load_nvrtc(orr_context *context, int newest, nv_nvrtc *nvrtc) {
   static const char *const symbols[] = {NV_NVRTC_FUNCTIONS(NAME_OF) NULL};
   static const toolkit_library wanted = {"NVRTC", "libnvrtc", 0, "libnvrtc-builtins", "nvidia-cuda-nvrtc", symbols};

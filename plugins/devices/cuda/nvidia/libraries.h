@@ -11,6 +11,8 @@ enum { OLDEST_CUDA = 12, NEWEST_CUDA = 13, OLDEST_RELEASE = 12040 };
 
 /* False if there is no driver. Functions that it is too old to have are NULL. */
 bool load_driver(nv_driver *driver);
+/* False if it is missing or incomplete. */
+bool load_nvml(nv_nvml *nvml);
 /* These take the newest library from a major version of CUDA up to `newest`. */
 orr_status load_nvrtc(orr_context *context, int newest, nv_nvrtc *nvrtc);
 orr_status load_cufft(orr_context *context, int newest, nv_cufft *cufft);
