@@ -36,6 +36,7 @@ static const char *describe_values(workspace *work, const orr_parameter *row) {
       [ORR_INTEGER] = "whole number",
       [ORR_INTEGER_TRIPLE] = "three whole numbers",
       [ORR_NUMBER] = "number",
+      [ORR_SCHEDULE] = "number or schedule",
       [ORR_TEXT] = "text",
       [ORR_INPUT_FILE] = "input file",
       [ORR_OUTPUT_FILE] = "file in the run's folder",

@@ -199,6 +199,54 @@ static orr_status fill_selection(const reading *in, node *value, const char **fi
   return ORR_OK;
 }
 
+static node *from_root(workspace *work, node *value, const char *path) {
+  while (value->parent) value = value->parent;
+  return node_find(work, value, path);
+}
+
+/* The integrator's schedules are read before its time step is handed round. */
+static double schedule_timestep(const reading *in, node *schedule) {
+  const node *written = from_root(in->work, schedule, "integrator.timestep");
+  double timestep = in->timestep;
+  if (isnan(timestep) && written && written->text) units_convert(in->work, written->text, "ps", &timestep);
+  return timestep;
+}
+
+/* Writes the run's length into the schedule, so that a longer run is seen to have other settings. */
+static orr_status span_the_run(workspace *work, node *schedule, double timestep) {
+  node *steps = from_root(work, schedule, "run.steps"), *duration = from_root(work, schedule, "run.duration");
+  if (!steps && !duration)
+    return node_reject(work, schedule, "the run has no length, so the schedule needs one, such as 'over: 100 ps'");
+  const orr_parameter row = {.type = steps ? ORR_INTEGER : ORR_INTERVAL, .at_least = steps ? "0" : "0 steps"};
+  int64_t length = 0;
+  ORR_TRY(fill_value(work, &row, steps ? steps : duration, timestep, &length));
+  const char *text = workspace_format(work, "%" PRId64 " steps", length ? length : 1);
+  node_add(schedule, "over", node_scalar(work, text, &tree_defaults, 0));
+  return ORR_OK;
+}
+
+static orr_status fill_schedule(const reading *in, node *value, orr_schedule *field) {
+  orr_parameter end = *in->row;
+  end.type = ORR_NUMBER;
+  if (value->kind != NODE_MAPPING) {
+    ORR_TRY(fill_value(in->work, &end, value, NAN, &field->from));
+    *field = (orr_schedule){field->from, field->from, 0};
+    return ORR_OK;
+  }
+  ORR_TRY(check_keys(in->work, value, "from, to, over"));
+  node *from = node_get(value, "from"), *to = node_get(value, "to");
+  if (!from || !to) return node_reject(in->work, value, "a schedule needs both 'from' and 'to'");
+  end.may_be_none = false;
+  ORR_TRY(fill_value(in->work, &end, from, NAN, &field->from));
+  ORR_TRY(fill_value(in->work, &end, to, NAN, &field->to));
+  const double timestep = schedule_timestep(in, value);
+  if (!node_get(value, "over")) ORR_TRY(span_the_run(in->work, value, timestep));
+  int64_t steps = 0;
+  ORR_TRY(fill_value(in->work, &(orr_parameter){.type = ORR_INTERVAL}, node_get(value, "over"), timestep, &steps));
+  field->steps = (double)steps;
+  return ORR_OK;
+}
+
 static orr_node *lend_tree(workspace *work, node *value) {
   orr_node *lent = workspace_allocate(work, sizeof *lent);
   *lent = (orr_node){(orr_node_kind)value->kind, value->key, value->text, value->count, .origin = value};
@@ -220,6 +268,9 @@ orr_status fill_value(workspace *work, const orr_parameter *row, node *value, do
     *(const orr_node **)field = lend_tree(work, value);
     return ORR_OK;
   }
+  if (row->type == ORR_SCHEDULE) return fill_schedule(&in, value, field);
+  if (node_get(value, "from") || node_get(value, "to"))
+    return node_reject(work, value, "this setting cannot follow a schedule; give one value, and change it by stages");
   ORR_TRY(node_expect(work, value, NODE_SCALAR));
   switch (row->type) {
   case ORR_BOOLEAN: return fill_boolean(&in, value, field);
@@ -253,6 +304,8 @@ orr_status fill_struct(workspace *work, const orr_parameter *table, node *sectio
       return node_reject(work, section, "the key '%s' is missing (%s)", row->name, row->help ? row->help : "required");
     else if (row->type == ORR_NUMBER)
       *(double *)field = NAN;
+    else if (row->type == ORR_SCHEDULE)
+      *(orr_schedule *)field = (orr_schedule){NAN, NAN, 0};
   }
   return ORR_OK;
 }

@@ -49,7 +49,9 @@ static bool bind_number(const orr_sim *sim, const orr_binding *binding, unsigned
   double given;
   const double *values = &given;
   int count = 1;
-  if (binding)
+  if (binding && binding->schedule)
+    values = (const double *)binding->schedule, count = 3;
+  else if (binding)
     given = binding->number;
   else if (!strcmp(field->name, "wants_energy"))
     given = (flags & ORR_ENERGY) != 0;

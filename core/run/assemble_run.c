@@ -56,6 +56,7 @@ orr_status assemble_run(job *self, node *section) {
   orr_context *core = sim_context(self->sim);
   const double seed = (double)self->run.seed;
   sim_host.publish(core, "seed", &seed, 1);
+  orr_publish(core, "first_step", 0);
   if (!isnan(self->run.velocities)) sim_host.publish(core, "initial_temperature", &self->run.velocities, 1);
   if (!isnan(self->timestep) && self->options.purpose != JOB_ENERGY)
     sim_host.publish(core, "timestep", &self->timestep, 1);

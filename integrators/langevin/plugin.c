@@ -1,37 +1,42 @@
 /* plugin.c: Langevin dynamics by the middle scheme. */
-#include <math.h>
 #include <orrery/plugin.h>
+#include <orrery/schedule.h>
 
 typedef struct {
-  double timestep, temperature, friction;
+  double timestep;
+  orr_schedule temperature, friction;
 } langevin;
 
 static const orr_parameter parameters[] = {
     {"timestep", ORR_NUMBER, offsetof(langevin, timestep), .unit = "ps", .above = "0 fs",
      .help = "Time step: 2 fs with constrained bonds to hydrogen, 4 fs if hydrogen masses are repartitioned too"},
-    {"temperature", ORR_NUMBER, offsetof(langevin, temperature), .unit = "K", .at_least = "0 K",
+    {"temperature", ORR_SCHEDULE, offsetof(langevin, temperature), .unit = "K", .at_least = "0 K",
      .help = "Temperature of the bath"},
-    {"friction", ORR_NUMBER, offsetof(langevin, friction), .unit = "/ps", .fallback = "1 /ps", .above = "0 /ps",
+    {"friction", ORR_SCHEDULE, offsetof(langevin, friction), .unit = "/ps", .fallback = "1 /ps", .above = "0 /ps",
      .help = "Rate at which velocities are forgotten"},
     {0}};
 
 static orr_status prepare(void *self, orr_context *context) {
   const langevin *bath = self;
   orr_publish(context, "timestep", bath->timestep);
-  orr_publish(context, "bath_temperature", bath->temperature);
-  orr_publish(context, "friction", bath->friction);
+  orr_publish_schedule(context, "bath_temperature", &bath->temperature);
+  orr_publish_schedule(context, "friction", &bath->friction);
+  return ORR_OK;
+}
+
+static orr_status setup(void *self, orr_context *context) {
+  (void)self;
+  orr->array(context, "stirring", ORR_REAL, 2);
   return ORR_OK;
 }
 
 static void plan(void *self, orr_context *context, orr_slot slot, const orr_step *step) {
-  (void)step;
-  if (slot != ORR_SLOT_INTEGRATE) return;
   const langevin *bath = self;
-  const double decay = bath->friction * bath->timestep;
-  const double loss = -expm1(-decay), noise = -expm1(-2 * decay) * ORR_BOLTZMANN * bath->temperature;
+  const bool changes = bath->temperature.steps > 0 || bath->friction.steps > 0 || step->flags & ORR_REFRESH;
+  if (slot == ORR_SLOT_LISTS && changes) orr->emit(context, &(orr_call){.op = "set_stirring"});
+  if (slot != ORR_SLOT_INTEGRATE) return;
   orr->open_slot(context, ORR_SLOT_MEASURE_BEFORE);
-  orr->emit(context,
-            &(orr_call){.op = "kick_and_stir", .with = ORR_WITH({"loss", .number = loss}, {"noise", .number = noise})});
+  orr->emit(context, &(orr_call){.op = "kick_and_stir"});
   orr->open_slot(context, ORR_SLOT_CONSTRAIN_VELOCITY);
   orr->emit(context, &(orr_call){.op = "drift"});
   orr->open_slot(context, ORR_SLOT_CONSTRAIN_MOVE);
@@ -40,5 +45,5 @@ static void plan(void *self, orr_context *context, orr_slot slot, const orr_step
 
 ORR_PLUGIN(.kind = ORR_INTEGRATOR, .name = "langevin",
            .summary = "Langevin dynamics by the middle scheme; it is its own thermostat", .parameters = parameters,
-           .size = sizeof(langevin), .prepare = prepare, .plan = plan,
+           .size = sizeof(langevin), .prepare = prepare, .setup = setup, .plan = plan,
            .citation = "Zhang et al., J. Phys. Chem. A 123, 6056 (2019). doi:10.1021/acs.jpca.9b02771");

@@ -21,6 +21,7 @@ typedef enum {
   ORR_INPUT_FILES,    /* orr_texts: paths, each as ORR_INPUT_FILE */
   ORR_SELECTION,      /* const char *, for orr_host.select; a list of atom numbers reads "index 1 2 3" */
   ORR_TREE,           /* const orr_node *: any value, for the plugin to read by orr_host.read_keys and read_value */
+  ORR_SCHEDULE,       /* orr_schedule: a number, or {from: ..., to: ..., over: ...}; see schedule.h */
 } orr_parameter_type;
 
 /* As a row's unit: the number may have any unit or none, and is converted to nm, ps, kJ/mol, u, e, K, bar and rad. */
@@ -30,6 +31,11 @@ typedef struct {
   int count;
   const char *const *items;
 } orr_texts;
+
+/* A number that goes in a straight line over the run's first `steps`, and then stays. A plain one has no steps. */
+typedef struct {
+  double from, to, steps;
+} orr_schedule;
 
 typedef enum { ORR_NODE_EMPTY, ORR_NODE_SCALAR, ORR_NODE_LIST, ORR_NODE_MAPPING } orr_node_kind;
 
@@ -63,7 +69,7 @@ typedef struct {
   size_t offset;        /* of the field in the plugin's struct */
   const char *unit;     /* such as "kJ/mol/nm"; NULL for a pure number */
   const char *fallback; /* the default; NULL makes the key required, unless it is optional */
-  bool optional;        /* if absent, a number reads NAN and anything else zero */
+  bool optional;        /* if absent, a number or schedule reads NAN and anything else zero */
   bool may_be_none;     /* `none` reads INFINITY for a number, and 0 for an interval */
   const char *above, *at_least, *at_most;
   const char *choices; /* "none | h-bonds" */

@@ -4,6 +4,7 @@
 #define ORRERY_STEP_H
 
 #include <orrery/module.h>
+#include <orrery/parameters.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -30,6 +31,9 @@ typedef enum {
   ORR_SLOT_PLACE,              /* places massless atoms, once the others have moved or have been given positions */
   ORR_SLOT_MOVED,              /* sites hold the new positions */
   ORR_SLOT_BOX_CHANGED,        /* remakes whatever depends on the box; also comes before forces when refreshing */
+  /* Within ORR_SLOT_INTEGRATE: */
+  ORR_SLOT_MEASURE_FREE, /* kinetics opens it in each measurement: velocities have no part along constraints */
+  ORR_SLOT_ON_STEP,      /* velocity Verlet opens it after measuring: velocities are of the positions' time */
 } orr_slot;
 
 enum {
@@ -56,6 +60,7 @@ typedef struct {
   const char *name;
   orr_array *array;
   double number;
+  const orr_schedule *schedule; /* for an orr_ramp */
 } orr_binding;
 
 #define ORR_WITH(...) ((const orr_binding[]){__VA_ARGS__, {0}})

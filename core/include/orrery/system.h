@@ -65,6 +65,7 @@ typedef struct {
   orr_name *segment_name;  /* CHARMM's segment, GROMACS's molecule type, a PDB file's chain */
   int32_t *residue_number; /* as the files give it; else residues count from 1 */
   orr_column *columns;
+  bool *frozen; /* by atom; NULL if none is. On a device, a frozen atom has an inverse mass of 0 */
 } orr_system;
 
 #endif

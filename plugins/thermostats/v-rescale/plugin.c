@@ -1,14 +1,16 @@
 /* plugin.c: a thermostat that rescales all velocities by one random factor, and samples the canonical ensemble. */
 #include <orrery/dynamics.h>
 #include <orrery/plugin.h>
+#include <orrery/schedule.h>
 
 typedef struct {
-  double temperature, tau;
+  orr_schedule temperature;
+  double tau;
   int64_t every;
 } thermostat;
 
 static const orr_parameter parameters[] = {
-    {"temperature", ORR_NUMBER, offsetof(thermostat, temperature), .unit = "K", .at_least = "0 K",
+    {"temperature", ORR_SCHEDULE, offsetof(thermostat, temperature), .unit = "K", .at_least = "0 K",
      .help = "Temperature of the bath"},
     {"tau", ORR_NUMBER, offsetof(thermostat, tau), .unit = "ps", .fallback = "2 ps", .above = "0 ps",
      .help = "Time in which the kinetic energy relaxes"},
@@ -22,7 +24,7 @@ static orr_status prepare(void *self, orr_context *context) {
     return orr->reject(context, "",
                        "the integrator holds the temperature itself; remove the thermostat, or use leapfrog");
   if (!bath->every) bath->every = orr_coupling_period(orr->number(context, "timestep", INFINITY), bath->tau);
-  orr_publish(context, "bath_temperature", bath->temperature);
+  orr_publish_schedule(context, "bath_temperature", &bath->temperature);
   return ORR_OK;
 }
 

@@ -1,0 +1,25 @@
+/* ramp.h: a setting that follows a schedule, as an operation sees it.
+ *
+ *   #define HEAT_FIELDS(X) X(VALUE, orr_ramp, bath_temperature) X(VALUE, int64_t, first_step)
+ *   const orr_real temperature = ORR_RAMP_NOW(args, bath_temperature);
+ *
+ * The field takes an orr_schedule, or a plain number, which then stays as it is. */
+#ifndef ORRERY_KERNEL_RAMP_H
+#define ORRERY_KERNEL_RAMP_H
+
+#include <orrery/kernel/real.h>
+
+typedef struct {
+  orr_real from, to, steps;
+} orr_ramp;
+
+/* `elapsed` counts steps from the run's first. */
+ORR_FUNCTION orr_real orr_ramp_at(orr_ramp ramp, int64_t elapsed) {
+  if (ramp.steps == 0) return ramp.from;
+  const orr_real progress = orr_min((orr_real)elapsed / ramp.steps, 1);
+  return (1 - progress) * ramp.from + progress * ramp.to;
+}
+
+#define ORR_RAMP_NOW(args, field) orr_ramp_at((args)->field, (args)->launch.step - (args)->first_step)
+
+#endif
