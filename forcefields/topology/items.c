@@ -68,6 +68,24 @@ static orr_status check_name(const item *of) {
   return ORR_OK;
 }
 
+static bool is_key_of(const orr_parameter *const *tables, const char *key) {
+  for (; *tables; tables++)
+    for (const orr_parameter *row = *tables; row->name; row++)
+      if (!strcmp(row->name, key)) return true;
+  return false;
+}
+
+/* Other plugins take their values beside `type`, so users write a term's there too. */
+static orr_status refuse_loose_values(const item *of, const orr_parameter *const *tables,
+                                      const orr_term_parameter *parameters) {
+  for (const orr_term_parameter *row = parameters; row->name; row++) {
+    const orr_node *loose = orr_child(of->term->node, key_of(row));
+    if (loose && !is_key_of(tables, loose->key))
+      return orr->reject_at(of->context, loose, "a term takes its values as parameters: {%s: ...}", loose->key);
+  }
+  return ORR_OK;
+}
+
 static orr_status read_item(const forcefield *self, item *of) {
   orr_context *context = of->context;
   const orr_node *node = of->term->node;
@@ -82,6 +100,8 @@ static orr_status read_item(const forcefield *self, item *of) {
                                                             : listed_keys;
   const orr_parameter *tables[] = {
       type_key, common_keys, own, geometry == ORR_ON_PAIRS ? range_keys : no_keys, plugin->parameters, NULL};
+  ORR_TRY(refuse_loose_values(of, tables, of->term->form->parameters));
+  if (of->term->form->alternative) ORR_TRY(refuse_loose_values(of, tables, of->term->form->alternative->parameters));
   ORR_TRY(orr->check_keys(context, node, tables));
   ORR_TRY(orr->read_keys(context, node, common_keys, &of->keys));
   ORR_TRY(orr->read_keys(context, node, own, &of->keys));

@@ -39,6 +39,11 @@ test.case("Lennard-Jones needs no topology, and takes either form", function()
   refused("{type: lennard-jones, parameters: {sigma: 3 A, c6: 1 kJ nm^6/mol}}", "c6 and sigma", "keep to one")
 end)
 
+test.case("a value beside `type` is pointed to `parameters`", function()
+  refused("{type: morse, depth: 1 kJ/mol}", ":5: ", "parameters: {depth: ")
+  refused("{type: lennard-jones, sigma: 3 A}", "parameters: {sigma: ")
+end)
+
 test.case("CSV files read as the inline values do, however they were saved", function()
   local expected = energy("{type: yukawa, per_type: {Ar: {a: 1.5 kJ nm/mol, kappa: 2 /nm}, "
     .. "Kr: {a: 6 kJ nm/mol, kappa: 3 /nm}, Kr Ar: {a: 0.25 kJ nm/mol}}}")
