@@ -37,21 +37,27 @@ static int plus(graph *g, int a, int b) {
   return graph_apply(g, OP_ADD, a, b, ZERO);
 }
 
-/* Coefficients that differ only by a number share a column. */
+/* Coefficients that differ only by a number share a column, unless that number would strain a float's range. */
+static bool serves(const lowering *l, int column, int unit, double number) {
+  const double most = 1e12, ratio = fabs(number / l->number[column]);
+  return l->unit[column] == unit && ratio < most && ratio > 1 / most;
+}
+
 static int lower_coefficient(lowering *l, product coefficient) {
   formula *f = l->f;
   const double number = coefficient.number;
   if (!coefficient.count) return graph_constant(l->g, number);
   coefficient.number = 1;
   const int unit = node_of(l->g, &coefficient);
+  const double held = l->to_be_read && l->g->nodes[unit].op == OP_INPUT ? 1 : number;
   int k = 0;
-  while (k < f->column_count && l->unit[k] != unit) k++;
+  while (k < f->column_count && !serves(l, k, unit, held)) k++;
   if (k >= l->room) {
     l->room = -1;
     return ONE;
   }
   if (k == f->column_count) {
-    l->unit[k] = unit, l->number[k] = l->to_be_read && l->g->nodes[unit].op == OP_INPUT ? 1 : number;
+    l->unit[k] = unit, l->number[k] = held;
     f->column_values[k] = scale(l->g, l->number[k], unit);
     f->columns[f->column_count++] = graph_input(l->g, NULL, ON_PARAMETERS);
   }

@@ -55,6 +55,22 @@ static int negative(graph *g, int a) {
 static int tangent(graph *g, int a) {
   return divide(g, call(g, OP_SIN, a), call(g, OP_COS, a));
 }
+static int hyperbolic_cosine(graph *g, int a) {
+  return scale(g, 0.5, add(g, call(g, OP_EXP, a), call(g, OP_EXP, negative(g, a))));
+}
+/* The difference of two exponentials would lose the digits of a small argument. */
+static int hyperbolic_sine(graph *g, int a) {
+  return multiply(g, call(g, OP_TANH, a), hyperbolic_cosine(g, a));
+}
+static int ceiling(graph *g, int a) {
+  return negative(g, call(g, OP_FLOOR, negative(g, a)));
+}
+static int radians(graph *g, int a) {
+  return scale(g, ORR_PI / 180, a);
+}
+static int degrees(graph *g, int a) {
+  return scale(g, 180 / ORR_PI, a);
+}
 static int other_leg(graph *g, int a) {
   return call(g, OP_SQRT, multiply(g, subtract(g, ONE, a), add(g, ONE, a)));
 }
@@ -107,11 +123,16 @@ static const function functions[] = {
     {"asin", .unary = arcsine},
     {"acos", .unary = arccosine},
     {"atan", .unary = arctangent_of_ratio, .binary = arctangent},
+    {"rad", .unary = radians},
+    {"deg", .unary = degrees},
+    {"sinh", .unary = hyperbolic_sine},
+    {"cosh", .unary = hyperbolic_cosine},
     {"tanh", .op = OP_TANH},
     {"erf", .op = OP_ERF},
     {"erfc", .op = OP_ERFC},
     {"abs", .op = OP_ABS},
     {"floor", .op = OP_FLOOR},
+    {"ceil", .unary = ceiling},
     {"min", .binary = least, .takes_more = true},
     {"max", .binary = greatest, .takes_more = true},
     {0},

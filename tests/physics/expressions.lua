@@ -208,6 +208,11 @@ test.long_case("high powers, long sums and more coefficients than a row has room
             10 * CLOSE * (1 + math.abs(energy)))
 end)
 
+test.long_case("coefficients that lie further apart than a float reaches", function()
+  local energy, r = on_two_atoms { energy = "a^2 / (1 + 1e-60 * r)", per_atom = { { atoms = "all", a = 3 } } }
+  test.near("the energy", energy, 9 / (1 + 1e-60 * r), 9 * CLOSE)
+end)
+
 test.long_case("plain numbers may steer branches and loops", function()
   local text = [[
     local weights <const> = { 3, 4, 5 } -- if r == 1 then

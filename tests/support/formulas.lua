@@ -9,7 +9,7 @@ local SHAPES = {
   "sqrt(0.5 + A^2)", "sin(A)", "cos(pi * A)", "tan(tanh(A))", "asin(0.9 * sin(A))", "acos(0.9 * tanh(A))", "atan(A)",
   "atan(A, 1 + B^2)", "tanh(A)", "erf(A)", "erfc(A)", "abs(A)", "min(A, B)", "max(A, B, C)", "max(0, A)^1.5",
   "where(A < 0.7, B, C)", "where(le(A, 0.4), B, 0)", "where(0.6 >= A, 1, B)", "(A + 0.123) % 0.77",
-  "B * floor(A + 0.123)",
+  "B * floor(A + 0.123)", "B * ceil(A + 0.123)", "sinh(2 * sin(A))", "cosh(tanh(A))", "math.rad(A)", "deg(sin(A)) / 50",
 }
 
 local function pick(list) return list[math.random(#list)] end
@@ -46,6 +46,8 @@ local functions = setmetatable({
   erf = erf,
   erfc = function(x) return 1 - erf(x) end,
   tanh = function(x) return 1 - 2 / (math.exp(2 * x) + 1) end,
+  sinh = function(x) return (math.exp(x) - math.exp(-x)) / 2 end,
+  cosh = function(x) return (math.exp(x) + math.exp(-x)) / 2 end,
   pow = function(x, y) return x ^ y end,
   le = function(a, b) return a <= b end,
   where = function(condition, a, b) return condition and a or b end,
