@@ -7,7 +7,8 @@ local test = require "support.test"
 files.write("item.yaml", [[
 {type: expression, acts_on: bonds, energy: "k * (r - r0)^4", parameters: {k: 900 kJ/mol/nm^4, r0: 0.2 nm}}
 ]])
-for _, arguments in ipairs { "wrong", "rough --kind force", "hostly --kind bond", "quartic --from item.yaml" } do
+for _, arguments in ipairs { "wrong", "rough --kind force", "hostly --kind bond", "homely --kind bond",
+                            "quartic --from item.yaml" } do
   command.orrery("plugin new " .. arguments, 0)
 end
 kit.edit("wrong/wrong.c", "force * inverse_r)",
@@ -16,7 +17,9 @@ kit.edit("rough/kernels.h", "orr_add_outer(&virial, d, force);", "orr_add_outer(
 kit.edit("rough/kernels.h", "  if (!(density > 0))", "  density += (orr_real)count;\n  if (!(density > 0))")
 kit.edit("hostly/hostly.c", "  return orr_listed(p.k",
          "  const orr_real class = p.k;\n  return orr_listed(class") -- not C++
-kit.build(kit.build_tree, { "wrong", "rough", "hostly", "quartic" })
+kit.edit("homely/homely.c", "#include", "#include <math.h>\n#include")
+kit.edit("homely/homely.c", "  return orr_listed(p.k", "  return orr_listed((orr_real)sin(M_PI / 2) * p.k")
+kit.build(kit.build_tree, { "wrong", "rough", "hostly", "homely", "quartic" })
 
 test.case("plugin new refuses bad names and kinds, and overwrites nothing", function()
   for _, name in ipairs { "../up", "'two words'", "9lives", "''", ("x"):rep(41) } do
@@ -65,6 +68,10 @@ test.case("device code that does not compile is named by the author's file and l
   local output = command.orrery("plugin test hostly/build/hostly.so", has_compiler and 1 or 0)
   test.mentions(output,
                 has_compiler and ("FAIL  device code.*hostly%%.c%%(%d%%): error"):format(line) or "skip  device code")
+end)
+
+test.case("a term may use math.h on both devices", function()
+  command.orrery("plugin test homely/build/homely.so", 0)
 end)
 
 test.case("another ABI and a file that is no plugin are refused", function()

@@ -24,8 +24,8 @@ static const char *next_line(const char *line) {
   return *line ? line + 1 : line;
 }
 
-/* Each file is written once, where it is first included, except that public headers stay outside the namespaces. An
- * include of anything else is for the CPU, under a false #if, and is left alone. */
+/* Each file is written once, where it is first included, except that public headers stay outside the namespaces. A
+ * plugin's includes of anything else, such as <math.h>, are left out: a GPU's compiler has its math built in. */
 static void write_file(joiner *join, FILE *out, const orr_source *file, const orr_source *siblings) {
   for (int k = 0; k < join->written_count; k++)
     if (join->written[k] == file) return;
@@ -42,6 +42,8 @@ static void write_file(joiner *join, FILE *out, const orr_source *file, const or
       write_file(join, join->headers, header, orr_embedded_headers);
     else if (sibling)
       write_file(join, out, sibling, siblings);
+    else if (includes && siblings != orr_embedded_headers)
+      fputc('\n', out);
     else
       fprintf(out, "%.*s\n", (int)(strchrnul(line, '\n') - line), line);
     if (header || sibling) fprintf(out, "#line %d \"%s\"\n", number + 1, file->name);

@@ -8,7 +8,10 @@
 #include "jobs.h"
 #include "libraries.h"
 
-#define PRELUDE "#define ORR_DYNAMIC_SHARED(name) extern __shared__ __align__(16) char name[]\n"
+#define PRELUDE                                                                                       \
+  "#define ORR_DYNAMIC_SHARED(name) extern __shared__ __align__(16) char name[]\n"                    \
+  "#define M_PI ORR_PI\n#define M_E 2.71828182845904523536\n#define M_SQRT2 1.41421356237309504880\n" \
+  "#define M_2_SQRTPI 1.12837916709551257390\n"
 #define OPTIONS \
   "--std=c++17", "-default-device", "--ftz=true", "--prec-div=false", "--prec-sqrt=false", "--generate-line-info"
 
