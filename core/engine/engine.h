@@ -55,11 +55,6 @@ typedef struct {
   int count;
 } draft;
 
-/* Atoms in an order where each follows one that it is tied to, molecule by molecule. */
-typedef struct {
-  int32_t *order, *parent; /* parent is -1 for the first atom of a molecule */
-} molecule_walk;
-
 struct orr_sim {
   sim_services services;
   orr_status status;
@@ -76,7 +71,7 @@ struct orr_sim {
   orr_system system;
   int32_t *group_starts, *group_members;
   int constrained_groups, group_count;
-  molecule_walk molecules;
+  orr_molecules molecules;
 
   orr_target target;
   bool fused;
@@ -95,7 +90,7 @@ struct orr_sim {
 
   orr_observable terms[MAX_ENERGIES], observables[MAX_OBSERVABLES];
   int term_count, observable_count;
-  double (*frame_position)[3], (*frame_velocity)[3];
+  double (*frame_position)[3], (*frame_velocity)[3], (*frame_force)[3];
 };
 
 /* sim.c */
@@ -149,7 +144,7 @@ void read_vectors(orr_sim *sim, const orr_array *array, int stride, int offset, 
 void keep_open_space_large(orr_sim *sim);
 
 /* molecules.c */
-void gather_molecules(orr_sim *sim, const double box[3][3], double (*position)[3]);
+const orr_molecules *host_molecules(orr_context *context);
 
 /* bind.c */
 const orr_op *host_find_op(orr_context *context, const orr_plugin *plugin, const char *name);

@@ -80,6 +80,7 @@ const orr_host sim_host = {
     .add_table = host_add_table,
     .set_groups = host_set_groups,
     .groups = host_groups,
+    .molecules = host_molecules,
     .find_plugin = host_find_plugin,
     .find_op = host_find_op,
     .target = host_target,

@@ -1,7 +1,6 @@
-/* molecules.c: makes molecules whole and puts their centres in the box, for outputs. */
+/* molecules.c: finds the system's molecules. */
 #include "engine.h"
 
-#include <orrery/cell.h>
 #include <orrery/sites.h>
 
 /* The partners of each atom. The first round counts them, and the second, which has `partners`, lists them. */
@@ -28,7 +27,7 @@ static void tie_atoms(const orr_system *system, tie_lists ties) {
   }
 }
 
-static molecule_walk walk_molecules(orr_context *core) {
+static orr_molecules walk_molecules(orr_context *core) {
   const orr_system *system = &core->sim->system;
   const size_t atoms = (size_t)system->atom_count;
   int32_t *starts = host_allocate(core, atoms + 2, sizeof *starts);
@@ -37,43 +36,26 @@ static molecule_walk walk_molecules(orr_context *core) {
   int32_t *partners = host_allocate(core, (size_t)starts[atoms + 1], sizeof *partners);
   tie_atoms(system, (tie_lists){starts, partners});
 
-  const molecule_walk walk = {host_allocate(core, atoms, sizeof(int32_t)), host_allocate(core, atoms, sizeof(int32_t))};
-  bool *reached = host_allocate(core, atoms, sizeof *reached);
+  int32_t *firsts = host_allocate(core, atoms + 1, sizeof *firsts), *order = host_allocate(core, atoms, sizeof *order);
+  int32_t *parent = host_allocate(core, atoms, sizeof *parent), *of_atom = host_allocate(core, atoms, sizeof *of_atom);
+  memset(of_atom, -1, atoms * sizeof *of_atom);
+  int32_t molecule = 0;
   for (int first = 0, count = 0, next = 0; first < system->atom_count; first++) {
-    if (reached[first]) continue;
-    reached[first] = true, walk.parent[first] = -1, walk.order[count++] = first;
+    if (of_atom[first] >= 0) continue;
+    of_atom[first] = molecule, parent[first] = -1, order[count++] = first;
     for (; next < count; next++)
-      for (int atom = walk.order[next], k = starts[atom]; k < starts[atom + 1]; k++)
-        if (!reached[partners[k]])
-          reached[partners[k]] = true, walk.parent[partners[k]] = atom, walk.order[count++] = partners[k];
+      for (int atom = order[next], k = starts[atom]; k < starts[atom + 1]; k++)
+        if (of_atom[partners[k]] < 0)
+          of_atom[partners[k]] = molecule, parent[partners[k]] = atom, order[count++] = partners[k];
+    firsts[++molecule] = count;
   }
   host_release(core, starts);
   host_release(core, partners);
-  host_release(core, reached);
-  return walk;
+  return (orr_molecules){molecule, firsts, order, parent, of_atom};
 }
 
-static void centre_in_box(const double box[3][3], double (*position)[3], const int32_t *atoms, int count) {
-  double centre[3] = {0}, fraction[3], shift[3];
-  for (int n = 0; n < count; n++)
-    for (int k = 0; k < 3; k++) centre[k] += position[atoms[n]][k] / count;
-  orr_cell_fractions(box, centre, fraction);
-  for (int k = 0; k < 3; k++) fraction[k] = floor(fraction[k]);
-  orr_cell_position(box, fraction, shift);
-  for (int n = 0; n < count; n++)
-    for (int k = 0; k < 3; k++) position[atoms[n]][k] -= shift[k];
-}
-
-void gather_molecules(orr_sim *sim, const double box[3][3], double (*position)[3]) {
-  if (!sim->molecules.order) sim->molecules = walk_molecules(sim_context(sim));
-  const int32_t *order = sim->molecules.order, *parent = sim->molecules.parent;
-  for (int begin = 0, end; begin < sim->system.atom_count; begin = end) {
-    for (end = begin + 1; end < sim->system.atom_count && parent[order[end]] >= 0; end++) {
-      double *atom = position[order[end]], bond[3];
-      const double *anchor = position[parent[order[end]]];
-      orr_cell_separation(box, atom, anchor, bond);
-      for (int k = 0; k < 3; k++) atom[k] = anchor[k] + bond[k];
-    }
-    centre_in_box(box, position, order + begin, end - begin);
-  }
+const orr_molecules *host_molecules(orr_context *context) {
+  orr_sim *sim = context->sim;
+  if (!sim->molecules.atoms) sim->molecules = walk_molecules(sim_context(sim));
+  return &sim->molecules;
 }

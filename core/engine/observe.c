@@ -1,6 +1,7 @@
 /* observe.c: energies, forces and frames of the present step, got without disturbing the run. */
 #include "engine.h"
 
+#include <inttypes.h>
 #include <orrery/cell.h>
 #include <string.h>
 
@@ -77,27 +78,54 @@ orr_status collect_observables(orr_sim *sim) {
   return sim->status;
 }
 
-orr_status sim_observe(orr_sim *sim, unsigned wants, orr_frame *frame) {
+static double (*frame_room(orr_sim *sim, double (**vectors)[3]))[3] {
+  if (!*vectors) *vectors = host_allocate(sim_context(sim), (size_t)sim->system.atom_count, sizeof **vectors);
+  return *vectors;
+}
+
+/* A file of packed integers would hide a NaN. */
+static orr_status check_finite(orr_sim *sim, const char *what, const double (*vectors)[3]) {
   orr_context *core = sim_context(sim);
-  const size_t atoms = (size_t)sim->system.atom_count;
+  for (int atom = 0; atom < sim->system.atom_count; atom++)
+    if (!isfinite(vectors[atom][0] + vectors[atom][1] + vectors[atom][2]))
+      return host_fail(core, "step %" PRId64 ": the %s of %s is not a number", sim->step, what,
+                       host_describe_atom(core, atom));
+  return sim->status;
+}
+
+/* Positions are integer fractions of the box, so they are finite if it is. */
+static orr_status observe_geometry(orr_sim *sim, double (*position)[3], double box[3][3]) {
+  orr_context *core = sim_context(sim);
+  host_positions(core, position, box);
+  if (!sim->system.periodic || sim->status != ORR_OK) return sim->status;
+  if (!isfinite(orr_cell_volume(box) + box[1][0] + box[2][0] + box[2][1]))
+    return host_fail(core, "step %" PRId64 ": the box is not a number", sim->step);
+  if (!position) return ORR_OK;
+  orr_make_whole(host_molecules(core), box, position);
+  orr_wrap_molecules(host_molecules(core), box, (double[3]){0}, position);
+  return ORR_OK;
+}
+
+orr_status sim_observe(orr_sim *sim, unsigned wants, orr_frame *frame) {
   ORR_TRY(instance_of_kind(sim, ORR_INTEGRATOR) ? start_dynamics(sim) : sim->status);
-  *frame = (orr_frame){.step = sim->step, .time = (double)sim->step * host_number(core, "timestep", 0)};
+  *frame = (orr_frame){.step = sim->step, .time = (double)sim->step * host_number(sim_context(sim), "timestep", 0)};
+  if (wants & ORR_WANTS_FORCES) {
+    sim_evaluation evaluation;
+    frame->force = frame_room(sim, &sim->frame_force);
+    ORR_TRY(sim_evaluate(sim, &evaluation, sim->frame_force));
+    ORR_TRY(check_finite(sim, "force", frame->force));
+  }
   if (wants & ORR_WANTS_OBSERVABLES) {
     ORR_TRY(collect_observables(sim));
     frame->observables = sim->observables;
     frame->observable_count = sim->observable_count;
   }
-  if (wants & ORR_WANTS_POSITIONS) {
-    if (!sim->frame_position) sim->frame_position = host_allocate(core, atoms, sizeof *sim->frame_position);
-    frame->position = sim->frame_position;
-  }
-  host_positions(core, frame->position ? sim->frame_position : NULL, frame->box);
-  if (frame->position && sim->system.periodic && sim->status == ORR_OK)
-    gather_molecules(sim, frame->box, sim->frame_position);
+  if (wants & ORR_WANTS_POSITIONS) frame->position = frame_room(sim, &sim->frame_position);
+  ORR_TRY(observe_geometry(sim, frame->position ? sim->frame_position : NULL, frame->box));
   if (wants & ORR_WANTS_VELOCITIES && (sim->dynamics_started || sim->system.velocity)) {
-    if (!sim->frame_velocity) sim->frame_velocity = host_allocate(core, atoms, sizeof *sim->frame_velocity);
+    frame->velocity = frame_room(sim, &sim->frame_velocity);
     read_vectors(sim, sim->velocity, 4, 0, sim->frame_velocity);
-    frame->velocity = sim->frame_velocity;
+    ORR_TRY(check_finite(sim, "velocity", frame->velocity));
   }
   return sim->status;
 }

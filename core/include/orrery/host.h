@@ -4,6 +4,7 @@
 
 #include <orrery/fault.h>
 #include <orrery/module.h>
+#include <orrery/molecules.h>
 #include <orrery/parameters.h>
 #include <orrery/step.h>
 #include <orrery/system.h>
@@ -131,6 +132,8 @@ typedef struct {
 
   /* What set_groups was last given, lent for the simulation's life. Returns the count. */
   int (*groups)(orr_context *, const int32_t **starts, const int32_t **atoms);
+  /* From `verify` on. Lent for the simulation's life. */
+  const orr_molecules *(*molecules)(orr_context *);
 } orr_host;
 
 #define ORR_GROUP_LIMIT 5

@@ -8,7 +8,10 @@ typedef enum {
   ORR_TOPOLOGY_FILE,
   ORR_COORDINATE_FILE,
   ORR_FURTHER_FILE, /* named by the plugin's first key (ORR_INPUT_FILE or _FILES); each is read after the coordinates */
+  ORR_TRAJECTORY_FILE, /* it sets only `trajectory` */
 } orr_file_role;
+
+typedef struct orr_trajectory_format orr_trajectory_format; /* trajectory.h */
 
 /* A format's keys go in the section `system`. */
 typedef struct {
@@ -22,6 +25,7 @@ typedef struct {
   /* These coordinates need no topology file. Given a system of no atoms, `read` sets their count, names and residues,
    * and their type_name; a topology format that reads no file does the rest. */
   bool names_atoms;
+  const orr_trajectory_format *trajectory;
 } orr_format;
 
 typedef struct {
@@ -33,9 +37,9 @@ typedef struct {
   double value;
 } orr_observable;
 
-enum { ORR_WANTS_OBSERVABLES = 1, ORR_WANTS_POSITIONS = 2, ORR_WANTS_VELOCITIES = 4 };
+enum { ORR_WANTS_OBSERVABLES = 1, ORR_WANTS_POSITIONS = 2, ORR_WANTS_VELOCITIES = 4, ORR_WANTS_FORCES = 8 };
 
-/* Lent for one call. Only what was wanted is filled in. */
+/* Lent for one call. Only what was wanted is filled in, and it is all finite. */
 typedef struct {
   int64_t step;
   double time;
@@ -43,7 +47,8 @@ typedef struct {
   int observable_count; /* the columns of energy.csv after step and time */
   const orr_observable *observables;
   const double (*position)[3]; /* molecules whole, with their centres in the box */
-  const double (*velocity)[3];
+  const double (*velocity)[3]; /* NULL if the system has none */
+  const double (*force)[3];    /* of the force field, without those of constraints */
 } orr_frame;
 
 /* Files are created by the first `write`, never earlier, so a run that fails in set-up leaves none. */

@@ -1,0 +1,1 @@
+orrery_add_plugin(dcd SOURCES plugin.c read.c write.c)

@@ -1,0 +1,5 @@
+include(../netcdf.cmake)
+add_netcdf_plugin(nc plugin.c read.c write.c)
+if(TARGET nc)
+  target_compile_definitions(nc PRIVATE ORRERY_VERSION="${PROJECT_VERSION}")
+endif()

@@ -1,0 +1,1 @@
+orrery_add_plugin(xtc SOURCES plugin.c pack.c unpack.c)
