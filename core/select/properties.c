@@ -157,10 +157,13 @@ static const property properties[] = {
     {"type", test_names, .names = offsetof(orr_system, type_name)},
     {"resname", test_names, .names = offsetof(orr_system, residue_name)},
     {"segid", test_names, .names = offsetof(orr_system, segment_name)},
+    {"segname", test_names, .names = offsetof(orr_system, segment_name)},
     {"chain", test_names, .names = offsetof(orr_system, segment_name)},
     {"resid", test_numbers, .number = resid_of},
+    {"resnum", test_numbers, .number = resid_of},
     {"residue", test_numbers, .number = residue_of},
     {"index", test_numbers, .number = index_of},
+    {"bynum", test_numbers, .number = index_of},
     {"element", .test = test_elements},
     {"group", .test = test_groups},
 };

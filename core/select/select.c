@@ -32,6 +32,21 @@ static bool read_parentheses(parser *self, bool *chosen) {
   return word_is(closing, ")") || reject_word(self, closing, "expected 'and', 'or' or ')' before '%s'", closing->text);
 }
 
+/* As in VMD, it takes all that follows. A residue's atoms are consecutive. */
+static bool read_same_residue(parser *self, bool *chosen) {
+  if (!word_is(self->next, "residue") || !word_is(self->next + 1, "as"))
+    return reject_word(self, self->next, "expected 'residue as' after 'same'");
+  self->next += 2;
+  if (!read_junction(self, ANY_OF, chosen)) return false;
+  const int32_t *residue = self->system->residue;
+  const int count = self->system->atom_count;
+  for (int first = 0, end = 0; first < count; first = end) {
+    while (end < count && (!residue || residue[end] == residue[first])) end++;
+    if (memchr(chosen + first, true, (size_t)(end - first))) memset(chosen + first, true, (size_t)(end - first));
+  }
+  return true;
+}
+
 static bool read_keyword(parser *self, const word *name, bool *chosen) {
   parser inner = *self;
   inner.text = node_text(self->keywords, name->text);
@@ -53,6 +68,9 @@ static bool read_test(parser *self, bool *chosen) {
   if (isdigit((unsigned char)*first->text)) return test_property(self, find_property(&(word){.text = "index"}), chosen);
   self->next++;
   if (find_property(first)) return test_property(self, find_property(first), chosen);
+  if (word_is(first, "same")) return read_same_residue(self, chosen);
+  if (word_is(first, "within") || word_is(first, "around"))
+    return reject_word(self, first, "there are no tests by distance; list the residues or atoms");
   if (!word_is(first, "all")) return read_keyword(self, first, chosen);
   memset(chosen, true, (size_t)self->system->atom_count);
   return true;

@@ -54,6 +54,9 @@ static const char *random_test(workspace *work, const orr_system *system, atom_s
                                "ion",
                                "hydrogen",
                                "all",
+                               "noh",
+                               "sidechain",
+                               "(same residue as bynum 6 or bynum 60)",
                                workspace_format(work, "index 40, %d%s%d 5:9", low, joint, high),
                                workspace_format(work, "residue %d%s%d", low, joint, high),
                                workspace_format(work, "resid %d%s%d", low - 6, joint, high - 6)};
@@ -76,6 +79,9 @@ static const char *random_test(workspace *work, const orr_system *system, atom_s
                                             is_among(residue, " Na+ "),
                                             *name == 'H',
                                             true,
+                                            *name != 'H',
+                                            is_among(residue, " ALA NGLY ") && is_among(name, " HB2 C5' O3* "),
+                                            place == 2 || place == 15,
                                             index == 40 || (index >= low && index <= high) || (index > 4 && index < 10),
                                             place >= low && place <= high,
                                             resid >= low - 6 && resid <= high - 6};
@@ -143,6 +149,8 @@ static void mistakes_are_pointed_at(void **state) {
       {"3 61", "3 >>>61"},
       {"index 1.5", "whole number"},
       {"element Xx", "not the symbol"},
+      {"same chain as water", "'residue as'"},
+      {"within 5 of protein", "no tests by distance"},
       {"type CT", "no type"},
       {"group Odd", "did you mean 'Odd atoms'"},
       {"\"Odd atoms\"", "write 'group"},
