@@ -35,16 +35,25 @@ static int32_t heavy_element(double mass, double restored, const orr_name *name,
   return number ? number : element_of_mass(restored, 0);
 }
 
-/* Leaves H2 its bond. */
-static void drop_water_hydrogen_bonds(orr_system *system, const int32_t *bond_counts) {
+/* H2 keeps its bond. So do the hydrogens of an atom with a third partner, such as OPC3-pol's Drude particle: theirs is
+ * no plain water, and is rigid only if its H-H bond is constrained with the other bonds to hydrogen. */
+static void drop_water_hydrogen_bonds(orr_context *context, orr_system *system, const int32_t *bond_counts) {
+  bool *is_in_water = orr->allocate(context, (size_t)system->atom_count, sizeof *is_in_water);
+  for (int64_t k = 0; k < system->bond_count; k++)
+    for (int end = 0; end < 2; end++) {
+      const int32_t atom = system->bonds[k][end], partner = system->bonds[k][!end];
+      if (system->element[atom] == 1 && system->element[partner] != 1 && bond_counts[partner] == 2)
+        is_in_water[atom] = true;
+    }
   int64_t kept = 0;
   for (int64_t k = 0; k < system->bond_count; k++) {
     const int32_t first = system->bonds[k][0], second = system->bonds[k][1];
-    if (system->element[first] == 1 && system->element[second] == 1 && bond_counts[first] > 1) continue;
+    if (is_in_water[first] && is_in_water[second]) continue;
     system->bonds[kept][0] = first;
     system->bonds[kept++][1] = second;
   }
   system->bond_count = kept;
+  orr->release(context, is_in_water);
 }
 
 void find_elements(orr_context *context, orr_system *system, const int32_t *stated) {
@@ -57,7 +66,7 @@ void find_elements(orr_context *context, orr_system *system, const int32_t *stat
     for (int end = 0; end < 2; end++) bond_counts[system->bonds[k][end]] += system->mass[system->bonds[k][!end]] > 0;
   for (size_t atom = 0; atom < count; atom++)
     system->element[atom] = is_hydrogen(system->mass[atom], bond_counts[atom], stated ? stated[atom] : 0);
-  drop_water_hydrogen_bonds(system, bond_counts);
+  drop_water_hydrogen_bonds(context, system, bond_counts);
   for (int64_t k = 0; k < system->bond_count; k++)
     for (int end = 0; end < 2; end++) {
       const int32_t atom = system->bonds[k][end];

@@ -17,6 +17,7 @@ local CARBON = { name = "C", element = 6, mass = 12.011, sigma = 0.3, epsilon = 
 local OXYGEN = { name = "O", element = 8, mass = 16.0, sigma = 0.3, epsilon = 0 }
 local HYDROGEN = { name = "H", element = 1, mass = 1.008, sigma = 0.1, epsilon = 0 }
 local POINT = { name = "EP", element = 0, mass = 0.0, sigma = 0.1, epsilon = 0 }
+local DRUDE = { name = "DR", element = -1, mass = 8.0, sigma = 0.1, epsilon = 0 }
 local PLACES = { { 0, 0, 0 }, { 0.15, 0.01, 0 }, { 0.21, 0.14, 0.02 }, { 0.35, 0.15, 0.09 }, { 0.41, 0.29, 0.12 } }
 
 local function chain(count, cell)
@@ -151,6 +152,20 @@ test.case("four-site water's point is a mean of its atoms, and five-site water's
   local back, out = -0.07 * math.cos(math.rad(54.735)), 0.07 * math.sin(math.rad(54.735))
   expect_vectors("the points", offsets(sim, 1, 4), { { back, 0, out }, { back, 0, -out } })
   expect_terms(sim, { bond = 0, coulomb = 0 })
+end)
+
+test.case("water with a Drude particle, as OPC3-pol has, is rigid under h-bonds", function()
+  local model = water()
+  model:add_term("bonds", { 1, model:add_atom(DRUDE, -0.4, { 0, 0, 0.002 }), k = 4e5, rest = 1e-4 })
+  model.bonds[3].k = 4.6e5
+  local sim = test.closing(orrery.load({
+    system = amber.write(model),
+    integrator = { type = "leapfrog", timestep = "2 fs" },
+    run = { velocities = "300 K", seed = 1 },
+  }, {}, { output = false, precision = "double" }))
+  sim:run(20)
+  local positions = sim:positions()
+  test.near("the H-H distance", charmm.measure(positions[2], positions[3]), 0.16, 1e-9)
 end)
 
 test.case("an extra point has its host's exclusions and 1-4 pairs, and no terms of its own", function()
