@@ -35,6 +35,8 @@ static orr_status next_event(reader *in) {
   if (parser->error == YAML_READER_ERROR)
     return workspace_fail(in->work, ORR_BAD_INPUT, "%s: not UTF-8 text: %s at byte %zu", in->source->name,
                           parser->problem, parser->problem_offset);
+  if (parser->error == YAML_SCANNER_ERROR && parser->unread && *parser->buffer.pointer == '\t')
+    return reject_at(in, parser->problem_mark, "not valid YAML: it allows no tab here; indent with blanks");
   const char *message = workspace_format(in->work, "not valid YAML: %s", parser->problem ? parser->problem : "no room");
   if (parser->context && in->has_lines)
     message =

@@ -81,6 +81,29 @@ test.case("a PDB file gives its first model and first locations", function()
   test.equal("the alpha carbon", table.concat(sim:select("backbone and residue 1 and element C")), "1")
 end)
 
+test.case("in a file of fixed columns a tab reaches the next multiple of eight", function()
+  local function energy(system)
+    local run = ("system: {topology: %s, coordinates: %s, box: none}"):format(system.topology, system.coordinates)
+    return (command.orrery("energy " .. files.write("tabs.yaml", run), 0))
+  end
+  local function with_tabs(path)
+    local text = command.shell("unexpand -a " .. path, 0)
+    assert(text:find("\t"), path)
+    return files.write("tabs-" .. path, text)
+  end
+  local model, pdb, gro = systems.solution(Cell.new(1.4)), {}, {}
+  for atom, position in ipairs(model.positions) do
+    pdb[atom] = pdb_line(atom, "X", "", "UNK", 1, position, "")
+    gro[atom] = ("    1UNK      X%5d%12.7f%12.7f%12.7f\n"):format(atom, table.unpack(position))
+  end
+  local system = amber.write(model)
+  for _, path in ipairs { files.write("plain.pdb", table.concat(pdb)),
+                          files.write("plain.gro", ("title\n%d\n%s0 0 0"):format(#gro, table.concat(gro))) } do
+    test.equal(path, energy { topology = with_tabs(system.topology), coordinates = with_tabs(path) },
+               energy { topology = system.topology, coordinates = path })
+  end
+end)
+
 test.case("a PDB file can hold over 99,999 atoms", function()
   local lines = { "CRYST1  200.000  200.000  200.000  90.00  90.00  90.00 P 1\n" }
   for atom = 1, 100100 do

@@ -29,7 +29,8 @@ static void aliases_are_copies(void **state) {
 static void faults_name_their_line(void **state) {
   static const char *const cases[][2] = {
       {"a:\n  b: 1\n  b: 2\n", "run.yaml:3: a.b: this key is repeated; it is also on line 2"},
-      {"a: 1\n\tb: 2\n", "run.yaml:2: not valid YAML"},
+      {"a: 1\n\tb: 2\n", "run.yaml:2: not valid YAML: it allows no tab"},
+      {"a:\n\tb: 2\n", "run.yaml:2: not valid YAML: it allows no tab"},
       {"a: 1\n---\nb: 2\n", "run.yaml:2: a second document"},
       {"a: &self [*self]\n", "run.yaml:1: no anchor &self"},
       {"a: 1\n[b]: 2\n", "run.yaml:2: a key must be"},

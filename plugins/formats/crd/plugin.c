@@ -1,5 +1,7 @@
 /* plugin.c: CHARMM's card coordinates: a title, the atom count, then a line for each atom. They hold no box. */
 #include "../angstrom.h"
+#include "../columns.h"
+#include "../name_check.h"
 #include "../words.h"
 
 #include <orrery/plugin.h>
@@ -55,7 +57,7 @@ static orr_status read_atom(word_reader *reader, const layout *columns, orr_name
 }
 
 static orr_status read_atoms(word_reader *reader, const layout *columns, orr_system *system) {
-  bool names_agree = true;
+  name_check check = {.system = system, .width = normal.name_width};
   system->position = orr->allocate(reader->text.context, (size_t)system->atom_count, sizeof *system->position);
   for (int atom = 0; atom < system->atom_count; atom++) {
     if (!skip_title(reader))
@@ -68,11 +70,9 @@ static orr_status read_atoms(word_reader *reader, const layout *columns, orr_sys
       return orr_text_reject(&reader->text, "atom %d (%s) is at 9999, CHARMM's mark for an atom that was never placed",
                              atom + 1, name.text);
     for (int k = 0; k < 3; k++) position[k] *= NM_PER_ANGSTROM;
-    if (!names_agree || !strncasecmp(name.text, system->atom_name[atom].text, normal.name_width)) continue;
-    names_agree = false;
-    orr->note(reader->text.context, "%s:%lld: atom %d is %s here and %s in the topology; atoms are matched by order",
-              reader->text.path, reader->text.number, atom + 1, name.text, system->atom_name[atom].text);
+    check_name(&check, &reader->text, atom, name.text);
   }
+  report_names(&check, &reader->text);
   if (!skip_title(reader) || word_is(reader, "END")) return ORR_OK;
   return orr_text_reject(&reader->text, "expected the file to end after the topology's %d atoms", system->atom_count);
 }
@@ -91,7 +91,7 @@ static orr_status read_cards(word_reader *reader, orr_system *system) {
 static orr_status read_file(void *self, orr_context *context, const char *path, orr_system *system) {
   (void)self;
   word_reader reader = {0};
-  orr_status status = orr_text_open(&reader.text, context, path);
+  orr_status status = open_columns(&reader.text, context, path);
   if (status == ORR_OK) status = read_cards(&reader, system);
   orr_text_close(&reader.text);
   return status;

@@ -1,6 +1,9 @@
 /* frame.c: a gro file is a title, the atom count, a line of fixed columns for each atom, and the box. */
 #include "frame.h"
 
+#include "../columns.h"
+#include "../name_check.h"
+
 enum { NAME_WIDTH = 5, RESIDUE_NAME_COLUMN = 5, ATOM_NAME_COLUMN = 10, FIRST_COLUMN = 20 };
 
 static orr_status read_count(orr_text *text, const orr_system *system, int32_t *count) {
@@ -8,8 +11,8 @@ static orr_status read_count(orr_text *text, const orr_system *system, int32_t *
     if (!orr_text_next(text)) return orr_text_reject(text, "the file ends before the atom count on its second line");
   char line[ORR_MAX_FIELD_WIDTH + 1], *rest;
   orr_text_field(text, 0, ORR_MAX_FIELD_WIDTH, line);
-  const long long number = strtoll(line + strspn(line, "? "), &rest, 10);
-  if ((*rest && !strchr("? ", *rest)) || number < 1 || number > ORR_MAX_ATOMS)
+  const long long number = strtoll(line, &rest, 10);
+  if ((*rest && *rest != ' ') || number < 1 || number > ORR_MAX_ATOMS)
     return orr_text_reject(text, "expected an atom count from 1 to %d, but found '%s'", ORR_MAX_ATOMS, line);
   if (system->atom_count && number != system->atom_count)
     return orr_text_reject(text, "the file has %lld atoms, but the topology has %d", number, system->atom_count);
@@ -79,22 +82,15 @@ static void read_names(orr_text text, orr_system *system) {
   }
 }
 
-/* Atoms go by their order, so other names are the only sign that the files disagree. */
 static void compare_names(orr_text text, const orr_system *system) {
-  int differing = 0, first = 0;
-  char name[NAME_WIDTH + 1], first_name[NAME_WIDTH + 1] = "";
-  for (int atom = 0; atom < system->atom_count; atom++) {
+  name_check check = {.system = system, .width = NAME_WIDTH};
+  for (int32_t atom = 0; atom < system->atom_count; atom++) {
+    char name[NAME_WIDTH + 1];
     orr_text_next(&text);
     orr_text_field(&text, ATOM_NAME_COLUMN, NAME_WIDTH, name);
-    if (!strncmp(name, system->atom_name[atom].text, NAME_WIDTH) || differing++) continue;
-    first = atom;
-    memcpy(first_name, name, sizeof name);
+    check_name(&check, &text, atom, name);
   }
-  if (differing)
-    orr->note(text.context,
-              "warning: %s:%d: atom %d is %s here and %s in the topology, and %d names differ in all. Check that both "
-              "list the molecules in the same order",
-              text.path, first + 3, first + 1, first_name, system->atom_name[first].text, differing);
+  report_names(&check, &text);
 }
 
 /* The numbers are in free format: ax by cz, and then perhaps ay az bx bz cx cy. Zeros mean no box. */
@@ -127,16 +123,16 @@ static orr_status read_frame(orr_text *text, orr_system *system) {
   const orr_text start = *text;
   ORR_TRY(read_atoms(text, system));
   ORR_TRY(read_box(text, system));
-  if (!is_named)
-    read_names(start, system);
-  else if (system->atom_name)
+  if (is_named)
     compare_names(start, system);
+  else
+    read_names(start, system);
   return ORR_OK;
 }
 
 orr_status read_gro(orr_context *context, const char *path, orr_system *system) {
   orr_text text;
-  orr_status status = orr_text_open(&text, context, path);
+  orr_status status = open_columns(&text, context, path);
   if (status == ORR_OK) status = read_frame(&text, system);
   orr_text_close(&text);
   return status;

@@ -2,6 +2,8 @@
  * are never read, since programs disagree on what follows 99999. Columns count from 0 here. */
 #include "../amber.h"
 #include "../atom_types.h"
+#include "../columns.h"
+#include "../name_check.h"
 
 #include <ctype.h>
 #include <orrery/plugin.h>
@@ -130,16 +132,14 @@ static void name_atom(const orr_text *text, int32_t atom, orr_system *system) {
   snprintf(system->type_name[atom].text, sizeof(orr_name), "%s", element ? orr_element_of(element)->symbol : name);
 }
 
-/* Says so once if the atoms seem to be in another order than the topology's. */
 static void compare_names(walk at, const orr_system *system) {
-  for (int32_t atom = 0; system->atom_name && next_atom(&at); atom++) {
+  name_check check = {.system = system, .width = NAME_WIDTH};
+  for (int32_t atom = 0; next_atom(&at); atom++) {
     char name[NAME_WIDTH + 1];
     orr_text_field(&at.text, NAME, NAME_WIDTH, name);
-    if (!strncmp(name, system->atom_name[atom].text, NAME_WIDTH)) continue;
-    orr->note(at.text.context, "%s:%lld: %s is named %s here. Atoms are matched by their order, not their names",
-              at.text.path, at.text.number, orr->describe_atom(at.text.context, atom), name);
-    return;
+    check_name(&check, &at.text, atom, name);
   }
+  report_names(&check, &at.text);
 }
 
 static orr_status read_atoms(walk at, orr_system *system, bool names_atoms) {
@@ -191,7 +191,7 @@ static orr_status read_model(const orr_text *text, orr_system *system) {
 static orr_status read_file(void *self, orr_context *context, const char *path, orr_system *system) {
   (void)self;
   orr_text text;
-  orr_status status = orr_text_open(&text, context, path);
+  orr_status status = open_columns(&text, context, path);
   if (status == ORR_OK) status = read_model(&text, system);
   orr_text_close(&text);
   return status;

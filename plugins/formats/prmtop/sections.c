@@ -1,4 +1,5 @@
 /* sections.c: find the %FLAG sections of a prmtop, and cut each into values by its own %FORMAT. */
+#include "../columns.h"
 #include "prmtop.h"
 
 #include <ctype.h>
@@ -57,7 +58,7 @@ static void count_line(prmtop_section *section, size_t length) {
 orr_status prmtop_open(prmtop *file, orr_context *context, const char *path) {
   orr_text *text = &file->text;
   file->context = context;
-  ORR_TRY(orr_text_open(text, context, path));
+  ORR_TRY(open_columns(text, context, path));
   while (next_line(text)) {
     if (orr_text_begins(text, "%FLAG")) {
       ORR_TRY(add_section(file));
@@ -141,7 +142,7 @@ static orr_status read_section(prmtop *file, const char *name, int64_t count, co
   prmtop_section *section = prmtop_find(file, name);
   *values = NULL;
   if (!section && !count) return ORR_OK;
-  if (!section) return orr_text_reject(&file->text, "the file ends without a %s section: is it cut short?", name);
+  if (!section) return orr_text_reject(&file->text, "the file ends without its %s section: is it cut short?", name);
   if (!section->letter || !strchr(letters, section->letter))
     return orr_text_reject(&section->format, "%s needs a plain %%FORMAT of type %c", name, letters[0]);
   if (section->count != count) {

@@ -1,6 +1,7 @@
 /* plugin.c: AMBER's text coordinates and restarts: a title, the atom count, positions, then perhaps velocities and a
  * box, as six numbers of twelve columns to a line. */
 #include "../amber.h"
+#include "../columns.h"
 
 #include <orrery/plugin.h>
 #include <orrery/text.h>
@@ -83,7 +84,7 @@ static orr_status read_state(orr_text *text, orr_system *system) {
 static orr_status read_file(void *self, orr_context *context, const char *path, orr_system *system) {
   (void)self;
   orr_text text;
-  orr_status status = orr_text_open(&text, context, path);
+  orr_status status = open_columns(&text, context, path);
   if (status == ORR_OK) status = read_state(&text, system);
   orr_text_close(&text);
   return status;
