@@ -12,6 +12,7 @@ dependencies:
   - make
   - pkg-config
   - fftw
+  - gnuplot
   - libnetcdf
   - lua 5.4.*
   - xxhash

@@ -17,4 +17,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 # The shared libraries are found from the binaries. The rest is what it takes to build a plugin.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "cmake (>= 3.20), gcc, libc6-dev, make")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot") # for the plots of a report
 include(CPack)

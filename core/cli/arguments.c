@@ -34,6 +34,7 @@ static orr_status set_option(workspace *work, command_line *line, const char *na
   if (strcmp(name, "--plot") == 0) line->plot = value;
   if (strcmp(name, "--kind") == 0) line->kind = value;
   if (strcmp(name, "--from") == 0) line->from = value;
+  if (strcmp(name, "--seconds") == 0) line->seconds = value;
   if (strcmp(name, "--term") == 0) line->term = value;
   if (strcmp(name, "--precision") == 0) {
     options->is_double = strcmp(value, "double") == 0;

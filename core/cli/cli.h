@@ -7,7 +7,7 @@
 typedef struct {
   const char *file, *second_file; /* the words that are no options; NULL if there are fewer */
   job_options options;
-  const char *forces, *plot, *kind, *from, *term; /* each NULL unless given */
+  const char *forces, *plot, *kind, *from, *term, *seconds; /* each NULL unless given */
   int override_count;
   const char **overrides; /* "key.path=value" */
 } command_line;
@@ -25,6 +25,11 @@ orr_status command_plugins(workspace *work, const char *name);
 orr_status command_plugin_new(workspace *work, int count, char **words);
 orr_status command_plugin_test(workspace *work, int count, char **words);
 orr_status command_import(workspace *work, int count, char **words);
+orr_status command_report(workspace *work, int count, char **words);
+orr_status command_validate(workspace *work, int count, char **words);
+
+/* Writes report.html for the run, or the stages, in `folder`. A page with no plots is no failure. */
+orr_status write_report(workspace *work, const char *folder);
 
 /* The kind of a plugin as `orrery plugin new` names it, which for a term is its geometry. */
 const char *template_name(const orr_plugin *plugin);

@@ -15,6 +15,8 @@ static const char usage[] =
     "  orrery run FILE.yaml|FILE.lua [key.path=value ...]   run a simulation or a script\n"
     "  orrery energy FILE.yaml [key.path=value ...]         evaluate the coordinates as given\n"
     "  orrery check FILE.yaml [key.path=value ...]          read everything; print the run file with its defaults\n"
+    "  orrery report DIR                                    write DIR/report.html, even while the run is going\n"
+    "  orrery validate [--device NAME] [--seconds N]        check this machine's devices for faults\n"
     "  orrery import FILE.mdp|MDIN                          print a run file with the settings of GROMACS or AMBER\n"
     "  orrery plugins [NAME]                                list the plugins, or the keys of one\n"
     "  orrery plugins --markdown                            print the reference of all plugins\n"
@@ -107,11 +109,12 @@ static orr_status dispatch(workspace *work, int count, char **words) {
     return count > 2 ? workspace_fail(work, ORR_BAD_INPUT, "`orrery plugins` takes at most one name")
                      : command_plugins(work, count == 2 ? words[1] : NULL);
   if (strcmp(command, "plugin") == 0) return use_kit(work, count - 1, words + 1);
-  if (strcmp(command, "validate") == 0)
-    return workspace_fail(work, ORR_BAD_INPUT, "`orrery %s` is not supported yet; see orrery --help", command);
+  if (strcmp(command, "report") == 0) return command_report(work, count - 1, words + 1);
+  if (strcmp(command, "validate") == 0) return command_validate(work, count - 1, words + 1);
   return workspace_fail(
       work, ORR_BAD_INPUT, "unknown command '%s'; %s", command,
-      spelling_advice(work, command, "run, energy, check, import, plugins, plugin, --help, --version"));
+      spelling_advice(work, command,
+                      "run, energy, check, report, validate, import, plugins, plugin, --help, --version"));
 }
 
 int main(int count, char **words) {

@@ -102,7 +102,7 @@ static int load(lua_State *lua) {
   workspace scratch = {0};
   job_options options = host->options;
   if (read_options(lua, 3, &scratch, &options) != ORR_OK) return end_scratch(lua, &scratch);
-  const bool takes_folder = options.output == host->options.output;
+  const bool takes_folder = options.output && options.output == host->options.output;
   if (takes_folder && host->folder_count > 0)
     options.output = workspace_format(&scratch, "%s/simulation-%d", options.output, host->folder_count + 1);
   handle->job = job_create(&options);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #define FOLDER_LOG "run.log"
+#define FOLDER_REPORT "report.html"
 #define FOLDER_SETTINGS "settings.yaml"
 #define FOLDER_STATUS "status.yaml"
 
