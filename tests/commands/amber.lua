@@ -193,6 +193,11 @@ test.case("sulfur's points are upright, and other frames are refused by name", f
   end
 end)
 
+test.case("a restart's box beats the topology's", function()
+  local sim = load(chain(3, Cell.new(2.5)), nil, amber.restart(chain(3, Cell.new(2.25))))
+  expect_vectors("the box", sim:box(), { { 2.25, 0, 0 }, { 0, 2.25, 0 }, { 0, 0, 2.25 } })
+end)
+
 test.case("the last line of two atoms is the box if the topology has one, and else the velocities", function()
   local model = chain(2):with { velocities = { { 0.1, 0.2, 0.3 }, { -0.4, 0.5, 0.6 } } }
   expect_vectors("the velocities", load(model):velocities(), model.velocities)

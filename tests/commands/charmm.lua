@@ -241,4 +241,10 @@ read para card append
 ]] .. GHOSTS .. "return\nnot read"), SPRING_ENERGIES)
 end)
 
+test.case("a list of paths stands for its files", function()
+  files.write("bonds.prm", "BONDS\nA B 300 1.4\nB C 200 1.6\nEND\n")
+  files.write("Angles.str", "read para card\nANGLES\nA B C 50 109.5 20 2.3\n" .. GHOSTS)
+  expect("", charmm.write(triple("A B C"), "./bonds.prm\n\nAngles.str ! comment\n"), SPRING_ENERGIES)
+end)
+
 test.finish()

@@ -68,6 +68,17 @@ test.case("a psf implies charmm36", function()
                 "preset: charmm36", "force%-switch")
 end)
 
+test.case("bulk water with no box gets a warning", function()
+  local droplet = {}
+  for k = 1, 100 do droplet[k] = { type = "A", at = { 3 * k, 0, 0 } } end
+  local water = charmm.write(droplet, PARAMETERS)
+  files.write(water.topology, (files.read(water.topology):gsub("%f[%w]A%d+%f[%W]", "OH2")))
+  local check = ("check job.yaml system.topology=%s system.coordinates=%s "):format(water.topology, water.coordinates)
+  command.orrery(check, 0, "100 waters but no box")
+  local _, errors = command.orrery(check .. "'system.box=[40 nm, 4 nm, 4 nm]'", 0)
+  assert(not errors:find("no box"), errors)
+end)
+
 test.case("a missing parameter names the types, the atoms and the psf's line", function()
   refuse(PRM, "A B 250 1.5\n", "", at(PSF, "6\n +4"), "bond", "types A B,", "4 %(A4%), 5 %(A5%)")
   refuse(PRM, "A A B 50", "A B A 50", at(PSF, "angles\n +3"), "angle", "types A A B,", "3 %(A3%)")

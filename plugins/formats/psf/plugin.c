@@ -4,6 +4,8 @@
 
 #include <orrery/plugin.h>
 
+enum { BULK_WATERS = 100 }; /* fewer may be a cluster that is meant to be in vacuum */
+
 typedef struct {
   orr_texts parameters;
 } settings;
@@ -52,7 +54,21 @@ static orr_status read_file(void *self, orr_context *context, const char *path, 
   return status;
 }
 
+/* Neither a psf nor a crd file holds a box, so it is easily forgotten. */
+static orr_status verify(void *self, orr_context *context) {
+  (void)self;
+  const orr_system *system = orr->system(context);
+  int waters = 0;
+  for (int atom = 0; atom < system->atom_count && !system->periodic; atom++)
+    waters += !strcmp(system->atom_name[atom].text, "OH2");
+  if (waters >= BULK_WATERS)
+    orr->note(context,
+              "warning: the system has %d waters but no box, so it is a droplet in vacuum. Is system.box missing?",
+              waters);
+  return ORR_OK;
+}
+
 static const orr_format format = {.role = ORR_TOPOLOGY_FILE, .recognizes = recognizes, .read = read_file};
 
 ORR_PLUGIN(.kind = ORR_FORMAT, .name = "psf", .summary = "Reads CHARMM structures (.psf) and their parameter files",
-           .parameters = keys, .size = sizeof(settings), .interface = &format);
+           .parameters = keys, .size = sizeof(settings), .interface = &format, .verify = verify);

@@ -121,9 +121,15 @@ static orr_status do_read(script *self) {
   return is_topology ? read_topology_block(self->library, reader) : read_parameter_block(self->library, reader);
 }
 
-static orr_status do_stream(script *self) {
+/* The toppar.str that CHARMM-GUI writes for OpenMM is no script, but a list of paths. */
+static bool is_lone_path(word_reader reader) {
+  const bool has_extension = memchr(reader.start, '.', reader.length);
+  double number;
+  return has_extension && !word_as_real(&reader, &number) && !next_argument(&reader);
+}
+
+static orr_status follow_word(script *self) {
   const char *path = "";
-  next_argument(&self->reader);
   ORR_TRY(take_path(self, &path));
   return follow(self, path);
 }
@@ -169,12 +175,16 @@ static orr_status do_command(script *self) {
     orr->note(self->library->context, "%s:%lld: this is read, under a condition that only CHARMM can evaluate",
               reader->text.path, reader->text.number);
   }
+  if (is_lone_path(*reader)) return follow_word(self);
   if (begins_parameters(reader)) return read_parameter_block(self->library, reader);
   if (word_as_integer(reader, &version) || is_any_keyword(reader, topology_words))
     return read_topology_block(self->library, reader);
   if (is_keyword(reader, "READ")) return do_read(self);
   if (is_keyword(reader, "OPEN")) return do_open(self);
-  if (is_keyword(reader, "STRE")) return do_stream(self);
+  if (is_keyword(reader, "STRE")) {
+    next_argument(reader);
+    return follow_word(self);
+  }
   if (is_any_keyword(reader, assignments))
     assign_variable(&self->variables, reader, applies == HOLDS && word_is(reader, "SET"));
   else if (is_keyword(reader, "RETU") || is_keyword(reader, "STOP"))
