@@ -57,6 +57,29 @@ orr_status sim_evaluate(orr_sim *sim, sim_evaluation *evaluation, double (*force
   return sim->status;
 }
 
+static bool precedes_terms(const orr_observable *column) {
+  static const char *const names[] = {"total", "potential", "kinetic", "temperature", "pressure", "volume", "density"};
+  for (size_t k = 0; k < sizeof names / sizeof *names; k++)
+    if (!strcmp(column->name, names[k])) return true;
+  return false;
+}
+
+/* The fixed columns of energy.csv, then the terms, then whatever else the plugins have reported. */
+static void insert_terms(orr_sim *sim) {
+  orr_context *core = sim_context(sim);
+  orr_observable later[MAX_OBSERVABLES];
+  const int reported = sim->observable_count;
+  int later_count = sim->observable_count = 0;
+  for (int k = 0; k < reported; k++)
+    if (precedes_terms(&sim->observables[k]))
+      sim->observables[sim->observable_count++] = sim->observables[k];
+    else
+      later[later_count++] = sim->observables[k];
+  for (int k = 0; k < sim->term_count; k++)
+    host_observe(core, sim->terms[k].name, sim->terms[k].unit, sim->terms[k].value);
+  for (int k = 0; k < later_count; k++) host_observe(core, later[k].name, later[k].unit, later[k].value);
+}
+
 orr_status collect_observables(orr_sim *sim) {
   orr_context *core = sim_context(sim);
   sim->observable_count = 0;
@@ -73,8 +96,7 @@ orr_status collect_observables(orr_sim *sim) {
     ORR_TRY(sim_evaluate(sim, &evaluation, NULL));
     host_observe(core, "potential", "kJ/mol", evaluation.potential);
   }
-  for (int k = 0; k < sim->term_count; k++)
-    host_observe(core, sim->terms[k].name, sim->terms[k].unit, sim->terms[k].value);
+  insert_terms(sim);
   return sim->status;
 }
 
@@ -106,6 +128,14 @@ static orr_status observe_geometry(orr_sim *sim, double (*position)[3], double b
   return ORR_OK;
 }
 
+/* An integrator may show other velocities than the state's, which a dry step then works out. */
+static orr_status observe_velocities(orr_sim *sim, bool had_dry_step) {
+  const orr_array *shown = sim->dynamics_started ? host_find_array(sim_context(sim), "shown_velocity") : NULL;
+  if (shown && !had_dry_step) ORR_TRY(run_outside_time(sim, dry_step(sim, ORR_KINETIC), NULL));
+  read_vectors(sim, shown ? shown : sim->velocity, shown ? 3 : 4, 0, sim->frame_velocity);
+  return check_finite(sim, "velocity", sim->frame_velocity);
+}
+
 orr_status sim_observe(orr_sim *sim, unsigned wants, orr_frame *frame) {
   ORR_TRY(instance_of_kind(sim, ORR_INTEGRATOR) ? start_dynamics(sim) : sim->status);
   *frame = (orr_frame){.step = sim->step, .time = (double)sim->step * host_number(sim_context(sim), "timestep", 0)};
@@ -124,8 +154,7 @@ orr_status sim_observe(orr_sim *sim, unsigned wants, orr_frame *frame) {
   ORR_TRY(observe_geometry(sim, frame->position ? sim->frame_position : NULL, frame->box));
   if (wants & ORR_WANTS_VELOCITIES && (sim->dynamics_started || sim->system.velocity)) {
     frame->velocity = frame_room(sim, &sim->frame_velocity);
-    read_vectors(sim, sim->velocity, 4, 0, sim->frame_velocity);
-    ORR_TRY(check_finite(sim, "velocity", frame->velocity));
+    ORR_TRY(observe_velocities(sim, wants & ORR_WANTS_OBSERVABLES));
   }
   return sim->status;
 }

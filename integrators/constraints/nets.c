@@ -1,11 +1,13 @@
 /* nets.c: packs the large sets into the batches that conjugate.h solves. */
 #include "nets.h"
 
+#include <orrery/dynamics.h>
+
 enum { LEAST_BATCH = 128, MOST_THREADS = 1024 }; /* a batch is measured in links */
 
 typedef struct {
   const constraint_graph *graph;
-  const double *mass;
+  const orr_system *system;
   net_solver *nets;
   net_batch *batches;
   net_link *links;
@@ -36,7 +38,7 @@ static void pack_atom(packing *pack, net_batch *batch, int atom, int first_of_se
     }
     pack->ends[pack->end_count++] = 2 * pack->number[end / 2] + end % 2;
   }
-  pack->inverse_masses[pack->atom_count] = 1 / pack->mass[atom];
+  pack->inverse_masses[pack->atom_count] = orr_is_mobile(pack->system, atom) ? 1 / pack->system->mass[atom] : 0;
   pack->atoms[pack->atom_count++] = (net_atom){atom, begin, pack->end_count};
 }
 
@@ -84,7 +86,7 @@ void upload_nets(net_solver *nets, const constraint_graph *graph, orr_context *c
 
   nets->link_of = orr->allocate(context, links, sizeof *nets->link_of);
   packing pack = {.graph = graph,
-                  .mass = orr->system(context)->mass,
+                  .system = orr->system(context),
                   .nets = nets,
                   .batches = orr->allocate(context, (size_t)graph->set_count, sizeof(net_batch)),
                   .links = orr->allocate(context, links, sizeof(net_link)),

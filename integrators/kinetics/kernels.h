@@ -17,6 +17,10 @@ ORR_ATOM_OP(reverse, REVERSE_FIELDS) {
   atom->displacement = orr_times(args->timestep, atom->velocity);
 }
 
+ORR_ATOM_OP(undo_half_kick, REVERSE_FIELDS) {
+  atom->velocity = orr_plus_times(atom->velocity, -args->timestep / 2 * atom->inverse_mass, atom->force);
+}
+
 /* `half_target` is half of the kinetic energy wanted, since one measurement adds half. */
 #define SCALE_FIELDS(X) X(READS, orr_sum, kinetic) X(VALUE, double, half_target)
 ORR_ATOM_OP(scale_velocity, SCALE_FIELDS) {
@@ -34,10 +38,7 @@ ORR_ATOM_OP(restore_velocity, KEEP_FIELDS) {
 
 #define ENERGY_FIELDS(X) X(ADDS, orr_sum, kinetic)
 ORR_GROUP_OP(measure_energy, ENERGY_FIELDS) {
-  orr_real twice = 0;
-  ORR_EACH_ATOM (group, k)
-    twice += orr_mass(&group->atom[k]) * orr_dot(group->atom[k].velocity, group->atom[k].velocity);
-  orr_add_to_sum(args->kinetic + ORR_KINETIC_ENERGY, (double)(twice / 4));
+  orr_add_to_sum(args->kinetic + ORR_KINETIC_ENERGY, (double)(orr_kinetic_energy_of(group) / 2));
 }
 
 ORR_FUNCTION orr_tensor half_flux(const orr_group *group) {

@@ -7,14 +7,19 @@
 #define ORR_DOUBLE 1
 #include <orrery/kernel/thermo.h>
 
-enum { CONSTRAIN = 1, DRAW_AND_CONSTRAIN, SCALE };
+enum { CONSTRAIN = 1, DRAW, SCALE, TAKE_INPUT, STEP_BACK };
 
 typedef struct {
   double degrees, mass;
   double drawn_temperature;
-  bool has_started;
-  orr_array *sums, *kept_velocity; /* the second is NULL if there are no constraints */
+  bool has_started, has_constraints;
+  orr_array *sums, *kept_velocity;
+  double from_baths, *from_baths_address; /* see orr_add_to_conserved */
 } kinetics;
+
+static bool is_set(orr_context *context, const char *name) {
+  return orr->number(context, name, 0) != 0;
+}
 
 static orr_status verify(void *self, orr_context *context) {
   kinetics *state = self;
@@ -29,43 +34,69 @@ static orr_status setup(void *self, orr_context *context) {
   kinetics *state = self;
   const orr_system *system = orr->system(context);
   state->sums = orr->sums(context, "kinetic", ORR_KINETIC_SUMS);
-  if (orr_count_freedoms(system) < 3 * (int64_t)orr_count_massive(system))
+  state->from_baths_address = &state->from_baths;
+  orr->offer(context, "conserved/1", &state->from_baths_address);
+  state->has_constraints = orr_count_freedoms(system) < 3 * (int64_t)orr_count_mobile(system);
+  if (state->has_constraints || is_set(context, "on_step_velocities"))
     state->kept_velocity = orr->array(context, "kept_velocity", ORR_REAL, 3 * (size_t)system->atom_count);
   return ORR_OK;
 }
 
-/* Minimizers write files whose velocities are all zero, and those count as none. */
-static bool has_velocities(const orr_system *system) {
+static double temperature_of_input(const kinetics *state, const orr_system *system) {
+  double twice_kinetic = 0;
   for (int atom = 0; system->velocity && atom < system->atom_count; atom++)
-    for (int k = 0; k < 3; k++)
-      if (system->velocity[atom][k] != 0) return true;
-  return false;
+    for (int k = 0; k < 3; k++) twice_kinetic += system->mass[atom] * pow(system->velocity[atom][k], 2);
+  return twice_kinetic / (state->degrees * ORR_BOLTZMANN);
 }
 
-/* The temperature at which to draw velocities, or NAN to keep those that the system has. */
+/* The temperature at which to draw velocities, or NAN to keep those that the system has. Minimizers write files whose
+ * velocities are all zero. Those count as none, as do any that are too small for the thermostat to scale. */
 static double choose_velocities(const kinetics *state, orr_context *context) {
-  const double bath = orr->number(context, "bath_temperature", NAN);
-  const bool in_file = has_velocities(orr->system(context));
-  const double temperature = orr->number(context, "initial_temperature", in_file ? NAN : bath);
+  const double bath = orr->number(context, "bath_temperature", NAN),
+               least = orr->number(context, "least_temperature", 0);
+  const bool are_given = temperature_of_input(state, orr->system(context)) > least / 100;
+  double temperature = orr->number(context, "initial_temperature", are_given ? NAN : bath);
+  if (temperature < least) temperature = least;
   if (!isnan(temperature))
     orr->note(context, "velocities: drawn at %g K for %.0f degrees of freedom", temperature, state->degrees);
-  else if (in_file)
-    orr->note(context, "velocities: from the coordinate file, for %.0f degrees of freedom", state->degrees);
+  else if (are_given)
+    orr->note(context, "velocities: from the %s, for %.0f degrees of freedom",
+              is_set(context, "inherited_velocities") ? "earlier run" : "coordinate file", state->degrees);
   else
     orr->note(context, "velocities: zero, as the coordinate file has none; run.velocities draws them at a temperature");
   if (isnan(bath)) orr->note(context, "no thermostat: energy is constant");
   return temperature;
 }
 
+/* An earlier start may have been a trial, and have taken the input's velocities back already. */
+static void recall_input(const kinetics *state, orr_context *context) {
+  const orr_system *system = orr->system(context);
+  double(*velocity)[3] = orr->allocate(context, (size_t)system->atom_count, sizeof *velocity);
+  for (int atom = 0; system->velocity && atom < system->atom_count; atom++)
+    if (orr_is_mobile(system, atom)) memcpy(velocity[atom], system->velocity[atom], sizeof *velocity);
+  orr->write(context, state->kept_velocity, velocity);
+  orr->release(context, velocity);
+}
+
+/* The state's velocities always lag by half a step. New ones of the positions' own time are taken back by as much. */
 static orr_status start(void *self, orr_context *context, bool dynamics) {
   kinetics *state = self;
   if (!dynamics) return ORR_OK;
   if (!state->has_started) state->drawn_temperature = choose_velocities(state, context);
-  if (orr->step(context) > 0) state->drawn_temperature = NAN; /* an earlier start at step 0 may have been a trial */
   state->has_started = true;
-  if (isnan(state->drawn_temperature)) return orr->perform(context, CONSTRAIN, ORR_SETS_VELOCITIES, NULL);
-  ORR_TRY(orr->perform(context, DRAW_AND_CONSTRAIN, ORR_SETS_VELOCITIES, NULL));
-  return orr->perform(context, SCALE, ORR_SETS_VELOCITIES, NULL);
+  const bool is_first = (double)orr->step(context) == orr->number(context, "first_step", 0);
+  const bool draws = is_first && !isnan(state->drawn_temperature);
+  const bool on_step = is_first && is_set(context, "on_step_velocities");
+  if (draws) {
+    ORR_TRY(orr->perform(context, DRAW, ORR_SETS_VELOCITIES, NULL));
+    ORR_TRY(orr->perform(context, SCALE, ORR_SETS_VELOCITIES, NULL));
+  } else if (on_step && !is_set(context, "inherited_velocities")) {
+    recall_input(state, context);
+    ORR_TRY(orr->perform(context, TAKE_INPUT, ORR_SETS_VELOCITIES, NULL));
+  } else {
+    return orr->perform(context, CONSTRAIN, ORR_SETS_VELOCITIES, NULL);
+  }
+  return on_step ? orr->perform(context, STEP_BACK, ORR_FORCES | ORR_REFRESH | ORR_SETS_VELOCITIES, NULL) : ORR_OK;
 }
 
 static void emit(orr_context *context, const char *op) {
@@ -74,34 +105,44 @@ static void emit(orr_context *context, const char *op) {
 
 /* A half-step velocity joins two positions that meet the constraints, so it is not quite perpendicular to them.
  * Constraining the step that led here leaves such a velocity as it is, where a projection would take energy from it. */
-static void plan_constraining(orr_context *context) {
+static void plan_constraining(orr_context *context, bool on_step) {
+  if (on_step) {
+    orr->open_slot(context, ORR_SLOT_CONSTRAIN_VELOCITY);
+    return;
+  }
   emit(context, "reverse");
   orr->open_slot(context, ORR_SLOT_CONSTRAIN_MOVE);
   emit(context, "reverse");
-  orr->open_slot(context, ORR_SLOT_MEASURE_AFTER); /* these three let a momentum plugin remove net motion */
-  orr->open_slot(context, ORR_SLOT_DECIDE);
-  orr->open_slot(context, ORR_SLOT_ADJUST);
 }
 
 static void plan_action(const kinetics *state, orr_context *context, int action) {
   const double thermal_energy = ORR_BOLTZMANN * state->drawn_temperature;
   const orr_binding *with = ORR_WITH({"thermal_energy", .number = thermal_energy},
                                      {"half_target", .number = state->degrees * thermal_energy / 4});
-  if (action == DRAW_AND_CONSTRAIN) orr->emit(context, &(orr_call){.op = "draw_velocity", .with = with});
-  if (action != SCALE) plan_constraining(context);
-  if (action == DRAW_AND_CONSTRAIN) emit(context, "measure_energy");
-  if (action == SCALE) orr->emit(context, &(orr_call){.op = "scale_velocity", .with = with});
+  static const char *const first_ops[] = {[DRAW] = "draw_velocity",
+                                          [SCALE] = "scale_velocity",
+                                          [TAKE_INPUT] = "restore_velocity",
+                                          [STEP_BACK] = "undo_half_kick"};
+  if (action != CONSTRAIN) orr->emit(context, &(orr_call){.op = first_ops[action], .with = with});
+  if (action == SCALE) return;
+  plan_constraining(context, (action == DRAW || action == TAKE_INPUT) && is_set(context, "on_step_velocities"));
+  if (action == STEP_BACK) return;
+  orr->open_slot(context, ORR_SLOT_MEASURE_AFTER); /* these three let a momentum plugin remove net motion */
+  orr->open_slot(context, ORR_SLOT_DECIDE);
+  orr->open_slot(context, ORR_SLOT_ADJUST);
+  if (action == DRAW) emit(context, "measure_energy");
 }
 
 /* The part of a half-step velocity along constraints is no degree of freedom. Counting it would make water at 4 fs read
  * 0.7 K too hot under friction, and run that much too cold under a rescaling thermostat. */
 static void plan_kinetic_energy(const kinetics *state, orr_context *context) {
-  if (state->kept_velocity) {
+  if (state->has_constraints) {
     emit(context, "keep_velocity");
     orr->open_slot(context, ORR_SLOT_CONSTRAIN_VELOCITY);
   }
   emit(context, "measure_energy");
-  if (state->kept_velocity) emit(context, "restore_velocity");
+  orr->open_slot(context, ORR_SLOT_MEASURE_FREE);
+  if (state->has_constraints) emit(context, "restore_velocity");
 }
 
 static void plan(void *self, orr_context *context, orr_slot slot, const orr_step *step) {
@@ -127,7 +168,7 @@ static double trace(const double *tensor) {
 }
 
 static orr_status report(void *self, orr_context *context) {
-  const kinetics *state = self;
+  kinetics *state = self;
   double sums[ORR_KINETIC_SUMS];
   orr->read(context, state->sums, sums);
   const double potential = orr->potential(context), kinetic = sums[ORR_KINETIC_ENERGY];
@@ -135,6 +176,8 @@ static orr_status report(void *self, orr_context *context) {
   observe(context, "potential", "kJ/mol", potential);
   observe(context, "kinetic", "kJ/mol", kinetic);
   observe(context, "temperature", "K", 2 * kinetic / (state->degrees * ORR_BOLTZMANN));
+  observe(context, "conserved", "kJ/mol", potential + kinetic + state->from_baths);
+  state->from_baths = 0;
   if (!orr->system(context)->periodic) return ORR_OK;
 
   double box[3][3], virial[6];
@@ -144,6 +187,10 @@ static orr_status report(void *self, orr_context *context) {
   observe(context, "pressure", "bar", orr_pressure(trace(virial), trace(sums + ORR_GROUP_TENSOR), volume));
   observe(context, "volume", "nm^3", volume);
   observe(context, "density", "g/mL", ORR_G_PER_ML_PER_DENSITY * state->mass / volume);
+  static const char *const names[] = {"pressure_xx", "pressure_yy", "pressure_zz",
+                                      "pressure_xy", "pressure_xz", "pressure_yz"};
+  for (int k = 0; k < 6; k++)
+    observe(context, names[k], "bar", ORR_BAR_PER_PRESSURE * (virial[k] + sums[ORR_GROUP_TENSOR + k]) / volume);
   return ORR_OK;
 }
 

@@ -73,5 +73,6 @@ ORR_GROUP_OP(take_products, PRODUCT_FIELDS) {
 #define NUDGE_FIELDS(X) X(VALUE, int32_t, attempt)
 ORR_GROUP_OP(nudge, NUDGE_FIELDS) {
   const orr_vec normal = orr_normal_vector(orr_random_at(0, ORR_RANDOM_MINIMIZER, args->attempt), group->atom[0].index);
-  ORR_EACH_ATOM (group, k) group->atom[k].displacement = orr_times(NUDGE_SPREAD, normal);
+  ORR_EACH_ATOM (group, k)
+    group->atom[k].displacement = orr_times(group->atom[k].inverse_mass > 0 ? NUDGE_SPREAD : 0, normal);
 }

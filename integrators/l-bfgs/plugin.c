@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
   minimizer *settings;
   orr_context *context;
-  int atom_count; /* of those with mass */
+  int atom_count; /* of those that can move */
   int64_t evaluations;
   double orders[ORDERS];
   history past;
@@ -153,7 +153,7 @@ static const char *reason_to_stop(const search *run, int failures) {
 
 static orr_status minimize(void *self, orr_context *context) {
   minimizer *settings = self;
-  search run = {.settings = settings, .context = context, .atom_count = orr_count_massive(orr->system(context))};
+  search run = {.settings = settings, .context = context, .atom_count = orr_count_mobile(orr->system(context))};
   settings->orders = orr->array(context, "orders", ORR_REAL, ORDERS);
   settings->products = orr->sums(context, "products", PRODUCTS);
   orr->array(context, "vectors", ORR_REAL, (size_t)orr->system(context)->atom_count * 3 * VECTORS);

@@ -4,23 +4,19 @@
 #include <orrery/kernel.h>
 #include <orrery/kernel/ramp.h>
 #include <orrery/kernel/random.h>
+#include <orrery/kernel/thermo.h>
 
 typedef struct {
   orr_real loss;  /* the share of velocity lost in a step */
   orr_real noise; /* the variance added at unit mass, kJ/mol */
 } stirring_rates;
 
-/* 1 - exp(-x), which a subtraction would spoil for small x. */
-ORR_FUNCTION double share_lost(double x) {
-  return x < 1e-3 ? x * (1 - x / 2 * (1 - x / 3 * (1 - x / 4 * (1 - x / 5)))) : 1 - exp(-x);
-}
-
 #define SET_FIELDS(X)                 \
   X(WRITES, stirring_rates, stirring) \
   X(VALUE, double, timestep)          \
   X(VALUE, orr_ramp, bath_temperature) X(VALUE, orr_ramp, friction) X(VALUE, int64_t, first_step)
 ORR_SCALAR_OP(set_stirring, SET_FIELDS) {
-  const double loss = share_lost((double)ORR_RAMP_NOW(args, friction) * args->timestep);
+  const double decay = (double)ORR_RAMP_NOW(args, friction) * args->timestep, loss = decay * orr_mean_decay(decay);
   args->stirring->loss = ORR_R(loss);
   args->stirring->noise = ORR_R(loss * (2 - loss) * ORR_BOLTZMANN * (double)ORR_RAMP_NOW(args, bath_temperature));
 }
@@ -34,6 +30,27 @@ ORR_ATOM_OP(kick_and_stir, STIR_FIELDS) {
   atom->velocity = orr_plus_times(orr_times(orr_sqrt(args->stirring->noise * atom->inverse_mass), normal),
                                   -args->stirring->loss, kicked);
   atom->displacement = kicked;
+}
+
+ORR_FUNCTION double heat_of_step(const orr_group *group) {
+  orr_real heat = 0;
+  ORR_EACH_ATOM (group, k) {
+    const orr_vec kicked = group->atom[k].displacement, change = group->atom[k].velocity;
+    heat += orr_mass(&group->atom[k]) * orr_dot(change, orr_plus_times(kicked, ORR_R(0.5), change));
+  }
+  return (double)heat;
+}
+
+/* Each group keeps its own total of the heat that it has been given, so that a step needs no sum. */
+#define COUNT_FIELDS(X) X(WRITES, double, group_heat)
+ORR_GROUP_OP(count_heat, COUNT_FIELDS) {
+  args->group_heat[group->index] += heat_of_step(group);
+}
+
+/* The kinetic energy of an observed step is a mean over before and after, so it holds half of that step's heat. */
+#define TOTAL_FIELDS(X) X(READS, double, group_heat) X(ADDS, orr_sum, heat)
+ORR_GROUP_OP(total_heat, TOTAL_FIELDS) {
+  orr_add_to_sum(args->heat, args->group_heat[group->index] + heat_of_step(group) / 2);
 }
 
 #define DRIFT_FIELDS(X) X(VALUE, orr_real, timestep)

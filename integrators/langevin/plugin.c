@@ -1,4 +1,5 @@
 /* plugin.c: Langevin dynamics by the middle scheme. */
+#include <orrery/dynamics.h>
 #include <orrery/plugin.h>
 #include <orrery/schedule.h>
 
@@ -7,14 +8,13 @@ typedef struct {
   orr_schedule temperature, friction;
 } langevin;
 
-static const orr_parameter parameters[] = {
-    {"timestep", ORR_NUMBER, offsetof(langevin, timestep), .unit = "ps", .above = "0 fs",
-     .help = "Time step: 2 fs with constrained bonds to hydrogen, 4 fs if hydrogen masses are repartitioned too"},
-    {"temperature", ORR_SCHEDULE, offsetof(langevin, temperature), .unit = "K", .at_least = "0 K",
-     .help = "Temperature of the bath"},
-    {"friction", ORR_SCHEDULE, offsetof(langevin, friction), .unit = "/ps", .fallback = "1 /ps", .above = "0 /ps",
-     .help = "Rate at which velocities are forgotten"},
-    {0}};
+static const orr_parameter parameters[] = {ORR_TIMESTEP_KEY(langevin),
+                                           {"temperature", ORR_SCHEDULE, offsetof(langevin, temperature), .unit = "K",
+                                            .at_least = "0 K", .help = "Temperature of the bath"},
+                                           {"friction", ORR_SCHEDULE, offsetof(langevin, friction), .unit = "/ps",
+                                            .fallback = "1 /ps", .above = "0 /ps",
+                                            .help = "Rate at which velocities are forgotten"},
+                                           {0}};
 
 static orr_status prepare(void *self, orr_context *context) {
   const langevin *bath = self;
@@ -27,6 +27,8 @@ static orr_status prepare(void *self, orr_context *context) {
 static orr_status setup(void *self, orr_context *context) {
   (void)self;
   orr->array(context, "stirring", ORR_REAL, 2);
+  orr->sums(context, "heat", 1);
+  orr->array(context, "group_heat", ORR_FLOAT64, (size_t)orr->number(context, "group_count", 0));
   return ORR_OK;
 }
 
@@ -38,12 +40,21 @@ static void plan(void *self, orr_context *context, orr_slot slot, const orr_step
   orr->open_slot(context, ORR_SLOT_MEASURE_BEFORE);
   orr->emit(context, &(orr_call){.op = "kick_and_stir"});
   orr->open_slot(context, ORR_SLOT_CONSTRAIN_VELOCITY);
+  orr->emit(context, &(orr_call){.op = step->flags & ORR_ADVANCES ? "count_heat" : "total_heat"});
   orr->emit(context, &(orr_call){.op = "drift"});
   orr->open_slot(context, ORR_SLOT_CONSTRAIN_MOVE);
   orr->open_slot(context, ORR_SLOT_MEASURE_AFTER);
 }
 
+static orr_status report(void *self, orr_context *context) {
+  (void)self;
+  double heat = 0;
+  orr->read(context, orr->find_array(context, "heat"), &heat);
+  orr_add_to_conserved(context, -heat);
+  return ORR_OK;
+}
+
 ORR_PLUGIN(.kind = ORR_INTEGRATOR, .name = "langevin",
            .summary = "Langevin dynamics by the middle scheme; it is its own thermostat", .parameters = parameters,
-           .size = sizeof(langevin), .prepare = prepare, .setup = setup, .plan = plan,
+           .size = sizeof(langevin), .prepare = prepare, .setup = setup, .plan = plan, .report = report,
            .citation = "Zhang et al., J. Phys. Chem. A 123, 6056 (2019). doi:10.1021/acs.jpca.9b02771");

@@ -1,14 +1,12 @@
 /* plugin.c: Newtonian dynamics by the leapfrog scheme. */
+#include <orrery/dynamics.h>
 #include <orrery/plugin.h>
 
 typedef struct {
   double timestep;
 } leapfrog;
 
-static const orr_parameter parameters[] = {
-    {"timestep", ORR_NUMBER, offsetof(leapfrog, timestep), .unit = "ps", .above = "0 fs",
-     .help = "Time step: 2 fs with constrained bonds to hydrogen, 4 fs if hydrogen masses are repartitioned too"},
-    {0}};
+static const orr_parameter parameters[] = {ORR_TIMESTEP_KEY(leapfrog), {0}};
 
 static orr_status prepare(void *self, orr_context *context) {
   orr_publish(context, "timestep", ((const leapfrog *)self)->timestep);

@@ -45,12 +45,15 @@ ORR_GROUP_OP(measure_rotation, ROTATION_FIELDS) {
   orr_add_tensor(args->motion + SECOND_MOMENT, second_moment);
 }
 
-#define FIND_FIELDS(X) \
-  X(READS, orr_sum, motion) X(READS, orr_site, position) X(WRITES, rigid_motion, net_motion) X(VALUE, double, mass)
+#define FIND_FIELDS(X)         \
+  X(READS, orr_sum, motion)    \
+  X(READS, orr_site, position) \
+  X(WRITES, rigid_motion, net_motion) X(WRITES, double, work) X(VALUE, double, mass) X(VALUE, int32_t, counts_work)
 ORR_ARGUMENTS(find, FIND_FIELDS)
 
 ORR_SCALAR_OP_ON(find_velocity, find, FIND_FIELDS) {
-  args->net_motion->velocity = per_mass(args->motion + MOMENTUM, args->mass);
+  const orr_vec velocity = args->net_motion->velocity = per_mass(args->motion + MOMENTUM, args->mass);
+  if (args->counts_work) *args->work -= args->mass * (double)orr_dot(velocity, velocity) / 2;
 }
 
 /* Solves inertia . spin = angular momentum, about the centre of mass and per unit mass. A little is added to the
@@ -73,6 +76,7 @@ ORR_SCALAR_OP_ON(find_spin, find, FIND_FIELDS) {
       orr_times(1 / orr_dot(x, yz), orr_vector(orr_dot(turning, yz), orr_dot(turning, zx), orr_dot(turning, xy)));
   const rigid_motion motion = {args->position[0], orr_minus(velocity, orr_cross(spin, centre)), spin};
   *args->net_motion = motion;
+  if (args->counts_work) *args->work -= args->mass * (double)orr_dot(spin, turning) / 2;
 }
 
 #define STOP_FIELDS(X) X(READS, rigid_motion, net_motion)

@@ -35,12 +35,14 @@ static orr_status setup(void *self, orr_context *context) {
   if (!state->removes_drift) return ORR_OK;
   orr->sums(context, "motion", MOTION_SUMS);
   orr->array(context, "net_motion", ORR_REAL, RIGID_MOTION_WORDS);
+  orr_keep_work(context);
   orr->set_period(context, state->every, 0);
   return ORR_OK;
 }
 
-static void emit(const remover *state, orr_context *context, const char *drift_op, const char *spin_op) {
-  const orr_binding *with = ORR_WITH({"mass", .number = state->mass});
+static void emit(const remover *state, orr_context *context, const orr_step *step, const char *drift_op,
+                 const char *spin_op) {
+  const orr_binding *with = ORR_WITH({"mass", .number = state->mass}, {"counts_work", .number = orr_acts(step)});
   orr->emit(context, &(orr_call){.op = drift_op, .with = with});
   if (state->removes_spin) orr->emit(context, &(orr_call){.op = spin_op, .with = with});
 }
@@ -49,11 +51,16 @@ static void plan(void *self, orr_context *context, orr_slot slot, const orr_step
   const remover *state = self;
   const bool starts_velocities = step->action && step->flags & ORR_SETS_VELOCITIES;
   if (!state->removes_drift || !(orr_acts(step) || starts_velocities)) return;
-  if (slot == ORR_SLOT_MEASURE_AFTER) emit(state, context, "measure_momentum", "measure_rotation");
-  if (slot == ORR_SLOT_DECIDE) emit(state, context, "find_velocity", "find_spin");
-  if (slot == ORR_SLOT_ADJUST) emit(state, context, "stop_drift", "stop_spin");
+  if (slot == ORR_SLOT_MEASURE_AFTER) emit(state, context, step, "measure_momentum", "measure_rotation");
+  if (slot == ORR_SLOT_DECIDE) emit(state, context, step, "find_velocity", "find_spin");
+  if (slot == ORR_SLOT_ADJUST) emit(state, context, step, "stop_drift", "stop_spin");
+}
+
+static orr_status report(void *self, orr_context *context) {
+  if (((const remover *)self)->removes_drift) orr_report_work(context);
+  return ORR_OK;
 }
 
 ORR_PLUGIN(.kind = ORR_MOMENTUM, .name = "remove-momentum",
            .summary = "Removes net momentum, and net rotation if there is no box", .parameters = parameters,
-           .size = sizeof(remover), .prepare = prepare, .setup = setup, .plan = plan);
+           .size = sizeof(remover), .prepare = prepare, .setup = setup, .plan = plan, .report = report);

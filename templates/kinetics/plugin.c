@@ -45,7 +45,10 @@ static void plan(void *self, orr_context *context, orr_slot slot, const orr_step
     orr->open_slot(context, ORR_SLOT_CONSTRAIN_VELOCITY);
   }
   const bool measures = slot == ORR_SLOT_MEASURE_BEFORE || slot == ORR_SLOT_MEASURE_AFTER;
-  if (measures && step->flags & ORR_KINETIC) orr->emit(context, &(orr_call){.op = "measure"});
+  if (measures && step->flags & ORR_KINETIC) {
+    orr->emit(context, &(orr_call){.op = "measure"});
+    orr->open_slot(context, ORR_SLOT_MEASURE_FREE); /* for the thermostat's groups, and the velocities of outputs */
+  }
   if (measures && step->flags & ORR_CHANGES_BOX) orr->reject(context, "", "this plugin does not serve a barostat");
 }
 

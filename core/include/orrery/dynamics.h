@@ -6,6 +6,14 @@
 #include <orrery/host.h>
 #include <string.h>
 
+/* The row of an integrator's parameter table for the field `timestep` of its struct. */
+#define ORR_TIMESTEP_KEY(type)                                                                                      \
+  {                                                                                                                 \
+    "timestep", ORR_NUMBER, offsetof(type, timestep),                                                               \
+        .unit = "ps", .above = "0 fs",                                                                              \
+        .help = "Time step: 2 fs with constrained bonds to hydrogen, 4 fs if hydrogen masses are repartitioned too" \
+  }
+
 /* All but virtual sites. */
 static inline int orr_count_massive(const orr_system *system) {
   int count = 0;
@@ -24,13 +32,15 @@ static inline int orr_count_mobile(const orr_system *system) {
   return count;
 }
 
+static inline bool orr_holds_constraints(const orr_table *table) {
+  return !strcmp(table->form, "constraint") || !strcmp(table->form, "rigid-water");
+}
+
 /* Three for each mobile atom, less the constraints. */
 static inline int64_t orr_count_freedoms(const orr_system *system) {
   int64_t count = 3 * (int64_t)orr_count_mobile(system);
-  for (const orr_table *table = system->tables; table; table = table->next) {
-    if (!strcmp(table->form, "constraint")) count -= table->count;
-    if (!strcmp(table->form, "rigid-water")) count -= 3 * table->count;
-  }
+  for (const orr_table *table = system->tables; table; table = table->next)
+    if (orr_holds_constraints(table)) count -= (table->arity == 3 ? 3 : 1) * table->count;
   return count;
 }
 

@@ -1,1 +1,1 @@
-orrery_add_plugin(v-rescale SOURCES plugin.c KERNELS kernels.h)
+orrery_add_plugin(v-rescale SOURCES plugin.c ../baths.c KERNELS kernels.h ../rescaling.h)

@@ -25,6 +25,21 @@ ORR_FUNCTION orr_real orr_mass(const orr_atom *atom) {
   return atom->inverse_mass > 0 ? 1 / atom->inverse_mass : 0;
 }
 
+ORR_FUNCTION orr_real orr_kinetic_energy_of(const orr_group *group) {
+  orr_real twice = 0;
+  ORR_EACH_ATOM (group, k)
+    twice += orr_mass(&group->atom[k]) * orr_dot(group->atom[k].velocity, group->atom[k].velocity);
+  return twice / 2;
+}
+
+/* (1 - exp(-x)) / x, which is the mean of exp(-t) from 0 to x, with no loss of digits for small x. */
+ORR_FUNCTION double orr_mean_decay(double x) {
+  if (fabs(x) > 0.1) return (1 - exp(-x)) / x;
+  double mean = 1;
+  ORR_UNROLLED (int order = 10; order > 1; order--) mean = 1 - x * (1.0 / order) * mean;
+  return mean;
+}
+
 /* A group's mass, and the motion of its centre of mass. */
 typedef struct {
   orr_real mass;

@@ -1,0 +1,1 @@
+orrery_add_plugin(velocity-verlet SOURCES plugin.c KERNELS kernels.h)

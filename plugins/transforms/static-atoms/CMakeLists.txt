@@ -1,0 +1,1 @@
+orrery_add_plugin(static-atoms SOURCES plugin.c)
