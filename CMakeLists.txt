@@ -21,6 +21,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/orrery")
 # Libraries from outside the system's folders, such as a conda environment's, are still found after installing.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+# So are those in the install's own lib/, which lets the archive be unpacked into such an environment.
+set(CMAKE_INSTALL_RPATH "$ORIGIN/..")
 
 add_library(orrery_headers INTERFACE)
 add_library(Orrery::headers ALIAS orrery_headers)

@@ -22,6 +22,7 @@ target_link_libraries(orrery_core PUBLIC ${whole_engine} orrery_config
 
 add_executable(orrery cli/main.c)
 target_link_libraries(orrery PRIVATE orrery_core)
+set_target_properties(orrery PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 install(TARGETS orrery RUNTIME DESTINATION bin)
 
 foreach(folder presets scripts)

@@ -31,6 +31,11 @@ test.case("the archive", function()
   pack("TGZ")
   command.shell("mkdir archive && tar -xf packages/orrery-*.tar.gz -C archive --strip-components 1", 0)
   try("archive")
+  -- The libraries in its lib/ come first, as those of a conda environment must.
+  command.shell("cp \"$(ldd archive/lib/orrery/cpu.so | awk '/libfftw3f/ { print $3 }')\" archive/lib", 0)
+  test.mentions(command.shell("ldd archive/bin/orrery archive/lib/orrery/cpu.so", 0),
+                "liblua%S* => [^\n]*archive", "libfftw3f%S* => [^\n]*archive")
+  test.mentions(files.read("archive/share/doc/orrery/LICENSE.lua.txt"), "PUC%-Rio.*Permission is hereby granted")
 end)
 
 if os.execute("command -v dpkg-shlibdeps >/dev/null") then
