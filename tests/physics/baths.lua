@@ -68,6 +68,14 @@ for _, bath in ipairs(BATHS) do
   end)
 end
 
+test.long_case("nose-hoover keeps up with a ramp from 0 K that is shorter than its period", function()
+  local sim = simulation.load(ideal_gas(), merge(CHAINED, {
+    ["thermostat.tau"] = "2 ps", ["thermostat.temperature"] = { from = "0 K", to = "300 K", over = "1 ps" },
+  }))
+  sim:run("0.5 ps")
+  test.near("the temperature", sim:energy().temperature, 150, 3)
+end)
+
 test.long_case("a rescaling thermostat at 0 K leaves atoms at rest", function()
   local sim = simulation.load(ideal_gas(), merge(RESCALED, { ["thermostat.temperature"] = "0 K" }))
   sim:run(20)

@@ -33,7 +33,10 @@ ORR_SCALAR_OP(choose_scale, CHOOSE_FIELDS) {
   const double energy = KINETIC_OF(args);
   const int substeps = 1 + (int)(PERIOD_OF(args) / (LONGEST_SUBSTEP * args->tau) * 0.999999);
   const double time = PERIOD_OF(args) / substeps;
-  double scale = 1;
+  /* A chain would take many periods to lift atoms from near 0 K, so they get a rising schedule's share directly. */
+  const double rise = chain.thermal_energy - ORR_BOLTZMANN * (double)ORR_RAMP_NOW(args, temperature);
+  const bool rises = args->temperature.to > args->temperature.from;
+  double scale = rises && energy > 0 ? sqrt(1 + fmax(rise, 0) * chain.degrees / (2 * energy)) : 1;
   for (int k = 0; k < substeps && energy > 0; k++) {
     for (int link = chain.length - 1; link >= 0; link--) advance_link(chain, link, energy * scale * scale, time / 2);
     scale *= exp(-chain.rate[0] * time);
