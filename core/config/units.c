@@ -23,6 +23,7 @@ typedef struct {
 #define BAR (1 / (long double)ORR_BAR_PER_PRESSURE)
 #define ELECTRON_VOLT 96.4853321233100184L
 #define ENERGY [MASS] = 1, [LENGTH] = 2, [TIME] = -2
+#define FORCE [MASS] = 1, [LENGTH] = 1, [TIME] = -2
 #define PRESSURE [MASS] = 1, [LENGTH] = -1, [TIME] = -2
 
 static const struct {
@@ -68,6 +69,8 @@ static const struct {
     {"kPa", {1e-2L * BAR, {PRESSURE}, 1}},
     {"MPa", {10 * BAR, {PRESSURE}, 1}},
     {"GPa", {1e4L * BAR, {PRESSURE}, 1}},
+    {"mN", {1e10L * BAR, {FORCE}, 0}},
+    {"dyn", {1e8L * BAR, {FORCE}, 0}},
     {"rad", {1, {[ANGLE] = 1}, 0}},
     {"deg", {M_PIl / 180, {[ANGLE] = 1}, 0}},
     {"\u00b0", {M_PIl / 180, {[ANGLE] = 1}, 0}},

@@ -85,7 +85,8 @@ struct orr_sim {
   bool plans_are_stale;
 
   int64_t step, reviewed_step;
-  int batch; /* steps to start before looking for a fault */
+  int64_t interlude_end; /* steps before this one have had their interludes */
+  int batch;             /* steps to start before looking for a fault */
   bool needs_refresh, needs_placing, dynamics_started;
 
   orr_observable terms[MAX_ENERGIES], observables[MAX_OBSERVABLES];
@@ -133,6 +134,7 @@ orr_table *host_add_table(orr_context *context, const char *form, const char *en
 void host_set_groups(orr_context *context, int count, const int32_t *starts, const int32_t *atoms);
 int host_groups(orr_context *context, const int32_t **starts, const int32_t **atoms);
 orr_status check_masses(orr_sim *sim);
+void reduce_box(double box[3][3]);
 orr_status settle_box(orr_sim *sim);
 void upload_groups(orr_sim *sim);
 
@@ -166,6 +168,11 @@ step_kind dynamics_step(const orr_sim *sim, int64_t step);
 orr_status run_outside_time(orr_sim *sim, step_kind kind, orr_fault *unrepaired);
 orr_status start_dynamics(orr_sim *sim);
 orr_status host_perform(orr_context *context, int action, unsigned flags, orr_fault *fault);
+
+/* interludes.c */
+int64_t steps_to_interlude(const orr_sim *sim); /* the next after the present step's */
+/* Calls each `before_step` that is due, and takes from the coming step what that has done for it. */
+orr_status run_interlude(orr_sim *sim, step_kind *coming);
 
 /* observe.c */
 orr_status collect_observables(orr_sim *sim);

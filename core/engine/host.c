@@ -114,6 +114,7 @@ const orr_host sim_host = {
     .advise = host_advise,
     .depend_on = host_depend_on,
     .select = host_select,
+    .read_coordinates = host_read_coordinates,
     .add_column = host_add_column,
     .find_column = host_find_column,
 };

@@ -142,8 +142,9 @@ orr_status sim_advance(orr_sim *sim, int64_t steps) {
   step_kind kinds[ORR_EPOCH];
   for (int attempt = 1; sim->step < end;) {
     const int64_t room = SMALLER(ORR_EPOCH - sim->step % ORR_EPOCH, sim->batch - sim->step % FIRST_BATCH);
-    const int count = (int)SMALLER(end - sim->step, room);
+    const int count = (int)SMALLER(SMALLER(end - sim->step, room), steps_to_interlude(sim));
     for (int k = 0; k < count; k++) kinds[k] = dynamics_step(sim, sim->step + k);
+    ORR_TRY(run_interlude(sim, kinds));
     orr_fault fault = {0};
     ORR_TRY(run_batch(sim, kinds, count, false, &fault));
     const int64_t reached = fault.code ? fault.step : sim->step + count;

@@ -65,10 +65,32 @@ static const node *find_source(const node *value, const char *text) {
   return NULL;
 }
 
-static orr_status reject_selection(orr_context *context, const char *text, const char *fault) {
+static const node *source_of(const orr_context *context, const char *text) {
   const node *root = context->origin;
   while (root && root->parent) root = root->parent;
-  const node *source = root ? find_source(root, text) : NULL;
+  return root ? find_source(root, text) : NULL;
+}
+
+orr_status host_read_coordinates(orr_context *context, const char *path, double (*position)[3], double box[3][3]) {
+  const orr_sim *sim = context->sim;
+  const node *source = source_of(context, path);
+  if (!source) return host_fail(context, "%s reads %s, which no key names", context->plugin->name, path);
+  const orr_plugin *plugin = sim->services.coordinate_format(sim->services.user, (node *)source);
+  if (!plugin) return pass_on(context, ORR_BAD_INPUT);
+  orr_system other = sim->system;
+  other.position = other.velocity = NULL, other.periodic = false;
+  const orr_format *format = plugin->interface;
+  ORR_TRY(after_callback(context, format->read(host_allocate(context, 1, plugin->size), context, path, &other)));
+  memcpy(position, other.position, (size_t)other.atom_count * sizeof *position);
+  memcpy(box, other.periodic ? other.box : sim->system.box, sizeof other.box);
+  if (other.periodic) reduce_box(box);
+  host_release(context, other.position);
+  host_release(context, other.velocity);
+  return ORR_OK;
+}
+
+static orr_status reject_selection(orr_context *context, const char *text, const char *fault) {
+  const node *source = source_of(context, text);
   if (!source) return host_reject(context, "", "%s", fault);
   return host_reject(context, NULL, "%s: %s", node_place(work_of(context), source), fault);
 }

@@ -11,5 +11,6 @@ orr_status host_reject_at(orr_context *context, const orr_node *value, const cha
 const char *host_convert(orr_context *context, const char *text, const char *unit, double *value);
 const char *host_advise(orr_context *context, const char *wrong, const char *names);
 orr_status host_select(orr_context *context, const char *text, orr_selection *selection);
+orr_status host_read_coordinates(orr_context *context, const char *path, double (*position)[3], double box[3][3]);
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef CORE_ENGINE_SIM_H
 #define CORE_ENGINE_SIM_H
 
+#include "config/tree.h"
 #include "config/workspace.h"
 
 #include <orrery/plugin.h>
@@ -22,6 +23,8 @@ typedef struct {
   /* See orr_host.depend_on. */
   void (*depend_on)(void *user, const char *path);
   workspace *work; /* holds the run's document, whose nodes are the origins */
+  /* The format of the coordinate file that `name` holds, or NULL after an error in `work`. */
+  const orr_plugin *(*coordinate_format)(void *user, node *name);
 } sim_services;
 
 typedef struct {

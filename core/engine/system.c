@@ -40,6 +40,15 @@ orr_status check_masses(orr_sim *sim) {
 }
 
 /* Makes the box as little skewed as its lattice allows. Octahedra lie on the limit, hence the tolerance. */
+void reduce_box(double box[3][3]) {
+  for (int row = 2; row > 0; row--)
+    for (int axis = row - 1; axis >= 0; axis--) {
+      const double skew = box[row][axis] / box[axis][axis];
+      if (fabs(skew) < 1e-12) box[row][axis] = 0; /* what cos(90 degrees) leaves */
+      for (int k = 0; fabs(skew) > 0.501 && k < 3; k++) box[row][k] -= rint(skew) * box[axis][k];
+    }
+}
+
 orr_status settle_box(orr_sim *sim) {
   double(*box)[3] = sim->system.box;
   if (!sim->system.periodic) return ORR_OK;
@@ -48,12 +57,7 @@ orr_status settle_box(orr_sim *sim) {
       return host_reject(sim_context(sim), "system.coordinates", "the box has no volume");
   if (box[0][1] != 0 || box[0][2] != 0 || box[1][2] != 0)
     return host_reject(sim_context(sim), "system.box", "box vector a must lie along x, and b in the xy plane");
-  for (int row = 2; row > 0; row--)
-    for (int axis = row - 1; axis >= 0; axis--) {
-      const double skew = box[row][axis] / box[axis][axis];
-      if (fabs(skew) < 1e-12) box[row][axis] = 0; /* what cos(90 degrees) leaves */
-      for (int k = 0; fabs(skew) > 0.501 && k < 3; k++) box[row][k] -= rint(skew) * box[axis][k];
-    }
+  reduce_box(box);
   return ORR_OK;
 }
 

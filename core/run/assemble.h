@@ -19,6 +19,8 @@ orr_status assemble_forces(job *self, node *forcefield);
 
 /* Reads the files of the section `system`, sets its box and adds its transforms. */
 orr_status assemble_system(job *self, node *section);
+/* The sim_services function of that name; `user` is the job. */
+const orr_plugin *coordinate_format(void *user, node *name);
 /* Replaces the system's box by that of `value`. */
 orr_status assemble_box(workspace *work, node *value, orr_system *system);
 /* Reads the section `run`, and publishes its numbers. */

@@ -87,6 +87,11 @@ static orr_status recognize(job *self, orr_file_role role, reader *found) {
   return found->plugin ? ORR_OK : ORR_BAD_INPUT;
 }
 
+const orr_plugin *coordinate_format(void *user, node *name) {
+  reader found = {.key = name};
+  return recognize(user, ORR_COORDINATE_FILE, &found) == ORR_OK ? found.plugin->entry->plugin : NULL;
+}
+
 /* With neither a file nor a key that stands in for one, a topology is left to a format whose keys are optional. */
 static orr_status choose_reader(job *self, node *section, orr_file_role role, reader *found) {
   *found = (reader){.key = node_get(section, role_keys[role])};

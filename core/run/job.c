@@ -3,6 +3,7 @@
 
 #include "config/paths.h"
 #include "config/spelling.h"
+#include "run/assemble.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -47,7 +48,8 @@ job *job_create(const job_options *options) {
   if (options->output) self->options.output = workspace_format(&self->work, "%s", options->output);
   self->folder = (run_folder){.work = &self->work, .path = self->options.output, .overwrite = options->overwrite};
   self->folder.files = node_new(&self->work, NODE_LIST, &tree_defaults, 0);
-  self->services = (sim_services){self, find_plugin, locate, note, output_path, depend_on, &self->work};
+  self->services =
+      (sim_services){self, find_plugin, locate, note, output_path, depend_on, &self->work, coordinate_format};
   self->inputs = node_new(&self->work, NODE_LIST, &tree_defaults, 0);
   self->sim = sim_create(&self->services);
   return self;

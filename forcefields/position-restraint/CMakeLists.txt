@@ -1,1 +1,1 @@
-orrery_add_plugin(position-restraint SOURCES plugin.c KERNELS kernels.h)
+orrery_add_plugin(position-restraint SOURCES plugin.c references.c KERNELS kernels.h)

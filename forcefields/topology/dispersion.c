@@ -30,15 +30,20 @@ orr_status integrate_tail(const forcefield *self, term *pair, orr_context *conte
       if (row_is_off(pair, first * count + second)) continue;
       const double weight = (first == second ? 2 : 4) * ORR_PI * population[first] * population[second];
       derive_row(pair, term_row(pair, first * count + second), row.derived);
+      within += weight * energy_lost_inside(pair, row.derived);
+      if (!pair->range.has_tail) continue;
       if (!converges(&row))
         return refuse_term(pair, context, "dispersion_correction",
                            "the term %s falls off more slowly than r^-4, so it can have no tail; give it "
                            "dispersion_correction: false",
                            pair->plugin->name);
       beyond += weight * integrate(tail_density, &row, 0, 1, pair->node ? 16 : 4);
-      within += weight * energy_lost_inside(pair, row.derived);
     }
   orr->release(context, population);
+  if (!pair->range.has_tail) {
+    orr_publish(context, "cutoff_step", orr->number(context, "cutoff_step", 0) + within);
+    return ORR_OK;
+  }
   pair->tail_energy = pair->range.modifier == MODIFIER_NONE ? beyond : beyond + within;
   /* The integral of -r^3 U' / 3, by parts. A shift changes no force, so it is the same with and without one. */
   pair->tail_virial = beyond + within;

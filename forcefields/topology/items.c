@@ -150,6 +150,8 @@ static orr_status read_centre(const item *of) {
   const orr_node *centre = of->keys.centre;
   double *next = of->term->centre;
   of->term->has_centre = centre || of->term->form->is_centred;
+  if (of->term->form->geometry == ORR_ON_POSITIONS && !of->term->has_centre)
+    orr_publish(of->context, "energy_depends_on_origin", 1);
   if (of->term->has_centre && system->periodic) orr_cell_position(system->box, (double[]){0.5, 0.5, 0.5}, next);
   if (centre && (centre->kind != ORR_NODE_LIST || centre->count != 3))
     return orr->reject_at(of->context, centre, "expected three lengths, such as [1 nm, 1 nm, 2 nm]");

@@ -62,7 +62,8 @@ orr_status arrange_pairs(forcefield *self, orr_context *context) {
   }
   EACH_TERM(pair, self->pairs) {
     ORR_TRY(check_range(pair, context));
-    if (pair->range.has_tail) ORR_TRY(integrate_tail(self, pair, context));
+    const bool has_step = pair->range.modifier == MODIFIER_NONE && orr->system(context)->periodic;
+    if (pair->range.has_tail || has_step) ORR_TRY(integrate_tail(self, pair, context));
   }
   int active_count = 0, first_inactive = self->classes.count;
   for (int class = 0; class < self->classes.count; class ++)

@@ -157,7 +157,8 @@ double energy_lost_inside(const term *pair, const double *derived);
 /* The integral of `f` over an interval, exact for each panel's polynomials of degree 9. */
 double integrate(double (*f)(const void *user, double x), const void *user, double from, double to, int panels);
 
-/* dispersion.c: fills in tail_energy and tail_virial. */
+/* dispersion.c: fills in tail_energy and tail_virial. For a term with no tail, it adds to the number "cutoff_step" the
+ * pressure of the energy's step at the cutoff, times the squared volume (kJ/mol nm^3). */
 orr_status integrate_tail(const forcefield *self, term *pair, orr_context *context);
 
 /* launches.c */

@@ -65,6 +65,8 @@ end
 
 suite("leapfrog with both baths", solution, COUPLED, test.case)
 suite("langevin", solution, simulation.LANGEVIN, test.long_case)
+suite("langevin with trial boxes", solution, simulation.merge(simulation.LANGEVIN, simulation.MONTE_CARLO),
+      test.long_case)
 suite("a droplet", systems.solution(), simulation.merge(simulation.LEAPFROG, DRAWN), test.long_case)
 
 test.long_case("the example, minimized and run on one thread and two", function()

@@ -20,6 +20,7 @@ simulation.LANGEVIN = { ["integrator.type"] = "langevin", ["integrator.timestep"
 simulation.THERMOSTAT = { ["thermostat.type"] = "v-rescale", ["thermostat.temperature"] = "300 K",
                           ["thermostat.tau"] = "0.1 ps" }
 simulation.BAROSTAT = { ["barostat.type"] = "c-rescale", ["barostat.tau"] = "2 ps" }
+simulation.MONTE_CARLO = { ["barostat.type"] = "monte-carlo", ["barostat.every"] = "10 steps" }
 
 --- Where the work that is not under test is done.
 simulation.ON_CPU = { device = "cpu", precision = "double" }

@@ -134,6 +134,10 @@ typedef struct {
   int (*groups)(orr_context *, const int32_t **starts, const int32_t **atoms);
   /* From `verify` on. Lent for the simulation's life. */
   const orr_molecules *(*molecules)(orr_context *);
+
+  /* Reads other positions of the system's atoms, in any coordinate format, no later than `verify`. `path` is the very
+   * pointer that an ORR_INPUT_FILE key received. `box` gets the file's, reduced, or else the system's. */
+  orr_status (*read_coordinates)(orr_context *, const char *path, double (*position)[3], double box[3][3]);
 } orr_host;
 
 #define ORR_GROUP_LIMIT 5

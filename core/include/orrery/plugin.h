@@ -63,6 +63,9 @@ struct orr_plugin {
 
   /* What a run's report asks its user to cite, a paper on each line: "Authors, Journal (year). doi:10.1000/1". */
   const char *citation;
+  /* Called once before each step of dynamics at which the plugin is due, after that step's outputs and checkpoint. May
+   * call perform, and so change the state. It costs a GPU some round trips to the host. */
+  orr_status (*before_step)(void *self, orr_context *context);
 };
 
 /* The one symbol that a plugin exports, named orr_plugin_entry. */

@@ -1,1 +1,1 @@
-orrery_add_plugin(c-rescale SOURCES plugin.c KERNELS kernels.h)
+orrery_add_plugin(c-rescale SOURCES plugin.c KERNELS kernels.h ../coupling.h)

@@ -1,4 +1,4 @@
--- semi_isotropic.lua: c-rescale with x and y together and z apart, against the equations of Bernetti and Bussi.
+-- cell_rescaling.lua: single steps of c-rescale on separate axes, against the equations of Bernetti and Bussi.
 local Beads = require "support.beads"
 local Cell = require "support.cell"
 local reference = require "support.reference"
@@ -18,21 +18,24 @@ local function coupled(temperature, pressure)
   })
 end
 
-test.long_case("the area follows the mean lateral pressure, and the height the normal one", function()
-  local speeds, velocities = { 3, 1, 8 }, {}
-  for atom = 1, 8 do velocities[atom] = speeds end
-  local sim = GAS:with { velocities = velocities }:load(coupled(0, 500))
-  sim:run(1)
-  local per_square = reference.BAR * 8 * 40 / CELL.volume
-  local lateral = math.exp(RESPONSE / 3 * (per_square * (3 ^ 2 + 1 ^ 2) / 2 - 500))
-  local normal = math.exp(RESPONSE / 3 * (per_square * 8 ^ 2 - 500))
-  for axis, factor in ipairs { lateral, lateral, normal } do
-    for row, before in ipairs(CELL.axes) do
-      test.near(("component %d of box vector %d"):format(axis, row), sim:box()[row][axis], factor * before[axis], 1e-8)
+for coupling, squares in pairs { ["semi-isotropic"] = { 5, 5, 64 }, anisotropic = { 9, 1, 64 } } do
+  test.long_case(coupling .. " axes follow their own pressures and the surface tension", function()
+    local speeds, velocities = { 3, 1, 8 }, {}
+    for atom = 1, 8 do velocities[atom] = speeds end
+    local sim = GAS:with { velocities = velocities }:load(simulation.merge(coupled(0, 500), {
+      ["barostat.coupling"] = coupling, ["barostat.surface_tension"] = "40 mN/m",
+    }))
+    sim:run(1)
+    for axis, square in ipairs(squares) do
+      local wanted = axis == 3 and 500 or 500 - 400 / CELL.axes[3][3]
+      local factor = math.exp(RESPONSE / 3 * (reference.BAR * 8 * 40 * square / CELL.volume - wanted))
+      for row, before in ipairs(CELL.axes) do
+        test.near(("component %d of vector %d"):format(axis, row), sim:box()[row][axis], factor * before[axis], 1e-8)
+      end
+      test.near("velocity component " .. axis, sim:velocities()[1][axis], speeds[axis] / factor, 2e-6)
     end
-    test.near("velocity component " .. axis, sim:velocities()[1][axis], speeds[axis] / factor, 2e-6)
-  end
-end)
+  end)
+end
 
 test.long_case("the noise in area and height has the right sizes, and is independent", function()
   local sim = GAS:load(coupled(300, reference.BAR * 8 * reference.BOLTZMANN * 300 / CELL.volume))
