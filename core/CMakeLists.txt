@@ -6,11 +6,11 @@ pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua>=5.4)
 
-# Documents, units and selections, which the engine uses too.
-file(GLOB sources CONFIGURE_DEPENDS config/*.c select/*.c)
+# Documents, units, selections and checkpoints, which the engine uses too.
+file(GLOB sources CONFIGURE_DEPENDS config/*.c select/*.c store/*.c)
 add_library(orrery_config STATIC ${sources})
 target_include_directories(orrery_config PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(orrery_config PUBLIC Orrery::headers m PRIVATE PkgConfig::YAML)
+target_link_libraries(orrery_config PUBLIC Orrery::headers m PRIVATE PkgConfig::YAML PkgConfig::XXHASH)
 
 # All of the program but main, so that tests can link it.
 file(GLOB sources CONFIGURE_DEPENDS run/*.c lua/*.c cli/*.c)

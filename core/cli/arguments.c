@@ -3,6 +3,7 @@
 
 #include "config/paths.h"
 #include "config/spelling.h"
+#include "config/units.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -40,6 +41,12 @@ static orr_status set_option(workspace *work, command_line *line, const char *na
     options->is_double = strcmp(value, "double") == 0;
     if (!options->is_double && strcmp(value, "mixed") != 0)
       return workspace_fail(work, ORR_BAD_INPUT, "--precision must be mixed or double, not '%s'", value);
+  }
+  if (strcmp(name, "--max-time") == 0) {
+    line->max_time = units_wall_seconds(value);
+    if (!(line->max_time > 0))
+      return workspace_fail(work, ORR_BAD_INPUT, "--max-time must be a time in s, min, h or d, such as 23h, not '%s'",
+                            value);
   }
   if (strcmp(name, "--threads") == 0) {
     const char *rest;
@@ -88,8 +95,9 @@ orr_status parse_words(workspace *work, const char *names, bool takes_two_files,
 }
 
 orr_status parse_arguments(workspace *work, job_purpose purpose, int count, char **words, command_line *line) {
-  const char *names = purpose == JOB_ENERGY ? "--device, --threads, --precision, --forces"
-                                            : "--device, --threads, --precision, --output, --overwrite, --profile";
+  const char *names = purpose == JOB_ENERGY
+                          ? "--device, --threads, --precision, --forces"
+                          : "--device, --threads, --precision, --output, --overwrite, --max-time, --profile";
   ORR_TRY(parse_words(work, names, false, count, words, line));
   line->options.purpose = purpose;
   if (!line->file) return workspace_fail(work, ORR_BAD_INPUT, "no run file is named; see orrery --help");

@@ -8,6 +8,7 @@ typedef struct {
   const char *file, *second_file; /* the words that are no options; NULL if there are fewer */
   job_options options;
   const char *forces, *plot, *kind, *from, *term, *seconds; /* each NULL unless given */
+  double max_time;                                          /* s; 0 unless given */
   int override_count;
   const char **overrides; /* "key.path=value" */
 } command_line;
@@ -18,6 +19,8 @@ orr_status parse_words(workspace *work, const char *names, bool takes_two_files,
 /* The same for a command that takes a run file. */
 orr_status parse_arguments(workspace *work, job_purpose purpose, int count, char **words, command_line *line);
 
+/* `orrery run`, `energy` or `check`. */
+orr_status command_run_file(workspace *work, job_purpose purpose, int count, char **words);
 /* The job must be loaded. `forces_path` may be NULL. */
 orr_status command_energy(job *self, const char *forces_path);
 /* `name` may be NULL, or "--markdown". */

@@ -1,10 +1,7 @@
 /* main.c: the program `orrery`. */
 #include "cli/cli.h"
 
-#include "config/paths.h"
 #include "config/spelling.h"
-#include "config/yaml_io.h"
-#include "lua/script.h"
 
 #include <errno.h>
 #include <string.h>
@@ -31,54 +28,13 @@ static const char usage[] =
     "  --precision mixed|double   default: mixed\n"
     "  --output DIR               run: the run's folder; default: the file's name with the ending .out\n"
     "  --overwrite                run: move an earlier run to DIR/previous-N and start again\n"
+    "  --max-time 23h             run: write a checkpoint and stop within this time (s, min, h or d)\n"
     "  --profile                  run: print where a step's time goes\n"
     "  --forces OUT               energy: write the force on each atom, in kJ/mol/nm\n"
     "  --plot OUT.svg             plugin test: where the plot goes; default: NAME.svg\n"
     "\n"
     "Example: orrery run water.yaml run.seed=7 'run.duration=2 ns'\n"
-    "Exit status: 0 done, 1 the run failed, 2 bad input or usage.\n";
-
-static orr_status simulate(job *self) {
-  ORR_TRY(job_inspect_folder(self));
-  if (!self->folder.is_already_done) {
-    ORR_TRY(job_setup(self));
-    job_catch_signals();
-    ORR_TRY(job_begin(self));
-  }
-  if (!self->folder.is_already_done) return job_run(self, self->run.steps);
-  job_say_already_done(self);
-  return ORR_OK;
-}
-
-static orr_status fail_to_print(workspace *work) {
-  return workspace_fail(work, ORR_FAILED, "cannot write to standard output: %s", strerror(errno));
-}
-
-static orr_status perform(job *self, const command_line *line) {
-  node *document;
-  ORR_TRY(tree_read(&self->work, line->file, false, &document));
-  for (int i = 0; i < line->override_count; i++)
-    ORR_TRY(tree_override(&self->work, document, line->overrides[i], document->source->folder));
-  ORR_TRY(job_load(self, document));
-  if (line->options.purpose == JOB_ENERGY) return command_energy(self, line->forces);
-  if (line->options.purpose == JOB_RUN) return simulate(self);
-  return tree_print(document, stdout) ? ORR_OK : fail_to_print(&self->work);
-}
-
-static orr_status use_file(workspace *work, job_purpose purpose, int count, char **words) {
-  command_line line;
-  ORR_TRY(parse_arguments(work, purpose, count, words, &line));
-  if (path_has_suffix(line.file, ".lua")) {
-    if (purpose == JOB_RUN) return script_run(work, line.file, &line.options, line.override_count, line.overrides);
-    return workspace_fail(work, ORR_BAD_INPUT, "%s: only `orrery run` takes a Lua script", line.file);
-  }
-  job *self = job_create(&line.options);
-  perform(self, &line);
-  if (job_close(self) == ORR_OK) folder_mark(&self->folder, RUN_FINISHED);
-  if (self->work.error) workspace_fail(work, self->work.status, "%s", self->work.error);
-  job_destroy(self);
-  return work->status;
-}
+    "Exit status: 0 done, 1 the run failed, 2 bad input or usage, 3 stopped: the same command continues.\n";
 
 static orr_status use_kit(workspace *work, int count, char **words) {
   if (count && strcmp(words[0], "new") == 0) return command_plugin_new(work, count - 1, words + 1);
@@ -101,9 +57,9 @@ static orr_status dispatch(workspace *work, int count, char **words) {
     printf("orrery %s (plugin ABI %d)\n", ORRERY_VERSION, ORR_ABI);
     return ORR_OK;
   }
-  if (strcmp(command, "run") == 0) return use_file(work, JOB_RUN, count - 1, words + 1);
-  if (strcmp(command, "energy") == 0) return use_file(work, JOB_ENERGY, count - 1, words + 1);
-  if (strcmp(command, "check") == 0) return use_file(work, JOB_CHECK, count - 1, words + 1);
+  if (strcmp(command, "run") == 0) return command_run_file(work, JOB_RUN, count - 1, words + 1);
+  if (strcmp(command, "energy") == 0) return command_run_file(work, JOB_ENERGY, count - 1, words + 1);
+  if (strcmp(command, "check") == 0) return command_run_file(work, JOB_CHECK, count - 1, words + 1);
   if (strcmp(command, "import") == 0) return command_import(work, count - 1, words + 1);
   if (strcmp(command, "plugins") == 0)
     return count > 2 ? workspace_fail(work, ORR_BAD_INPUT, "`orrery plugins` takes at most one name")
@@ -120,7 +76,8 @@ static orr_status dispatch(workspace *work, int count, char **words) {
 int main(int count, char **words) {
   workspace work = {0};
   orr_status status = dispatch(&work, count - 1, words + 1);
-  if ((fflush(stdout) != 0 || ferror(stdout)) && status == ORR_OK) status = fail_to_print(&work);
+  if ((fflush(stdout) != 0 || ferror(stdout)) && status == ORR_OK)
+    status = workspace_fail(&work, ORR_FAILED, "cannot write to standard output: %s", strerror(errno));
   if (work.error) fprintf(stderr, "orrery: %s\n", work.error);
   workspace_free(&work);
   return (int)status;

@@ -207,3 +207,15 @@ const char *units_format(workspace *work, double value, const char *unit) {
     text = workspace_format(work, "%.*g", digits, value);
   return unit ? workspace_format(work, "%s %s", text, unit) : text;
 }
+
+double units_wall_seconds(const char *text) {
+  static const struct {
+    const char *name;
+    double seconds;
+  } clock_units[] = {{"ms", 1e-3}, {"s", 1}, {"min", 60}, {"h", 3600}, {"d", 86400}};
+  long double number = 0;
+  const char *unit = units_split(text, &number);
+  for (size_t i = 0; unit && i < COUNT_OF(clock_units); i++)
+    if (strcmp(unit, clock_units[i].name) == 0) return (double)number * clock_units[i].seconds;
+  return NAN;
+}

@@ -13,6 +13,8 @@ const char *units_convert(workspace *work, const char *text, const char *unit, d
 /* How many of `unit` make one of its kind in nm, ps, kJ/mol, u, e, K, bar and rad. NAN if it is not a unit.
  * Those do not make a density or a concentration, so for such a unit it is 1. */
 double units_per_internal(const char *unit);
+/* A time on the wall clock, in ms, s, min, h or d. NAN if the text is anything else. */
+double units_wall_seconds(const char *text);
 /* The shortest text that reads back as `value`. */
 const char *units_format(workspace *work, double value, const char *unit);
 

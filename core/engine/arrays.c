@@ -11,7 +11,7 @@ static bool is_narrow(const orr_sim *sim, orr_word word) {
   return (word == ORR_REAL || word == ORR_FIXED) && !sim->target.is_double;
 }
 
-static size_t word_bytes(const orr_sim *sim, orr_word word) {
+size_t word_bytes(const orr_sim *sim, orr_word word) {
   return word == ORR_INT32 || is_narrow(sim, word) ? 4 : 8;
 }
 

@@ -3,9 +3,12 @@
 #define CORE_ENGINE_ENGINE_H
 
 #include "sim.h"
+#include "store/saved_state.h"
 
 #include <orrery/device.h>
 
+/* A device may idle through the rest of a batch of steps after a fault, so batches start short. */
+enum { FIRST_BATCH = 50 };
 enum { MAX_INSTANCES = 64, MAX_ENERGIES = 32, MAX_OBSERVABLES = 96, MAX_PLANNED_OPS = 192 };
 
 #define SMALLER(a, b) ((a) < (b) ? (a) : (b))
@@ -37,6 +40,7 @@ typedef struct {
   int action;
   bool keeps_forces; /* in the array "pending" */
   bool only_places;  /* massless atoms, from positions that the host has given */
+  int only_source;   /* of forces, counted from 1; 0 for all */
 } step_kind;
 
 typedef struct recorded_plan {
@@ -53,6 +57,10 @@ typedef struct {
   step_kind kind;
   orr_bound_op ops[MAX_PLANNED_OPS];
   int count;
+  /* Each call of the force field is a source of forces, and so are all the calls of another plugin. */
+  bool in_forces;
+  int source_count;
+  const orr_context *last_emitter;
 } draft;
 
 struct orr_sim {
@@ -80,7 +88,11 @@ struct orr_sim {
   owned_array *arrays;
   orr_array *run_status, *box, *position, *image, *velocity, *pending, *energy, *virial;
 
+  struct kept_item *kept;
+  const checkpoint *resumed_from; /* during set-up only */
+
   draft *drafting;
+  const char *source_name; /* of the last plan that had only one */
   recorded_plan *plans;
   bool plans_are_stale;
 
@@ -118,6 +130,7 @@ void host_offer(orr_context *context, const char *name, const void *extension);
 const void *host_extension(orr_context *context, const char *name);
 
 /* arrays.c */
+size_t word_bytes(const orr_sim *sim, orr_word word); /* on the device */
 orr_array *host_array(orr_context *context, const char *name, orr_word word, size_t count);
 orr_array *host_sums(orr_context *context, const char *name, size_t count);
 orr_array *host_find_array(orr_context *context, const char *name);
@@ -144,6 +157,14 @@ void host_positions(orr_context *context, double (*position)[3], double box[3][3
 void host_set_positions(orr_context *context, const double (*position)[3]);
 void read_vectors(orr_sim *sim, const orr_array *array, int stride, int offset, double (*vectors)[3]);
 void keep_open_space_large(orr_sim *sim);
+void save_state(orr_sim *sim, checkpoint *to);
+void load_state(orr_sim *sim, const saved_state *state);
+
+/* keep.c */
+bool host_keep(orr_context *context, const char *name, orr_word word, void *memory, size_t count);
+bool host_keep_array(orr_context *context, orr_array *array);
+/* Between the making of the state and the plugins' set-up. */
+orr_status begin_from(orr_sim *sim, const sim_options *options);
 
 /* molecules.c */
 const orr_molecules *host_molecules(orr_context *context);
@@ -159,6 +180,9 @@ void host_emit_fft(orr_context *context, const orr_fft *fft);
 void host_open_slot(orr_context *context, orr_slot slot);
 const orr_plan *plan_for(orr_sim *sim, step_kind kind); /* NULL after an error */
 void drop_plans(orr_sim *sim);
+
+/* blame.c: whether the plan being drafted is for another source. `call` is NULL for an FFT. */
+bool leaves_out(orr_context *context, const orr_call *call);
 
 /* launches.c */
 void form_launches(orr_sim *sim, draft *steps, recorded_plan *plan);

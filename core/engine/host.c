@@ -2,6 +2,7 @@
 #include "engine.h"
 #include "settings.h"
 
+#include <errno.h>
 #include <limits.h>
 
 const orr_host *orr = &sim_host;
@@ -38,6 +39,14 @@ static const char *host_output_path(orr_context *context, const char *name) {
   char path[PATH_MAX];
   services->output_path(services->user, name, path, sizeof path);
   return copy_text(context, path);
+}
+
+static FILE *host_open_output(orr_context *context, const char *name) {
+  const sim_services *services = &context->sim->services;
+  FILE *file = services->open_output(services->user, name);
+  const char *cause = strerror(errno);
+  if (!file) host_fail(context, "cannot write %s: %s", host_output_path(context, name), cause);
+  return file;
 }
 
 static void host_depend_on(orr_context *context, const char *path) {
@@ -117,4 +126,7 @@ const orr_host sim_host = {
     .read_coordinates = host_read_coordinates,
     .add_column = host_add_column,
     .find_column = host_find_column,
+    .keep = host_keep,
+    .keep_array = host_keep_array,
+    .open_output = host_open_output,
 };

@@ -15,12 +15,13 @@ static orr_bound_op *next_op(orr_context *context) {
 void host_emit(orr_context *context, const orr_call *call) {
   orr_bound_op *op = next_op(context);
   draft *steps = context->sim->drafting;
-  if (op && bind_call(context, call, steps->kind.flags, op) && op->call.count > 0) steps->count++;
+  if (op && !leaves_out(context, call) && bind_call(context, call, steps->kind.flags, op) && op->call.count > 0)
+    steps->count++;
 }
 
 void host_emit_fft(orr_context *context, const orr_fft *fft) {
   orr_bound_op *op = next_op(context);
-  if (!op) return;
+  if (!op || leaves_out(context, NULL)) return;
   *op = (orr_bound_op){
       .plugin = context->plugin->name, .fft = *fft, .call = {.op = "fft", .harmless = true, .urgent = true}};
   context->sim->drafting->count++;
@@ -59,7 +60,9 @@ static void draft_step(orr_context *core, step_kind kind) {
     if (apart)
       host_emit(core, &(orr_call){"clear_forces", .count = (int)host_number(core, "slot_count", 0), .harmless = true,
                                   .urgent = true});
+    core->sim->drafting->in_forces = true;
     host_open_slot(core, ORR_SLOT_FORCES);
+    core->sim->drafting->in_forces = false;
     host_open_slot(core, ORR_SLOT_FORCES_SUMMED);
     host_emit(core, &(orr_call){"take_forces", ORR_WITH({"clears", .number = !apart}), .harmless = true});
     host_open_slot(core, ORR_SLOT_FORCES_TAKEN);
@@ -82,7 +85,7 @@ static void draft_step(orr_context *core, step_kind kind) {
 
 static bool same_kind(step_kind a, step_kind b) {
   return a.flags == b.flags && a.due == b.due && a.actor == b.actor && a.action == b.action &&
-         a.keeps_forces == b.keeps_forces && a.only_places == b.only_places;
+         a.keeps_forces == b.keeps_forces && a.only_places == b.only_places && a.only_source == b.only_source;
 }
 
 const orr_plan *plan_for(orr_sim *sim, step_kind kind) {

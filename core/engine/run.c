@@ -4,13 +4,11 @@
 #include <inttypes.h>
 #include <orrery/dynamics.h>
 
-enum {
-  FIRST_BATCH = 50, /* a device may idle through the rest of a batch after a fault, so batches start short */
-  MAX_REPAIRS = 16, /* of one step */
-};
+enum { MAX_REPAIRS = 16 }; /* of one step */
 
 step_kind dynamics_step(const orr_sim *sim, int64_t step) {
   step_kind kind = {.flags = ORR_FORCES | ORR_MOVES | ORR_SETS_VELOCITIES | ORR_ADVANCES};
+  if (step % ORR_CHECKPOINT_STEPS == 0) kind.flags |= ORR_REFRESH;
   for (int k = 0; k < sim->instance_count; k++) {
     const orr_context *instance = sim->by_number[k];
     if (instance->plugin->kind == ORR_INTEGRATOR) kind.actor = instance;
@@ -58,7 +56,7 @@ static orr_status place_massless_atoms(orr_sim *sim) {
   return plan ? start_plans(sim, &plan, 1) : sim->status;
 }
 
-/* Runs the steps and waits. Only a minimizer has a use for forces that were cut down to fit. */
+/* Runs the steps and waits. Only a minimizer or a diagnosis has a use for forces that were cut down to fit. */
 static orr_status run_batch(orr_sim *sim, const step_kind *kinds, int count, bool may_clip, orr_fault *fault) {
   const orr_plan *plans[ORR_EPOCH];
   ORR_TRY(sim->status);
@@ -85,7 +83,7 @@ orr_status run_outside_time(orr_sim *sim, step_kind kind, orr_fault *unrepaired)
   if (unrepaired) *unrepaired = (orr_fault){0};
   for (int attempt = 1;; attempt++) {
     orr_fault fault = {0};
-    ORR_TRY(run_batch(sim, &kind, 1, kind.action != 0, &fault));
+    ORR_TRY(run_batch(sim, &kind, 1, kind.action || kind.only_source, &fault));
     if (!fault.code) return ORR_OK;
     if (repair(sim, &fault, attempt) == ORR_OK) continue;
     if (!unrepaired) return sim->status;

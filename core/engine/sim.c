@@ -11,6 +11,7 @@ orr_sim *sim_create(const sim_services *services) {
   if (!sim) abort();
   sim->services = *services;
   sim->target.threads = 1;
+  sim->batch = FIRST_BATCH;
   sim_add(sim, &(orr_entry){.plugin = &core_plugin, .module = &orr_this_module}, NULL);
   return sim;
 }
@@ -111,9 +112,11 @@ orr_status sim_setup(orr_sim *sim, const sim_options *options) {
   sim->device = functions;
   sim->device_self = device->self;
   create_state(sim);
+  ORR_TRY(begin_from(sim, options));
   for (int k = 0; k < sim->instance_count && sim->status == ORR_OK; k++) {
     orr_context *instance = sim->by_kind[k];
     if (instance->plugin->setup) after_callback(instance, instance->plugin->setup(instance->self, instance));
   }
+  sim->resumed_from = NULL;
   return sim->status;
 }

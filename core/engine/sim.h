@@ -4,7 +4,7 @@
 #define CORE_ENGINE_SIM_H
 
 #include "config/tree.h"
-#include "config/workspace.h"
+#include "store/checkpoint.h"
 
 #include <orrery/plugin.h>
 
@@ -20,6 +20,8 @@ typedef struct {
   void (*note)(void *user, const char *line);
   /* Writes the path of a file in the run's folder. */
   void (*output_path)(void *user, const char *name, char *path, size_t size);
+  /* See orr_host.open_output. NULL leaves its cause in errno. */
+  FILE *(*open_output)(void *user, const char *name);
   /* See orr_host.depend_on. */
   void (*depend_on)(void *user, const char *path);
   workspace *work; /* holds the run's document, whose nodes are the origins */
@@ -32,6 +34,9 @@ typedef struct {
   int threads;
   bool fused; /* adjacent operations share a launch */
   bool is_profiled;
+  int64_t first_step;
+  const checkpoint *state; /* its box, positions and velocities replace the system's; may be NULL */
+  bool resumes;            /* so do its step, and all that plugins keep */
 } sim_options;
 
 /* The table that the loader gives to plugins. */
@@ -64,6 +69,16 @@ typedef struct {
 
 /* Energy, virial and, unless `forces` is NULL, forces in input order, at the present positions. */
 orr_status sim_evaluate(orr_sim *sim, sim_evaluation *evaluation, double (*forces)[3]);
+typedef struct {
+  int atoms[2];     /* -1 for none */
+  double forces[2]; /* kJ/mol/nm; INFINITY if one is no number */
+  char term[128];
+} sim_culprit;
+
+/* The term with the largest force at the present positions, and the two atoms on which it is largest. */
+orr_status sim_blame(orr_sim *sim, sim_culprit *culprit);
+/* Fills an empty checkpoint. It changes no bit of the run. */
+orr_status sim_save(orr_sim *sim, checkpoint *to);
 /* Makes the next step or evaluation build its lists anew. */
 void sim_refresh(orr_sim *sim);
 orr_status sim_minimize(orr_sim *sim);

@@ -47,6 +47,21 @@ static void open_space(const orr_sim *sim, const double (*position)[3], double b
   memcpy(box, cube, sizeof cube);
 }
 
+static void set_site(const orr_sim *sim, void *sites, int atom, const uint64_t ticks[3]) {
+  const double charge = sim->system.charge ? sim->system.charge[atom] : 0;
+  if (sim->target.is_double)
+    ((wide_site *)sites)[atom] = (wide_site){{ticks[0], ticks[1], ticks[2]}, charge};
+  else
+    ((narrow_site *)sites)[atom] = (narrow_site){{ticks[0] >> 32, ticks[1] >> 32, ticks[2] >> 32}, (float)charge};
+}
+
+static void upload_positions(orr_sim *sim, const double box[3][3], const void *sites, const void *image) {
+  write_box(sim, box);
+  upload_bytes(sim, sim->position, sites);
+  upload_bytes(sim, sim->image, image);
+  sim->needs_refresh = sim->needs_placing = true;
+}
+
 static void write_positions(orr_sim *sim, const double box[3][3], const double (*position)[3]) {
   orr_context *core = sim_context(sim);
   const orr_system *system = &sim->system;
@@ -54,6 +69,7 @@ static void write_positions(orr_sim *sim, const double box[3][3], const double (
   int32_t(*image)[3] = host_allocate(core, (size_t)system->atom_count, sizeof *image);
   for (int atom = 0; atom < system->atom_count && sim->status == ORR_OK; atom++) {
     double fraction[3];
+    uint64_t ticks[3] = {0};
     orr_cell_fractions(box, position[atom], fraction);
     for (int k = 0; k < 3; k++) {
       if (!(fabs(fraction[k]) < 1e9)) {
@@ -61,26 +77,15 @@ static void write_positions(orr_sim *sim, const double box[3][3], const double (
         break;
       }
       /* Rounding to a whole tick first keeps the remainder below 1, even for a tiny negative fraction. */
-      const double ticks = sim->target.is_double ? 0x1p53 : 0x1p32, rounded = rint(fraction[k] * ticks) / ticks;
+      const double grain = sim->target.is_double ? 0x1p53 : 0x1p32, rounded = rint(fraction[k] * grain) / grain;
       image[atom][k] = (int32_t)floor(rounded);
-      const double remainder = rounded - image[atom][k];
-      if (sim->target.is_double)
-        ((wide_site *)sites)[atom].ticks[k] = (uint64_t)(remainder * 0x1p64);
-      else
-        ((narrow_site *)sites)[atom].ticks[k] = (uint32_t)(remainder * 0x1p32);
+      ticks[k] = (uint64_t)((rounded - image[atom][k]) * 0x1p64);
     }
-    const double charge = system->charge ? system->charge[atom] : 0;
-    if (sim->target.is_double)
-      ((wide_site *)sites)[atom].charge = charge;
-    else
-      ((narrow_site *)sites)[atom].charge = (float)charge;
+    set_site(sim, sites, atom, ticks);
   }
-  write_box(sim, box);
-  upload_bytes(sim, sim->position, sites);
-  upload_bytes(sim, sim->image, image);
+  upload_positions(sim, box, sites, image);
   host_release(core, sites);
   host_release(core, image);
-  sim->needs_refresh = sim->needs_placing = true;
 }
 
 void host_set_positions(orr_context *context, const double (*position)[3]) {
@@ -148,6 +153,46 @@ static void write_velocities(orr_sim *sim) {
   }
   host_write(sim_context(sim), sim->velocity, words);
   host_release(sim_context(sim), words);
+}
+
+/* Takes the first three of each atom's four words. */
+static void download_triples(orr_sim *sim, const orr_array *array, char *triples) {
+  const size_t word = word_bytes(sim, array->word);
+  char *quads = host_allocate(sim_context(sim), array->bytes, 1);
+  download_bytes(sim, array, quads);
+  for (size_t atom = 0; atom < (size_t)sim->system.atom_count; atom++)
+    memcpy(triples + 3 * word * atom, quads + 4 * word * atom, 3 * word);
+  host_release(sim_context(sim), quads);
+}
+
+void save_state(orr_sim *sim, checkpoint *to) {
+  const saved_state shape = {sim->system.atom_count, sim->system.periodic, .is_wide = sim->target.is_double};
+  const saved_state state = saved_state_add(to, shape, sim->dynamics_started || sim->system.velocity);
+  double edges[BOX_WORDS];
+  download_bytes(sim, sim->box, edges);
+  memcpy(state.edges, edges, 6 * sizeof *edges);
+  download_triples(sim, sim->position, state.ticks);
+  download_bytes(sim, sim->image, state.image);
+  if (state.velocity) download_triples(sim, sim->velocity, state.velocity);
+}
+
+void load_state(orr_sim *sim, const saved_state *state) {
+  orr_context *core = sim_context(sim);
+  orr_system *system = &sim->system;
+  void *sites = host_allocate(core, sim->position->bytes, 1);
+  for (size_t atom = 0; atom < (size_t)system->atom_count; atom++) {
+    uint64_t ticks[3];
+    for (size_t k = 0; k < 3; k++) ticks[k] = saved_ticks(state, 3 * atom + k);
+    set_site(sim, sites, (int)atom, ticks);
+  }
+  double box[3][3];
+  saved_box(state, box);
+  upload_positions(sim, box, sites, state->image);
+  host_release(core, sites);
+  host_release(core, system->velocity);
+  system->velocity = state->velocity ? host_allocate(core, (size_t)system->atom_count, sizeof *system->velocity) : NULL;
+  if (state->velocity) saved_velocities(state, system->velocity);
+  write_velocities(sim);
 }
 
 void create_state(orr_sim *sim) {

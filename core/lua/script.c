@@ -3,6 +3,7 @@
 
 #include "config/paths.h"
 #include "lua/bindings.h"
+#include "run/stop.h"
 
 #include <lualib.h>
 #include <stdlib.h>
@@ -36,7 +37,7 @@ int script_raise(lua_State *lua, orr_status status) {
 
 void script_check_stop(lua_State *lua) {
   const bool is_already_done = script_of(lua)->is_already_done;
-  if (!is_already_done && !job_is_interrupted()) return;
+  if (!is_already_done && !stop_is_signalled()) return;
   lua_pushstring(lua, is_already_done ? "this run is already finished" : "stopped by a signal");
   script_raise(lua, ORR_FAILED);
 }
@@ -122,13 +123,13 @@ static orr_status run_script(script host, const char *path) {
   *(script **)lua_getextraspace(lua) = &host;
   /* What the script prints stays in order with the messages on standard error. */
   setvbuf(stdout, NULL, _IOLBF, 0);
-  job_catch_signals();
+  stop_catch_signals();
 
   lua_pushcfunction(lua, record_error);
   lua_pushcfunction(lua, run_protected);
   if (lua_pcall(lua, 0, 0, 1) != LUA_OK && !host.is_already_done)
     workspace_fail(work, ORR_FAILED, "%s: Lua ran out of memory or stack", path);
-  if (job_is_interrupted()) workspace_fail(work, ORR_FAILED, "stopped by a signal");
+  if (stop_is_signalled()) workspace_fail(work, ORR_FAILED, "stopped by a signal");
   lua_sethook(lua, NULL, 0, 0);
   conclude(lua, work->error);
   lua_close(lua);

@@ -118,12 +118,12 @@ static void begin(lua_State *lua, job *self) {
   script *host = script_of(lua);
   if (self->has_begun) return;
   simulation_check(lua, self, job_begin(self));
-  if (self->folder.is_already_done && host->leader)
+  if (self->is_already_done && host->leader)
     simulation_check(lua, self,
                      workspace_fail(&self->work, ORR_BAD_INPUT,
                                     "%s holds a finished run; add --overwrite to move it aside", self->folder.path));
-  if (self->folder.is_already_done) {
-    job_say_already_done(self);
+  if (self->is_already_done) {
+    say_already_done(self->folder.path);
     host->is_already_done = true;
     script_check_stop(lua);
   }

@@ -25,16 +25,19 @@ static const struct {
     {ORR_KINETICS, .is_dynamics = true},
 };
 
-static orr_status check_top_level(workspace *work, node *document) {
-  static const char *const unbuilt[] = {"checkpoint", "protocol"};
-  ORR_TRY(node_expect(work, document, NODE_MAPPING));
-  for (size_t i = 0; i < COUNT_OF(unbuilt); i++) {
-    const node *value = node_find(work, document, unbuilt[i]);
-    if (value) return node_reject(work, value, "not supported yet");
-  }
-  const char *names = "system, run, outputs, plugins";
+orr_status check_sections(workspace *work, node *document, const char *other_names) {
+  const node *unbuilt = node_get(document, "protocol");
+  if (unbuilt) return node_reject(work, unbuilt, "not supported yet");
+  const char *names = workspace_join(work, other_names, "system, run, outputs, checkpoint, plugins");
   for (size_t i = 0; i < COUNT_OF(sections); i++) names = workspace_join(work, names, kind_name(sections[i].kind));
-  ORR_TRY(check_keys(work, document, names));
+  return check_keys(work, document, names);
+}
+
+static orr_status check_top_level(workspace *work, node *document) {
+  ORR_TRY(node_expect(work, document, NODE_MAPPING));
+  const node *stages = node_get(document, "stages");
+  if (stages) return node_reject(work, stages, "a script cannot load stages; run the file with `orrery run`");
+  ORR_TRY(check_sections(work, document, "stages"));
   if (node_get(document, "system")) return ORR_OK;
   return node_reject(work, document, "the section 'system' is missing; it names the topology and the coordinates");
 }
@@ -94,9 +97,11 @@ static orr_status claim_output_files(job *self, const orr_parameter *table, cons
     const node *name = row->type == ORR_OUTPUT_FILE ? node_get(section, row->name) : NULL;
     if (!name) continue;
     const char *fault = folder_name_fault(name->text);
-    if (fault) return node_reject(work, name, "'%s' cannot be used: %s", name->text, fault);
+    if (fault && !name->source->is_default)
+      return node_reject(work, name, "'%s' cannot be used: %s", name->text, fault);
     EACH_CHILD(other, self->folder.files) {
-      if (node_is(other, name->text)) return node_reject(work, name, "another output writes '%s' too", name->text);
+      if (!fault && node_is(other, name->text))
+        return node_reject(work, name, "another output writes '%s' too", name->text);
     }
     node_add(self->folder.files, NULL, node_copy(work, name));
   }
@@ -173,6 +178,7 @@ orr_status job_load(job *self, node *document) {
   ORR_TRY(add_sections(self, 0, 1));
   node *run = node_get(document, "run");
   ORR_TRY(assemble_run(self, run ? run : node_add(document, "run", node_new(work, NODE_MAPPING, &tree_defaults, 0))));
+  ORR_TRY(assemble_checkpoint(self, node_get(document, "checkpoint")));
   ORR_TRY(add_sections(self, 1, COUNT_OF(sections)));
   ORR_TRY(assemble_forces(self, node_get(document, "forcefield")));
   ORR_TRY(add_outputs(self, node_get(document, "outputs")));

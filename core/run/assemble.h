@@ -4,6 +4,11 @@
 
 #include "run/job.h"
 
+/* A number that stands for the checkpoint that a run branches from. */
+#define BRANCH_ORIGIN "branch_origin"
+
+/* Refuses a key of a run file that is neither a section nor among `other_names`, which may be NULL. */
+orr_status check_sections(workspace *work, node *document, const char *other_names);
 /* A lone word stands for a section with only that type, so `thermostat: none` is `thermostat: {type: none}`. */
 orr_status expand_section(workspace *work, node *section);
 /* Says why a section's `type` is none of `names`, the plugins that `what` describes. */
@@ -25,5 +30,7 @@ const orr_plugin *coordinate_format(void *user, node *name);
 orr_status assemble_box(workspace *work, node *value, orr_system *system);
 /* Reads the section `run`, and publishes its numbers. */
 orr_status assemble_run(job *self, node *section);
+/* `section` may be NULL. */
+orr_status assemble_checkpoint(job *self, node *section);
 
 #endif

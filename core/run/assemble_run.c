@@ -1,18 +1,23 @@
-/* assemble_run.c: the section `run`. */
+/* assemble_run.c: the sections `run` and `checkpoint`. */
 #include "config/fill.h"
+#include "config/units.h"
 #include "run/assemble.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <xxhash.h>
 
 #define BELOW_2_TO_53 "9007199254740991"
 
 static const orr_parameter run_keys[] = {
     {"steps", ORR_INTEGER, offsetof(run_settings, steps), .optional = true, .at_least = "0", .at_most = BELOW_2_TO_53},
     {"duration", ORR_INTERVAL, offsetof(run_settings, duration), .optional = true, .at_least = "0 steps"},
+    {"first_step", ORR_INTEGER, offsetof(run_settings, first_step), .optional = true, .at_least = "0",
+     .at_most = "1000000000000000"},
     {"seed", ORR_INTEGER, offsetof(run_settings, seed), .optional = true, .at_least = "0", .at_most = BELOW_2_TO_53},
     {"velocities", ORR_NUMBER, offsetof(run_settings, velocities), .unit = "K", .optional = true, .at_least = "0 K"},
     {"minimize", ORR_BOOLEAN, offsetof(run_settings, minimize), .fallback = "false"},
@@ -24,12 +29,24 @@ static orr_status draw_seed(job *self, node *section) {
   if (getrandom(&bits, sizeof bits, 0) != sizeof bits)
     return workspace_fail(&self->work, ORR_FAILED, "cannot draw a seed (%s); set run.seed", strerror(errno));
   self->run.seed = (int64_t)(bits >> 11);
-  self->folder.seed_is_drawn = true;
+  const run_folder *folder = &self->folder;
+  const node *earlier = folder->path && !folder->overwrite ? folder_peek(&self->work, folder->path) : NULL;
+  const char *earlier_seed = node_text(node_get(earlier, "settings"), "run.seed");
+  if (earlier_seed) self->run.seed = strtoll(earlier_seed, NULL, 10);
   /* What `check` prints may start many runs, which must not share their noise. */
   if (self->options.purpose == JOB_CHECK) return ORR_OK;
   const char *text = workspace_format(&self->work, "%" PRId64, self->run.seed);
   node_add(section, "seed", node_scalar(&self->work, text, &tree_defaults, 0));
   return ORR_OK;
+}
+
+/* A stage or a branch counts its steps anew, so with the plain seed it would meet the same noise again. */
+static double seed_of_noise(const job *self) {
+  const double origin = sim_host.number(sim_context(self->sim), BRANCH_ORIGIN, NAN);
+  uint64_t seed = (uint64_t)self->run.seed;
+  if (self->options.stage) seed = XXH64(self->options.stage, strlen(self->options.stage), seed) >> 11;
+  if (!isnan(origin)) seed = XXH64(&origin, sizeof origin, seed) >> 11;
+  return (double)seed;
 }
 
 static orr_status check_length(job *self, const node *section) {
@@ -54,11 +71,26 @@ orr_status assemble_run(job *self, node *section) {
   if (!node_get(section, "seed")) ORR_TRY(draw_seed(self, section));
 
   orr_context *core = sim_context(self->sim);
-  const double seed = (double)self->run.seed;
-  sim_host.publish(core, "seed", &seed, 1);
-  orr_publish(core, "first_step", 0);
+  orr_publish(core, "seed", seed_of_noise(self));
+  orr_publish(core, "first_step", (double)self->run.first_step);
+  orr_publish(core, "last_step", (double)job_last_step(self));
   if (!isnan(self->run.velocities)) sim_host.publish(core, "initial_temperature", &self->run.velocities, 1);
   if (!isnan(self->timestep) && self->options.purpose != JOB_ENERGY)
     sim_host.publish(core, "timestep", &self->timestep, 1);
   return ORR_OK;
+}
+
+orr_status assemble_checkpoint(job *self, node *section) {
+  static const orr_parameter steps_row = {.type = ORR_INTERVAL, .may_be_none = true};
+  workspace *work = &self->work;
+  if (!section) section = node_add(self->document, "checkpoint", node_new(work, NODE_MAPPING, &tree_defaults, 0));
+  ORR_TRY(node_expect(work, section, NODE_MAPPING));
+  ORR_TRY(check_keys(work, section, "every"));
+  node *every =
+      node_get(section, "every") ?: node_add(section, "every", node_scalar(work, "15 min", &tree_defaults, 0));
+  ORR_TRY(node_expect(work, every, NODE_SCALAR));
+  const double seconds = units_wall_seconds(every->text);
+  if (seconds <= 0) return node_reject(work, every, "it must be above 0, not %s", every->text);
+  self->run.checkpoint_seconds = isnan(seconds) ? INFINITY : seconds;
+  return isnan(seconds) ? fill_value(work, &steps_row, every, self->timestep, &self->run.checkpoint_steps) : ORR_OK;
 }

@@ -12,8 +12,10 @@
 /* From the run file. With the others, they must fit in a mapping that can be read back. */
 enum { MAX_SETTINGS = TREE_MAX_CHILDREN - 3 };
 
-static void add_setting(job *self, const char *key, const char *text) {
-  node_add(self->folder.settings, key, node_scalar(&self->work, text, &tree_defaults, 0));
+static const tree_source given = {.name = "the run"};
+
+static void add_setting(job *self, const char *key, const char *text, const tree_source *source) {
+  node_add(self->folder.settings, key, node_scalar(&self->work, text, source, 0));
 }
 
 static orr_status hash_file(job *self, const char *path, XXH64_state_t *state) {
@@ -48,7 +50,8 @@ static orr_status add_checksum(job *self, const char *key, const node *value) {
   ORR_TRY(hash_value(self, value, &state));
   add_setting(self, key,
               workspace_format(&self->work, "%s with checksum %016" PRIx64, value->is_input_file ? "a file" : "a set",
-                               XXH64_digest(&state)));
+                               XXH64_digest(&state)),
+              &given);
   return ORR_OK;
 }
 
@@ -58,11 +61,18 @@ static int count_values(const node *value) {
   return count;
 }
 
+/* A script cannot be continued, so its length is a setting like any other. */
+static bool may_change(const job *self, const char *key) {
+  if (strcmp(key, "checkpoint") == 0) return true;
+  return !self->options.script && (strcmp(key, "run.steps") == 0 || strcmp(key, "run.duration") == 0);
+}
+
 /* A part that would take more than its share of `room` settings counts as one. */
 static orr_status add_settings(job *self, const node *value, int room) {
   const char *key = node_path(&self->work, value);
+  if (may_change(self, key)) return ORR_OK;
   if (value->is_input_file || value->count > room) return add_checksum(self, key, value);
-  if (value->kind == NODE_SCALAR) add_setting(self, key, meaning_of(value));
+  if (value->kind == NODE_SCALAR) add_setting(self, key, meaning_of(value), value->source);
   const int share = value->count && count_values(value) > room ? room / value->count : room;
   EACH_CHILD(child, value) ORR_TRY(add_settings(self, child, share));
   return ORR_OK;
@@ -87,39 +97,57 @@ static orr_status add_other_inputs(job *self) {
 }
 
 static orr_status describe_run(job *self) {
-  run_folder *folder = &self->folder;
-  if (folder->settings) return ORR_OK;
-  node_add(folder->files, NULL, node_scalar(&self->work, FOLDER_LOG, &tree_defaults, 0));
-  node_add(folder->files, NULL, node_scalar(&self->work, FOLDER_SETTINGS, &tree_defaults, 0));
-  folder->settings = node_new(&self->work, NODE_MAPPING, &tree_defaults, 0);
-  add_setting(self, "--precision", self->options.is_double ? "double" : "mixed");
+  if (self->folder.settings->count) return ORR_OK;
+  add_setting(self, "--precision", self->options.is_double ? "double" : "mixed", &given);
   ORR_TRY(add_settings(self, self->document, MAX_SETTINGS));
   return add_other_inputs(self);
 }
 
+static orr_status judge_earlier(job *self) {
+  const run_folder *folder = &self->folder;
+  const bool has_this_length = self->options.script || folder->progress.last_step == job_last_step(self);
+  self->is_already_done = folder->continues && folder->state == RUN_FINISHED && has_this_length;
+  if (!folder->continues || self->is_already_done || !self->options.script) return ORR_OK;
+  return workspace_fail(&self->work, ORR_BAD_INPUT,
+                        "%s holds an unfinished run, and a script cannot be continued; a new run can take %s as its "
+                        "coordinates. %s",
+                        folder->path, folder_file(folder, FOLDER_CHECKPOINT), folder->remedy);
+}
+
 orr_status job_inspect_folder(job *self) {
   ORR_TRY(describe_run(self));
-  return folder_inspect(&self->folder);
+  ORR_TRY(folder_inspect(&self->folder));
+  return judge_earlier(self);
 }
 
 static orr_status open_folder(job *self) {
   run_folder *folder = &self->folder;
   ORR_TRY(describe_run(self));
+  ORR_TRY(folder_take(folder));
+  ORR_TRY(judge_earlier(self));
+  if (self->is_already_done) return ORR_OK;
+  if (folder->continues && !self->options.resumes)
+    return workspace_fail(&self->work, ORR_BAD_INPUT, "another run has just used %s", folder->path);
+  folder->progress.step = self->step;
+  folder->progress.last_step = job_last_step(self);
+  folder->progress.device = workspace_format(&self->work, "%s", sim_host.target(sim_context(self->sim))->description);
   ORR_TRY(folder_open(folder));
-  if (folder->is_already_done) return ORR_OK;
-  FILE *log;
-  ORR_TRY(folder_create(folder, FOLDER_LOG, &log));
+  FILE *log = fopen(folder_file(folder, FOLDER_LOG), "ae");
+  if (!log)
+    return workspace_fail(&self->work, ORR_FAILED, "cannot write the log in %s: %s", folder->path, strerror(errno));
   fputs("orrery " ORRERY_VERSION "\n", log);
   journal_attach(&self->talk, log);
   if (folder->set_aside) journal_say(&self->talk, "moved the earlier run to %s", folder->set_aside);
-  return folder_write(folder, FOLDER_SETTINGS, self->document);
+  ORR_TRY(folder_write(folder, FOLDER_SETTINGS, self->document));
+  return folder->continues ? job_cut_back(self) : ORR_OK;
 }
 
 orr_status job_begin(job *self) {
   if (self->has_begun) return ORR_OK;
   if (self->folder.path) ORR_TRY(open_folder(self));
-  if (self->folder.is_already_done) return ORR_OK;
+  if (self->is_already_done) return ORR_OK;
   self->has_begun = true;
+  self->checkpointing.ended = wall_clock();
   for (job_output *output = self->outputs; output; output = output->next)
     output->period = output->interface->period ? output->interface->period(sim_self(output->context)) : 0;
   if (!isnan(self->timestep))
@@ -128,6 +156,8 @@ orr_status job_begin(job *self) {
   return ORR_OK;
 }
 
-void job_say_already_done(job *self) {
-  journal_say(&self->talk, "this run is already finished, in %s; --overwrite runs it again", self->folder.path);
+void say_already_done(const char *folder) {
+  fprintf(stderr,
+          "this run is already finished, in %s; a longer run.duration extends it, and --overwrite runs it again\n",
+          folder);
 }

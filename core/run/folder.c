@@ -1,4 +1,4 @@
-/* folder.c: the rules of a run's folder. Nothing in it is deleted, and only the status is ever replaced. */
+/* folder.c: the rules of a run's folder. No result in it is ever deleted. */
 #include "run/folder.h"
 
 #include "config/paths.h"
@@ -6,15 +6,36 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const state_names[] = {"not started", "unfinished", "finished"};
-static const char remedy[] = "Add --overwrite to move it aside and start again, or choose another folder with --output";
+static const char *const own_names[] = {FOLDER_LOG,        FOLDER_SETTINGS,  FOLDER_REPORT,
+                                        FOLDER_CHECKPOINT, FOLDER_LAST_GOOD, FOLDER_PREVIOUS_CHECKPOINT};
+/* One name serves, since the folder is locked; so a killed run leaves at most one draft. */
+static const char draft_name[] = ".draft";
 
-static const char *inside(const run_folder *folder, const char *name) {
+void folder_claim(run_folder *folder, const char *name) {
+  node_add(folder->files, NULL, node_scalar(folder->work, name, &tree_defaults, 0));
+}
+
+run_folder folder_make(workspace *work, const char *path, bool overwrite) {
+  run_folder folder = {work,
+                       path,
+                       overwrite,
+                       "Add --overwrite to move it aside and start again, or choose another folder with --output",
+                       node_new(work, NODE_LIST, &tree_defaults, 0),
+                       node_new(work, NODE_MAPPING, &tree_defaults, 0),
+                       .notes = node_new(work, NODE_MAPPING, &tree_defaults, 0)};
+  for (size_t i = 0; i < COUNT_OF(own_names); i++) folder_claim(&folder, own_names[i]);
+  return folder;
+}
+
+const char *folder_file(const run_folder *folder, const char *name) {
   return path_join(folder->work, folder->path, name);
 }
 
@@ -34,9 +55,9 @@ static bool is_numbered(const char *name, const char *prefix) {
 const char *folder_name_fault(const char *name) {
   if (!is_plain_name(name))
     return "outputs go in the run's folder, so give a name with no '/'; --output moves them all";
-  const bool is_own = strcmp(name, FOLDER_LOG) == 0 || strcmp(name, FOLDER_SETTINGS) == 0 ||
-                      strcmp(name, FOLDER_STATUS) == 0 || is_numbered(name, "previous-") ||
-                      is_numbered(name, "simulation-");
+  bool is_own = strcmp(name, FOLDER_STATUS) == 0 || strcmp(name, draft_name) == 0 || is_numbered(name, "previous-") ||
+                is_numbered(name, "simulation-");
+  for (size_t i = 0; i < COUNT_OF(own_names); i++) is_own |= strcmp(name, own_names[i]) == 0;
   return is_own ? "the run keeps this name for its own files" : NULL;
 }
 
@@ -60,8 +81,18 @@ void folder_unlock(run_folder *folder) {
   folder->is_locked = false;
 }
 
+static bool has_started(const node *status) {
+  return status && !node_is(node_get(status, "state"), state_names[RUN_NOT_STARTED]);
+}
+
+const node *folder_peek(workspace *work, const char *path) {
+  const char *file = path_join(work, path, FOLDER_STATUS);
+  node *status = NULL;
+  return path_exists(file) && tree_read(work, file, false, &status) == ORR_OK && has_started(status) ? status : NULL;
+}
+
 static orr_status read_earlier(run_folder *folder) {
-  const char *path = inside(folder, FOLDER_STATUS);
+  const char *path = folder_file(folder, FOLDER_STATUS);
   folder->earlier = NULL;
   if (!path_exists(path)) return ORR_OK;
   ORR_TRY(tree_read(folder->work, path, false, &folder->earlier));
@@ -83,7 +114,8 @@ static const char *list_changes(const run_folder *folder) {
   const node *before = node_get(folder->earlier, "settings");
   const char *changes = NULL;
   EACH_CHILD(setting, folder->settings) {
-    if (folder->seed_is_drawn && strcmp(setting->key, "run.seed") == 0) continue;
+    /* A key that a later release has added, left at its default, changes nothing. */
+    if (setting->source->is_default && !node_get(before, setting->key)) continue;
     const char *change = describe_change(work, setting->key, node_text(before, setting->key), setting->text);
     if (change) changes = workspace_join(work, changes, change);
   }
@@ -94,16 +126,21 @@ static const char *list_changes(const run_folder *folder) {
   return changes;
 }
 
-static orr_status judge_earlier(run_folder *folder) {
+static orr_status take_up_earlier(run_folder *folder) {
   const char *changes = list_changes(folder);
   if (changes)
     return workspace_fail(folder->work, ORR_BAD_INPUT, "%s holds a run with other settings: %s. %s", folder->path,
-                          changes, remedy);
-  folder->is_already_done = node_is(node_get(folder->earlier, "state"), state_names[RUN_FINISHED]);
-  if (folder->is_already_done) return ORR_OK;
-  return workspace_fail(folder->work, ORR_BAD_INPUT,
-                        "%s holds an unfinished run, and continuing one is not supported yet. %s", folder->path,
-                        remedy);
+                          changes, folder->remedy);
+  const node *progress = node_get(folder->earlier, "progress");
+  folder->continues = true;
+  folder->settings = node_get(folder->earlier, "settings");
+  folder->state =
+      node_is(node_get(folder->earlier, "state"), state_names[RUN_FINISHED]) ? RUN_FINISHED : RUN_UNFINISHED;
+  folder->progress = (run_progress){strtoll(node_text(progress, "step") ?: "", NULL, 10),
+                                    strtoll(node_text(progress, "last_step") ?: "", NULL, 10),
+                                    strtoll(node_text(progress, "steps") ?: "", NULL, 10),
+                                    strtod(node_text(progress, "seconds") ?: "", NULL), node_text(progress, "device")};
+  return ORR_OK;
 }
 
 static bool earlier_owns(const run_folder *folder, const char *name) {
@@ -118,14 +155,12 @@ orr_status folder_inspect(run_folder *folder) {
   ORR_TRY(lock(folder));
   if (!folder->is_locked) return ORR_OK;
   ORR_TRY(read_earlier(folder));
-  if (folder->earlier && !folder->overwrite &&
-      !node_is(node_get(folder->earlier, "state"), state_names[RUN_NOT_STARTED]))
-    return judge_earlier(folder);
+  if (has_started(folder->earlier) && !folder->overwrite) ORR_TRY(take_up_earlier(folder));
   EACH_CHILD(name, folder->files) {
-    if (path_exists(inside(folder, name->text)) && !earlier_owns(folder, name->text))
+    if (path_exists(folder_file(folder, name->text)) && !earlier_owns(folder, name->text))
       return workspace_fail(folder->work, ORR_BAD_INPUT,
                             "%s is already there and is not from an earlier run; move it, or use --output",
-                            inside(folder, name->text));
+                            folder_file(folder, name->text));
   }
   return ORR_OK;
 }
@@ -137,7 +172,7 @@ static orr_status make_folders(const run_folder *folder, const char *path) {
 }
 
 static orr_status move_aside(const run_folder *folder, const char *name) {
-  const char *from = inside(folder, name);
+  const char *from = folder_file(folder, name);
   if (rename(from, path_join(folder->work, folder->set_aside, name)) == 0 || errno == ENOENT) return ORR_OK;
   return fail_on(folder, ORR_FAILED, "move", from);
 }
@@ -145,7 +180,7 @@ static orr_status move_aside(const run_folder *folder, const char *name) {
 /* The status goes last, so that a move that is cut short can be made again. */
 static orr_status set_earlier_aside(run_folder *folder) {
   for (int number = 1;; number++) {
-    folder->set_aside = inside(folder, workspace_format(folder->work, "previous-%d", number));
+    folder->set_aside = folder_file(folder, workspace_format(folder->work, "previous-%d", number));
     if (mkdir(folder->set_aside, 0777) == 0) break;
     if (errno != EEXIST) return fail_on(folder, ORR_BAD_INPUT, "make the folder", folder->set_aside);
   }
@@ -153,46 +188,68 @@ static orr_status set_earlier_aside(run_folder *folder) {
   return move_aside(folder, FOLDER_STATUS);
 }
 
-orr_status folder_create(run_folder *folder, const char *name, FILE **file) {
-  const char *path = inside(folder, name);
-  *file = fopen(path, "wxe");
-  return *file ? ORR_OK : fail_on(folder, ORR_FAILED, "create", path);
-}
-
-orr_status folder_write(run_folder *folder, const char *name, const node *document) {
-  FILE *file;
-  ORR_TRY(folder_create(folder, name, &file));
-  const bool written = tree_print(document, file);
-  if (fclose(file) == 0 && written) return ORR_OK;
-  const orr_status status = fail_on(folder, ORR_FAILED, "write", inside(folder, name));
-  unlink(inside(folder, name));
-  return status;
-}
-
-static orr_status write_status(run_folder *folder) {
-  workspace *work = folder->work;
-  node *status = node_new(work, NODE_MAPPING, &tree_defaults, 0);
-  node_add(status, "state", node_scalar(work, state_names[folder->state], &tree_defaults, 0));
-  node_add(status, "files", folder->files);
-  node_add(status, "settings", folder->settings);
-  const char *draft = workspace_format(work, ".%s.%ld", FOLDER_STATUS, (long)getpid());
-  ORR_TRY(folder_write(folder, draft, status));
-  if (rename(inside(folder, draft), inside(folder, FOLDER_STATUS)) == 0) return ORR_OK;
-  return fail_on(folder, ORR_FAILED, "write", inside(folder, FOLDER_STATUS));
+orr_status folder_take(run_folder *folder) {
+  if (folder->is_locked) return ORR_OK;
+  ORR_TRY(make_folders(folder, folder->path));
+  return folder_inspect(folder);
 }
 
 orr_status folder_open(run_folder *folder) {
-  ORR_TRY(make_folders(folder, folder->path));
-  ORR_TRY(folder_inspect(folder));
-  if (folder->is_already_done) return ORR_OK;
-  if (folder->earlier) ORR_TRY(set_earlier_aside(folder));
-  ORR_TRY(write_status(folder));
+  if (folder->earlier && !folder->continues) ORR_TRY(set_earlier_aside(folder));
   folder->is_open = true;
-  return ORR_OK;
+  return folder_mark(folder, folder->continues ? RUN_UNFINISHED : RUN_NOT_STARTED);
+}
+
+static bool write_draft(int folder, folder_writer *write, const void *content) {
+  const int descriptor = openat(folder, draft_name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+  if (!file) return false;
+  write(content, file);
+  const bool is_written = fflush(file) == 0 && !ferror(file) && fsync(descriptor) == 0;
+  return fclose(file) == 0 && is_written;
+}
+
+orr_status folder_replace(run_folder *folder, const char *name, const char *keep_as, folder_writer *write,
+                          const void *content) {
+  const int at = folder->descriptor;
+  if (write_draft(at, write, content) && (!keep_as || renameat(at, name, at, keep_as) == 0 || errno == ENOENT) &&
+      renameat(at, draft_name, at, name) == 0 && (fsync(at) == 0 || errno == EINVAL))
+    return ORR_OK;
+  const orr_status status = fail_on(folder, ORR_FAILED, "write", folder_file(folder, name));
+  unlinkat(at, draft_name, 0);
+  return status;
+}
+
+static void print_document(const void *document, FILE *file) {
+  tree_print(document, file);
+}
+
+orr_status folder_write(run_folder *folder, const char *name, const node *document) {
+  return folder_replace(folder, name, NULL, print_document, document);
+}
+
+static void add_text(workspace *work, node *mapping, const char *key, const char *text) {
+  node_add(mapping, key, node_scalar(work, text, &tree_defaults, 0));
 }
 
 orr_status folder_mark(run_folder *folder, run_state state) {
-  if (!folder->is_open || folder->state == state) return ORR_OK;
+  if (!folder->is_open) return ORR_OK;
   folder->state = state;
-  return write_status(folder);
+  workspace scratch = {0}, *work = &scratch;
+  node *status = node_new(work, NODE_MAPPING, &tree_defaults, 0);
+  add_text(work, status, "state", state_names[state]);
+  if (folder->progress.device) {
+    node *progress = node_add(status, "progress", node_new(work, NODE_MAPPING, &tree_defaults, 0));
+    add_text(work, progress, "step", workspace_format(work, "%" PRId64, folder->progress.step));
+    add_text(work, progress, "last_step", workspace_format(work, "%" PRId64, folder->progress.last_step));
+    add_text(work, progress, "steps", workspace_format(work, "%" PRId64, folder->progress.steps));
+    add_text(work, progress, "seconds", workspace_format(work, "%.6f", folder->progress.seconds));
+    add_text(work, progress, "device", folder->progress.device);
+  }
+  EACH_CHILD(note, folder->notes) node_add(status, note->key, node_copy(work, note));
+  node_add(status, "files", node_copy(work, folder->files));
+  node_add(status, "settings", node_copy(work, folder->settings));
+  const orr_status written = folder_write(folder, FOLDER_STATUS, status);
+  workspace_free(work);
+  return written;
 }

@@ -10,35 +10,61 @@
 #define FOLDER_REPORT "report.html"
 #define FOLDER_SETTINGS "settings.yaml"
 #define FOLDER_STATUS "status.yaml"
+#define FOLDER_REPORT "report.html"
+#define FOLDER_CHECKPOINT "checkpoint.orr"
+#define FOLDER_PREVIOUS_CHECKPOINT "checkpoint-previous.orr"
+#define FOLDER_LAST_GOOD "last-good.pdb"
 
 /* A run that has made no step does not block the next. */
 typedef enum { RUN_NOT_STARTED, RUN_UNFINISHED, RUN_FINISHED } run_state;
+
+/* As of the last checkpoint. */
+typedef struct {
+  int64_t step, last_step;
+  int64_t steps;      /* that were run, over all restarts */
+  double seconds;     /* that they took */
+  const char *device; /* the latest; may be NULL */
+} run_progress;
 
 typedef struct {
   workspace *work;
   const char *path;
   bool overwrite;
+  const char *remedy; /* a sentence for a run that is refused */
   node *files;        /* a list of the names that the run will write */
   node *settings;     /* a flat mapping of all that tells this run from another */
-  bool seed_is_drawn; /* so an earlier run's will do */
+  node *notes;        /* a mapping of further entries for the status */
 
   bool is_locked, is_open;
   int descriptor;
   node *earlier;         /* the status of the run that is there, or NULL */
-  bool is_already_done;  /* that is this very run, finished */
+  bool continues;        /* that is this very run; `settings`, `state` and `progress` are then its own */
   const char *set_aside; /* where its files went, or NULL */
   run_state state;
+  run_progress progress;
 } run_folder;
 
-/* NULL if an output may have this name, or else why not. */
+/* `path` may be NULL, for a run that writes nothing. */
+run_folder folder_make(workspace *work, const char *path, bool overwrite);
+void folder_claim(run_folder *folder, const char *name);
+const char *folder_file(const run_folder *folder, const char *name);
+/* NULL if an output or a stage may have this name, or else why not. */
 const char *folder_name_fault(const char *name);
-/* Refuses a folder that this run may not use, or sets is_already_done. It changes nothing. */
+/* The status of the run that has started in the folder at `path`, or NULL. It takes no lock. */
+const node *folder_peek(workspace *work, const char *path);
+/* Refuses a folder that this run may not use, or sets `continues`. It changes nothing. */
 orr_status folder_inspect(run_folder *folder);
-/* Makes the folder and, unless is_already_done, moves an earlier run aside and writes the status. */
+/* Makes and inspects the folder. */
+orr_status folder_take(run_folder *folder);
+/* Unless the run continues, moves an earlier one aside. Writes the status. */
 orr_status folder_open(run_folder *folder);
-/* A file that was not there before. */
-orr_status folder_create(run_folder *folder, const char *name, FILE **file);
+
+typedef void folder_writer(const void *content, FILE *file);
+/* Writes a draft, syncs it and renames it. Unless `keep_as` is NULL, the file that it replaces gets that name. */
+orr_status folder_replace(run_folder *folder, const char *name, const char *keep_as, folder_writer *write,
+                          const void *content);
 orr_status folder_write(run_folder *folder, const char *name, const node *document);
+/* Writes the status, if the folder is open. */
 orr_status folder_mark(run_folder *folder, run_state state);
 void folder_unlock(run_folder *folder);
 

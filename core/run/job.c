@@ -35,6 +35,10 @@ static void output_path(void *user, const char *name, char *path, size_t size) {
   snprintf(path, size, "%s", path_join(&self->work, self->folder.path ? self->folder.path : ".", name));
 }
 
+static FILE *open_output(void *user, const char *name) {
+  return streams_open(&((job *)user)->streams, name);
+}
+
 static void depend_on(void *user, const char *path) {
   job *self = user;
   node_add(self->inputs, NULL, node_scalar(&self->work, path, &tree_defaults, 0));
@@ -46,10 +50,11 @@ job *job_create(const job_options *options) {
   *self = (job){.work = work, .options = *options, .timestep = NAN, .talk.is_quiet = options->is_quiet};
   self->options.device = workspace_format(&self->work, "%s", options->device);
   if (options->output) self->options.output = workspace_format(&self->work, "%s", options->output);
-  self->folder = (run_folder){.work = &self->work, .path = self->options.output, .overwrite = options->overwrite};
-  self->folder.files = node_new(&self->work, NODE_LIST, &tree_defaults, 0);
-  self->services =
-      (sim_services){self, find_plugin, locate, note, output_path, depend_on, &self->work, coordinate_format};
+  self->folder = folder_make(&self->work, self->options.output, options->overwrite);
+  self->streams = (stream_set){&self->work, self->options.output, NULL};
+  self->checkpoint_step = -1;
+  self->services = (sim_services){self,      find_plugin, locate,           note, output_path, open_output,
+                                  depend_on, &self->work, coordinate_format};
   self->inputs = node_new(&self->work, NODE_LIST, &tree_defaults, 0);
   self->sim = sim_create(&self->services);
   return self;
@@ -58,6 +63,8 @@ job *job_create(const job_options *options) {
 void job_destroy(job *self) {
   if (!self) return;
   sim_destroy(self->sim);
+  streams_close(&self->streams);
+  checkpoint_clear(&self->saved);
   journal_close(&self->talk);
   folder_unlock(&self->folder);
   workspace work = self->work; /* it holds the job itself */
@@ -73,6 +80,10 @@ orr_status job_check(job *self, orr_status status) {
 
 const orr_system *job_system(const job *self) {
   return sim_host.system(sim_context(self->sim));
+}
+
+int64_t job_last_step(const job *self) {
+  return self->run.first_step + self->run.steps;
 }
 
 static const plugin_file *best_device(const registry *plugins) {
@@ -120,9 +131,11 @@ static void describe_system(job *self) {
 orr_status job_setup(job *self) {
   ORR_TRY(add_device(self));
   describe_system(self);
-  const sim_options options = {self->options.is_double, self->options.threads, self->run.fuse,
-                               self->options.is_profiled};
+  const sim_options options = {self->options.is_double,   self->options.threads, self->run.fuse,
+                               self->options.is_profiled, self->run.first_step,  self->options.state,
+                               self->options.resumes};
   ORR_TRY(job_check(self, sim_setup(self->sim, &options)));
+  self->step = sim_host.step(sim_context(self->sim));
   journal_say(&self->talk, "device: %s; %s precision", sim_host.target(sim_context(self->sim))->description,
               options.is_double ? "double" : "mixed");
   return ORR_OK;

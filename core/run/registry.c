@@ -70,15 +70,18 @@ static void load(workspace *work, plugin_file *file) {
   file->entry = entry;
 }
 
-const plugin_file *registry_add(workspace *work, registry *plugins, const char *path) {
-  const char *name = path_stem(work, path);
+static const plugin_file *add_file(workspace *work, registry *plugins, plugin_file file) {
   plugin_file **end = &plugins->first;
   for (; *end; end = &(*end)->next)
-    if (strcmp((*end)->name, name) == 0) return *end;
+    if (strcmp((*end)->name, file.name) == 0) return *end;
   *end = workspace_allocate(work, sizeof **end);
-  **end = (plugin_file){.name = name, .path = path};
-  load(work, *end);
+  **end = file;
+  if (!file.entry) load(work, *end);
   return *end;
+}
+
+const plugin_file *registry_add(workspace *work, registry *plugins, const char *path) {
+  return add_file(work, plugins, (plugin_file){.name = path_stem(work, path), .path = path});
 }
 
 static void scan_folder(workspace *work, registry *plugins, const char *folder) {
@@ -93,6 +96,7 @@ static void scan_folder(workspace *work, registry *plugins, const char *folder) 
 }
 
 void registry_scan(workspace *work, registry *plugins) {
+  add_file(work, plugins, (plugin_file){checkpoint_format.plugin->name, "the core", .entry = &checkpoint_format});
   const char *folders = getenv("ORRERY_PLUGIN_PATH");
   for (char *rest = folders ? workspace_format(work, "%s", folders) : NULL; rest;) {
     const char *folder = strsep(&rest, ":");

@@ -20,6 +20,9 @@ typedef struct {
 
 #define EACH_PLUGIN(file, plugins) for (const plugin_file *(file) = (plugins)->first; (file); (file) = (file)->next)
 
+/* The one plugin that is part of the core, since the format is the core's. registry_scan adds it. */
+extern const orr_entry checkpoint_format;
+
 const plugin_file *registry_add(workspace *work, registry *plugins, const char *path);
 /* Adds the folders of ORRERY_PLUGIN_PATH, then the install's. */
 void registry_scan(workspace *work, registry *plugins);

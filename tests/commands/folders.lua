@@ -80,10 +80,10 @@ test.case("a folder in use is refused, and a signal stops its run with the files
     %s & first=$!
     until [ -s %senergy.csv ] || ! kill -0 $first; do sleep 0.02; done
     %s; echo $?
-    kill $first; wait $first]]):format(run, folder, run), 1, "in use", "signal")
+    kill $first; wait $first]]):format(run, folder, run), 3, "in use", "signal")
   test.equal("the second run's status", output, "2\n")
   test.mentions(files.read(folder .. "energy.csv"), "%d\n$")
-  assert(files.exists(folder .. "final.rst7"), "there are no final coordinates")
+  assert(not files.exists(folder .. "final.rst7"), "an unfinished run has final coordinates")
 end)
 
 test.case("an output that cannot be written fails the run", function()

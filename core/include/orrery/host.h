@@ -8,9 +8,10 @@
 #include <orrery/parameters.h>
 #include <orrery/step.h>
 #include <orrery/system.h>
+#include <stdio.h>
 
-/* The values are the program's exit statuses. */
-typedef enum { ORR_OK = 0, ORR_FAILED = 1, ORR_BAD_INPUT = 2 } orr_status;
+/* The values are the program's exit statuses. ORR_STOPPED, for a run that can be continued, is the core's alone. */
+typedef enum { ORR_OK = 0, ORR_FAILED = 1, ORR_BAD_INPUT = 2, ORR_STOPPED = 3 } orr_status;
 
 #define ORR_TRY(call)                          \
   do {                                         \
@@ -101,7 +102,7 @@ typedef struct {
 
   /* Only inside `report`: adds a column to the observation. The strings must last. */
   void (*observe)(orr_context *, const char *name, const char *unit, double value);
-  /* Where an ORR_OUTPUT_FILE goes. */
+  /* Where an ORR_OUTPUT_FILE goes that is replaced whole. One that grows needs open_output. */
   const char *(*output_path)(orr_context *, const char *name);
 
   /* Anything optional is a named, versioned extension ("name/1") that one plugin offers and others look up. */
@@ -138,6 +139,15 @@ typedef struct {
   /* Reads other positions of the system's atoms, in any coordinate format, no later than `verify`. `path` is the very
    * pointer that an ORR_INPUT_FILE key received. `box` gets the file's, reduced, or else the system's. */
   orr_status (*read_coordinates)(orr_context *, const char *path, double (*position)[3], double box[3][3]);
+  /* Call these in `setup` for state that cannot be remade from the positions, velocities, box and step. Each checkpoint
+   * then stores it. If the run is being resumed they fill it in at once, and return true. `word` is ORR_INT32,
+   * ORR_INT64 or ORR_FLOAT64, and the memory must last, unless a later call gives other memory for the name. */
+  bool (*keep)(orr_context *, const char *name, orr_word word, void *memory, size_t count);
+  bool (*keep_array)(orr_context *, orr_array *);
+  /* An ORR_OUTPUT_FILE, open for update at its end, or NULL after an error. Each call gives the same stream. It is
+   * empty in a new run, and cut back to the checkpoint in a resumed one. The core flushes, checks, syncs and closes it.
+   */
+  FILE *(*open_output)(orr_context *, const char *name);
 } orr_host;
 
 #define ORR_GROUP_LIMIT 5

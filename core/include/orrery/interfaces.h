@@ -57,8 +57,12 @@ typedef struct {
   /* It is written at multiples of this, from step 0. With 0, once, when the run ends. */
   int64_t (*period)(const void *self);
   orr_status (*write)(void *self, orr_context *context, const orr_frame *frame);
-  /* Closes the files and reports any failure to write. */
+  /* The rest are optional. The run has ended, stopped or failed. */
   orr_status (*finish)(void *self, orr_context *context);
+  /* A checkpoint is about to be taken: hand over all that has been held back. */
+  orr_status (*flush)(void *self, orr_context *context);
+  /* The files of orr_host.open_output have been cut back to a checkpoint: mend their headers. */
+  orr_status (*resume)(void *self, orr_context *context);
 } orr_output;
 
 #endif

@@ -48,7 +48,7 @@ struct orr_plugin {
   orr_status (*verify)(void *self, orr_context *context);
   /* The device is open and holds the state: create arrays and set a period. */
   orr_status (*setup)(void *self, orr_context *context);
-  /* Dynamics or a minimization is about to begin from new positions. May call perform. */
+  /* Dynamics or a minimization is about to begin from new positions, so not on resuming. May call perform. */
   orr_status (*start)(void *self, orr_context *context, bool dynamics);
   /* Emits this plugin's operations for one slot of one kind of step. The plan is recorded and replayed, so it may
    * depend only on `step` and on what is constant until the next call of `replan` or `array`. */

@@ -8,8 +8,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Plugins review their settings, and lists are made from the state alone, at multiples of this many steps. */
+/* Plugins review their settings at multiples of this many steps. */
 #define ORR_EPOCH 1000
+/* Multiples of this many steps have ORR_REFRESH, so that a run resumed at one of them gives the same bits. */
+#define ORR_CHECKPOINT_STEPS 200
 
 typedef struct orr_plugin orr_plugin;
 typedef struct orr_array orr_array;

@@ -117,14 +117,14 @@ static double run_trial(search *search, const candidate *trial, const pme_settin
 }
 
 /* False if no setting meets the goal. */
-static bool find_cheapest(search *search, pme_setting *best, double *best_error) {
+static bool find_cheapest(search *search, pme_choice *best) {
   double best_cost = INFINITY;
   for (int trials = 0; trials < ENOUGH_TRIALS || isinf(best_cost); trials++) {
     const candidate trial = propose(search);
     if (trial.cost >= best_cost) break;
     const pme_setting setting = pme_make_setting(trial.method, trial.mesh);
     const double error = run_trial(search, &trial, &setting);
-    if (error <= search->goal) *best = setting, *best_error = error, best_cost = trial.cost;
+    if (error <= search->goal) *best = (pme_choice){trial.method, trial.mesh, error}, best_cost = trial.cost;
   }
   return !isinf(best_cost);
 }
@@ -142,7 +142,7 @@ static pme_mesh reference_mesh(const search *search) {
   return mesh;
 }
 
-static orr_status choose(search *search, double force_error, pme_setting *setting, double *error) {
+static orr_status choose(search *search, double force_error, pme_choice *choice) {
   orr_context *context = search->probe.context;
   const pme_mesh mesh = reference_mesh(search);
   if (point_count(mesh) > MOST_POINTS)
@@ -154,7 +154,7 @@ static orr_status choose(search *search, double force_error, pme_setting *settin
   if (!isinf(propose(search).cost)) {
     const pme_setting reference = pme_make_setting(PME_METHODS - 1, mesh);
     pme_set_reference(&search->probe, &reference);
-    if (find_cheapest(search, setting, error)) return ORR_OK;
+    if (find_cheapest(search, choice)) return ORR_OK;
   }
   if (orr->target(context)->is_double)
     return orr->reject(context, "force_error",
@@ -166,13 +166,13 @@ static orr_status choose(search *search, double force_error, pme_setting *settin
                      force_error);
 }
 
-orr_status pme_choose(orr_context *context, double cutoff, double force_error, pme_setting *setting, double *error) {
+orr_status pme_choose(orr_context *context, double cutoff, double force_error, pme_choice *choice) {
   search search = {.probe = pme_create_probe(context, cutoff)};
   search.goal = force_error / (1 + 2 / sqrt(search.probe.sample_count)); /* room for the luck of the sample */
   pme_edge_lengths(context, search.edges);
   for (int k = 0; k < 3; k++) search.edges[k] /= cutoff;
   for (int method = 0; method < PME_METHODS; method++) search.hardness[method] = search.probe.force_scale;
-  const orr_status status = choose(&search, force_error, setting, error);
+  const orr_status status = choose(&search, force_error, choice);
   pme_destroy_probe(&search.probe);
   return status;
 }

@@ -9,6 +9,7 @@ enum { FEW_SLOTS_PER_MULTIPROCESSOR = 256, CPU_SLOTS_PER_TASK = 1024 };
 typedef struct {
   double force_error;
   double cutoff, net_charge, largest_charge;
+  pme_choice choice;
   pme_setting setting;
   double chosen_edges[3]; /* nm, when the setting was chosen */
   int far_exclusions;
@@ -70,16 +71,28 @@ static void create_arrays(pme *self, orr_context *context) {
   orr->release(context, deconvolution);
 }
 
-static orr_status choose_setting(pme *self, orr_context *context) {
-  double error;
-  ORR_TRY(pme_choose(context, self->cutoff, self->force_error, &self->setting, &error));
-  pme_edge_lengths(context, self->chosen_edges);
+static orr_status use_setting(pme *self, orr_context *context) {
+  self->setting = pme_make_setting(self->choice.method, self->choice.mesh);
   publish_setting(self, context);
   create_arrays(self, context);
   const int *size = self->setting.size;
   orr->note(context, "pme: mesh %d x %d x %d, support %d, measured force error %.2g kJ/mol/nm", size[0], size[1],
-            size[2], self->setting.window.support, error);
+            size[2], self->setting.window.support, self->choice.error);
   return ORR_OK;
+}
+
+static orr_status choose_setting(pme *self, orr_context *context) {
+  ORR_TRY(pme_choose(context, self->cutoff, self->force_error, &self->choice));
+  pme_edge_lengths(context, self->chosen_edges);
+  return use_setting(self, context);
+}
+
+static bool keep_choice(pme *self, orr_context *context) {
+  orr->keep(context, "chosen_edges", ORR_FLOAT64, self->chosen_edges, 3);
+  orr->keep(context, "error", ORR_FLOAT64, &self->choice.error, 1);
+  orr->keep(context, "mesh", ORR_INT32, self->choice.mesh.size, 3);
+  orr->keep(context, "resolution", ORR_FLOAT64, &self->choice.mesh.resolution, 1);
+  return orr->keep(context, "method", ORR_INT32, &self->choice.method, 1);
 }
 
 static orr_status setup(void *instance, orr_context *context) {
@@ -89,7 +102,7 @@ static orr_status setup(void *instance, orr_context *context) {
     return ORR_OK;
   }
   self->far_exclusions = pme_list_far_exclusions(context, self->cutoff);
-  return choose_setting(self, context);
+  return keep_choice(self, context) ? use_setting(self, context) : choose_setting(self, context);
 }
 
 static orr_status review(void *instance, orr_context *context) {

@@ -100,8 +100,14 @@ double pme_measure_error(const pme_probe *probe, const pme_setting *setting);
 double *pme_solve_potential(const pme_probe *probe, const pme_setting *setting);
 orr_vec pme_gather_force(const pme_probe *probe, const pme_setting *setting, const double *potential, orr_site site);
 
-/* choose.c: the cheapest setting whose error at the present positions is within `force_error`, and that error. */
-orr_status pme_choose(orr_context *context, double cutoff, double force_error, pme_setting *setting, double *error);
+/* choose.c: the cheapest setting whose error at the present positions is within `force_error`. */
+typedef struct {
+  int method; /* checkpoints store it, so the methods keep their numbers */
+  pme_mesh mesh;
+  double error; /* as measured, kJ/mol/nm */
+} pme_choice;
+
+orr_status pme_choose(orr_context *context, double cutoff, double force_error, pme_choice *choice);
 void pme_edge_lengths(orr_context *context, double lengths[3]);
 
 /* exclusions.c: makes the array "far_exclusions" of the excluded pairs that might part beyond the cutoff, if there are

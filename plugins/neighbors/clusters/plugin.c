@@ -11,7 +11,7 @@
 #include <orrery/pairs.h>
 #include <orrery/plugin.h>
 
-/* Each divides ORR_EPOCH. */
+/* Each divides ORR_CHECKPOINT_STEPS. */
 static const int periods[] = {1, 2, 4, 5, 8, 10, 20, 25, 40, 50, 100, 200};
 enum {
   PERIOD_COUNT = sizeof periods / sizeof *periods,
@@ -24,7 +24,7 @@ typedef struct {
   double skin, inner_skin, caution;
   sort_grid grid;
   int row_stride, cluster_exclusions;
-  bool in_dynamics;
+  int32_t in_dynamics;
   int period;          /* an index into `periods` */
   int64_t trusts_from; /* the period does not grow before this step */
   orr_array *peak_risk;
@@ -60,7 +60,6 @@ static void create_rows(clusters *self, orr_context *context, int length) {
 
 static void create_grid(clusters *self, orr_context *context) {
   const sort_grid *grid = &self->grid;
-  self->grid = choose_grid(context);
   const size_t slots = (size_t)grid->slot_count, columns = (size_t)grid->columns_a * (size_t)grid->columns_b;
   orr_create_slots(context, grid->slot_count);
   orr->array(context, "column_count", ORR_INT32, columns);
@@ -71,6 +70,20 @@ static void create_grid(clusters *self, orr_context *context) {
   orr->array(context, "brick_bounds", ORR_INT32, 8 * slots / BRICK);
   orr->array(context, "wide_rows", ORR_INT32, 4 * slots / ORR_CLUSTER_ATOMS);
   create_rows(self, context, expected_row_length(grid, orr_list_cutoff(context) + self->skin));
+}
+
+/* All that decides the order of atoms and the steps at which lists are made. Returns whether it has been restored. */
+static bool keep_choices(clusters *self, orr_context *context) {
+  sort_grid *grid = &self->grid;
+  orr->keep(context, "columns_a", ORR_INT32, &grid->columns_a, 1);
+  orr->keep(context, "columns_b", ORR_INT32, &grid->columns_b, 1);
+  orr->keep(context, "layers", ORR_INT32, &grid->layers, 1);
+  orr->keep(context, "slot_count", ORR_INT32, &grid->slot_count, 1);
+  orr->keep(context, "volume", ORR_FLOAT64, &grid->volume, 1);
+  orr->keep(context, "density", ORR_FLOAT64, &grid->density, 1);
+  orr->keep(context, "in_dynamics", ORR_INT32, &self->in_dynamics, 1);
+  orr->keep(context, "trusts_from", ORR_INT64, &self->trusts_from, 1);
+  return orr->keep(context, "period", ORR_INT32, &self->period, 1);
 }
 
 static void upload_exclusions(clusters *self, orr_context *context) {
@@ -90,11 +103,14 @@ static void upload_exclusions(clusters *self, orr_context *context) {
 static orr_status setup(void *instance, orr_context *context) {
   clusters *self = instance;
   orr->array(context, "arrival", ORR_INT32, (size_t)orr->system(context)->atom_count);
-  orr->array(context, "risk", ORR_INT64, 4);
+  orr->keep_array(context, orr->array(context, "risk", ORR_INT64, 4));
   orr->array(context, "list_origins", ORR_REAL, 8);
   orr->array(context, "reference", ORR_FIXED, 8 * (size_t)orr->system(context)->atom_count);
   self->peak_risk = orr->array(context, "peak_risk", ORR_INT64, 1);
+  orr->keep_array(context, self->peak_risk);
   upload_exclusions(self, context);
+  if (!keep_choices(self, context)) self->grid = choose_grid(context);
+  if (self->in_dynamics) orr->set_period(context, periods[self->period], 0);
   create_grid(self, context);
   return ORR_OK;
 }
@@ -167,7 +183,9 @@ static orr_status review(void *instance, orr_context *context) {
          used * pow((double)periods[period + 1] / periods[self->period], 0.8) < 0.97)
     period++;
   use_period(self, context, period);
-  if (fabs(orr_cell_volume(box) / self->grid.volume - 1) > 0.08) create_grid(self, context);
+  if (fabs(orr_cell_volume(box) / self->grid.volume - 1) <= 0.08) return ORR_OK;
+  self->grid = choose_grid(context);
+  create_grid(self, context);
   return ORR_OK;
 }
 

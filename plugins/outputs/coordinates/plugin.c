@@ -102,7 +102,7 @@ static orr_status finish(void *self, orr_context *context) {
   return ORR_OK;
 }
 
-static const orr_output output = {ORR_WANTS_POSITIONS | ORR_WANTS_VELOCITIES, period, write_restart, finish};
+static const orr_output output = {ORR_WANTS_POSITIONS | ORR_WANTS_VELOCITIES, period, write_restart, .finish = finish};
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "coordinates",
            .summary = "Writes the final positions, velocities and box as an AMBER restart", .parameters = parameters,

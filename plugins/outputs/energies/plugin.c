@@ -1,10 +1,9 @@
 /* plugin.c: a table of energies and other observables, as CSV. */
-#include "../output_file.h"
+#include <orrery/plugin.h>
 
 typedef struct {
   const char *name;
   int64_t every;
-  output_file file;
 } energies;
 
 static const orr_parameter parameters[] = {
@@ -28,27 +27,18 @@ static void write_header(FILE *stream, const orr_frame *frame) {
 
 /* Twelve digits resolve 0.001 kJ/mol in the largest system. */
 static orr_status write_row(void *instance, orr_context *context, const orr_frame *frame) {
-  energies *self = instance;
-  if (!self->file.stream) {
-    ORR_TRY(output_open(&self->file, context, orr->output_path(context, self->name)));
-    write_header(self->file.stream, frame);
-  }
-  fprintf(self->file.stream, "%lld,%.14g", (long long)frame->step, frame->time);
-  for (int k = 0; k < frame->observable_count; k++) fprintf(self->file.stream, ",%.12g", frame->observables[k].value);
-  fputc('\n', self->file.stream);
-  return output_flush(&self->file, context);
+  const energies *self = instance;
+  FILE *file = orr->open_output(context, self->name);
+  if (!file) return ORR_FAILED;
+  if (ftello(file) == 0) write_header(file, frame);
+  fprintf(file, "%lld,%.14g", (long long)frame->step, frame->time);
+  for (int k = 0; k < frame->observable_count; k++) fprintf(file, ",%.12g", frame->observables[k].value);
+  fputc('\n', file);
+  return ORR_OK;
 }
 
-static orr_status finish(void *self, orr_context *context) {
-  return output_close(&((energies *)self)->file, context);
-}
-
-static void destroy(void *self) {
-  output_release(&((energies *)self)->file);
-}
-
-static const orr_output output = {ORR_WANTS_OBSERVABLES, period, write_row, finish};
+static const orr_output output = {.wants = ORR_WANTS_OBSERVABLES, .period = period, .write = write_row};
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "energies",
            .summary = "Writes energies, temperature, pressure and density as CSV", .parameters = parameters,
-           .size = sizeof(energies), .interface = &output, .destroy = destroy);
+           .size = sizeof(energies), .interface = &output);

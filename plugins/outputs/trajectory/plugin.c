@@ -71,9 +71,9 @@ static void write_control(const trajectory *self, orr_context *context, int64_t 
 
 static orr_status begin(trajectory *self, orr_context *context, int64_t step) {
   const int32_t atom_count = orr->system(context)->atom_count;
-  ORR_TRY(output_open(&self->file, context, orr->output_path(context, self->name)));
+  self->file = (output_file){orr->open_output(context, self->name), self->name};
+  if (!self->file.stream) return ORR_FAILED;
   self->first_step = step;
-  self->axis = orr->allocate(context, (size_t)atom_count, sizeof *self->axis);
   struct {
     int32_t line_count;
     char line[80];
@@ -115,16 +115,25 @@ static orr_status write_frame(void *instance, orr_context *context, const orr_fr
   return fseeko(self->file.stream, 0, SEEK_END) ? output_failed(&self->file, context) : ORR_OK;
 }
 
-static orr_status finish(void *self, orr_context *context) {
-  return output_close(&((trajectory *)self)->file, context);
+static orr_status setup(void *instance, orr_context *context) {
+  trajectory *self = instance;
+  self->axis = orr->allocate(context, (size_t)orr->system(context)->atom_count, sizeof *self->axis);
+  orr->keep(context, "first_step", ORR_INT64, &self->first_step, 1);
+  orr->keep(context, "frame_count", ORR_INT64, &self->frame_count, 1);
+  return ORR_OK;
 }
 
-static void destroy(void *self) {
-  output_release(&((trajectory *)self)->file);
+static orr_status resume(void *instance, orr_context *context) {
+  trajectory *self = instance;
+  if (!self->frame_count) return ORR_OK;
+  self->file = (output_file){orr->open_output(context, self->name), self->name};
+  if (!self->file.stream || fseeko(self->file.stream, 0, SEEK_SET)) return output_failed(&self->file, context);
+  write_control(self, context, self->first_step + (self->frame_count - 1) * self->every);
+  return fseeko(self->file.stream, 0, SEEK_END) ? output_failed(&self->file, context) : ORR_OK;
 }
 
-static const orr_output output = {ORR_WANTS_POSITIONS, period, write_frame, finish};
+static const orr_output output = {ORR_WANTS_POSITIONS, period, write_frame, .resume = resume};
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "trajectory", .summary = "Writes positions and the box as a DCD trajectory",
            .parameters = parameters, .size = sizeof(trajectory), .interface = &output, .verify = verify,
-           .destroy = destroy);
+           .setup = setup);

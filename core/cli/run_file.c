@@ -1,0 +1,62 @@
+/* run_file.c: the commands that take a run file. */
+#include "cli/cli.h"
+
+#include "config/paths.h"
+#include "config/yaml_io.h"
+#include "lua/script.h"
+#include "run/stages.h"
+#include "run/stop.h"
+
+static orr_status use_job(job *self, const command_line *line, const node *document) {
+  ORR_TRY(job_load(self, node_copy(&self->work, document)));
+  if (line->options.purpose == JOB_ENERGY) return command_energy(self, line->forces);
+  if (line->options.purpose == JOB_CHECK) {
+    tree_print(self->document, stdout); /* main checks the stream */
+    return ORR_OK;
+  }
+  ORR_TRY(job_inspect_folder(self));
+  return self->is_already_done ? ORR_OK : job_conduct(self);
+}
+
+static orr_status use_whole(workspace *work, const command_line *line, node *document, bool *has_run) {
+  job *self = job_create(&line->options);
+  use_job(self, line, document);
+  if (self->work.error) workspace_fail(work, self->work.status, "%s", self->work.error);
+  *has_run = !self->is_already_done;
+  job_destroy(self);
+  return work->status;
+}
+
+static orr_status use_stages(workspace *work, const command_line *line, node *document, bool *has_run) {
+  node *stages, *filled;
+  ORR_TRY(stages_expand(work, document, &stages));
+  if (line->options.purpose == JOB_RUN) return stages_run(work, &line->options, stages, has_run);
+  if (line->options.purpose == JOB_ENERGY) return use_whole(work, line, stage_document(work, stages->first), has_run);
+  ORR_TRY(stages_check(work, &line->options, stages, &filled));
+  tree_print(filled, stdout);
+  return ORR_OK;
+}
+
+static orr_status use_script(workspace *work, const command_line *line) {
+  if (line->options.purpose != JOB_RUN)
+    return workspace_fail(work, ORR_BAD_INPUT, "%s: only `orrery run` takes a Lua script", line->file);
+  if (line->max_time > 0)
+    return workspace_fail(work, ORR_BAD_INPUT, "--max-time is for run files: a script cannot be continued");
+  return script_run(work, line->file, &line->options, line->override_count, line->overrides);
+}
+
+orr_status command_run_file(workspace *work, job_purpose purpose, int count, char **words) {
+  command_line line;
+  ORR_TRY(parse_arguments(work, purpose, count, words, &line));
+  if (path_has_suffix(line.file, ".lua")) return use_script(work, &line);
+  if (purpose == JOB_RUN) stop_catch_signals();
+  if (line.max_time > 0) stop_set_time_limit(line.max_time);
+  node *document;
+  ORR_TRY(tree_read(work, line.file, false, &document));
+  for (int i = 0; i < line.override_count; i++)
+    ORR_TRY(tree_override(work, document, line.overrides[i], document->source->folder));
+  bool has_run = true;
+  ORR_TRY((node_get(document, "stages") ? use_stages : use_whole)(work, &line, document, &has_run));
+  if (!has_run) say_already_done(line.options.output);
+  return ORR_OK;
+}

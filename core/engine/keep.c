@@ -1,0 +1,97 @@
+/* keep.c: what goes into a checkpoint, and how it comes back. */
+#include "engine.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { NAME_SIZE = 256 };
+
+/* Either `memory` or `array` is set. */
+typedef struct kept_item {
+  const char *name;
+  field_type type;
+  void *memory;
+  size_t count;
+  orr_array *array;
+  struct kept_item *next;
+} kept_item;
+
+static field_type type_of(orr_word word, size_t bytes) {
+  if (word == ORR_FLOAT64 || word == ORR_REAL) return bytes == 4 ? FIELD_FLOAT32 : FIELD_FLOAT64;
+  return bytes == 4 ? FIELD_INT32 : FIELD_INT64;
+}
+
+/* "plugin/name", or "plugin#2/name" for a plugin's second instance. */
+static kept_item *item_named(orr_context *context, const char *name) {
+  orr_sim *sim = context->sim;
+  int ordinal = 1;
+  for (int k = 0; k < context->number; k++) ordinal += sim->by_number[k]->plugin == context->plugin;
+  char full[NAME_SIZE];
+  if (ordinal == 1)
+    snprintf(full, sizeof full, "%s/%s", context->plugin->name, name);
+  else
+    snprintf(full, sizeof full, "%s#%d/%s", context->plugin->name, ordinal, name);
+  kept_item **link = &sim->kept;
+  while (*link && strcmp((*link)->name, full) != 0) link = &(*link)->next;
+  if (!*link) {
+    *link = host_allocate(context, 1, sizeof **link);
+    (*link)->name = copy_text(context, full);
+  }
+  return *link;
+}
+
+/* NULL unless the simulation is being resumed and the checkpoint has the item. */
+static const checkpoint_field *saved_copy(orr_context *context, const kept_item *item, size_t count) {
+  const checkpoint *from = context->sim->resumed_from;
+  const checkpoint_field *field = from ? checkpoint_find(from, item->name) : NULL;
+  if (!field || (field->type == item->type && field->count == count)) return field;
+  host_fail(context, "the checkpoint's field %s does not have the size that the plugin expects", item->name);
+  return NULL;
+}
+
+bool host_keep(orr_context *context, const char *name, orr_word word, void *memory, size_t count) {
+  kept_item *item = item_named(context, name);
+  item->type = type_of(word, word == ORR_INT32 ? 4 : 8), item->memory = memory, item->count = count;
+  const checkpoint_field *field = saved_copy(context, item, count);
+  if (field && count) memcpy(memory, field->values, field_bytes(field));
+  return field != NULL;
+}
+
+bool host_keep_array(orr_context *context, orr_array *array) {
+  kept_item *item = item_named(context, array->name);
+  item->type = type_of(array->word, word_bytes(context->sim, array->word)), item->array = array;
+  const checkpoint_field *field = saved_copy(context, item, array->count);
+  if (field) upload_bytes(context->sim, array, field->values);
+  return field != NULL;
+}
+
+orr_status sim_save(orr_sim *sim, checkpoint *to) {
+  checkpoint_add_integer(to, "step", sim->step);
+  checkpoint_add_integer(to, "in dynamics", sim->dynamics_started);
+  save_state(sim, to);
+  for (const kept_item *item = sim->kept; item; item = item->next) {
+    void *values = checkpoint_add(to, item->name, item->type, item->array ? item->array->count : item->count);
+    if (item->array)
+      download_bytes(sim, item->array, values);
+    else if (item->count)
+      memcpy(values, item->memory, field_bytes(to->fields));
+  }
+  return sim->status;
+}
+
+orr_status begin_from(orr_sim *sim, const sim_options *options) {
+  sim->step = options->first_step;
+  if (!options->state) return sim->status;
+  saved_state state;
+  if (!saved_state_find(options->state, &state) || state.atom_count != sim->system.atom_count ||
+      state.is_periodic != sim->system.periodic)
+    return host_reject(sim_context(sim), NULL, "the checkpoint is of another system");
+  load_state(sim, &state);
+  orr_publish(sim_context(sim), "inherited_velocities", 1);
+  if (!options->resumes) return sim->status;
+  sim->resumed_from = options->state;
+  sim->reviewed_step = sim->step = checkpoint_integer(options->state, "step", 0);
+  sim->dynamics_started = checkpoint_integer(options->state, "in dynamics", 0);
+  sim->needs_placing = !sim->dynamics_started;
+  return sim->status;
+}

@@ -1,0 +1,108 @@
+/* resume.c: takes a job's checkpoints, and finds the one that it continues from. */
+#include "config/paths.h"
+#include "run/job.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#define XXH_STATIC_LINKING_ONLY
+#include <xxhash.h>
+
+/* Ties a checkpoint to the settings in its folder's status. */
+static int64_t fingerprint(const run_folder *folder) {
+  XXH64_state_t state;
+  XXH64_reset(&state, 0);
+  EACH_CHILD(setting, folder->settings) {
+    if (setting->text) XXH64_update(&state, setting->text, strlen(setting->text) + 1);
+  }
+  return (int64_t)XXH64_digest(&state);
+}
+
+static void write_checkpoint(const void *content, FILE *file) {
+  checkpoint_write(content, file);
+}
+
+orr_status job_remember(job *self) {
+  const double began = wall_clock();
+  checkpoint latest = {0};
+  const orr_status status = job_check(self, sim_save(self->sim, &latest));
+  checkpoint_clear(status == ORR_OK ? &self->saved : &latest);
+  if (status == ORR_OK) self->saved = latest;
+  self->remembering = (chore){wall_clock(), wall_clock() - began};
+  return status;
+}
+
+orr_status job_checkpoint(job *self) {
+  run_folder *folder = &self->folder;
+  const double began = wall_clock();
+  for (const job_output *output = self->outputs; output; output = output->next)
+    if (output->interface->flush)
+      ORR_TRY(job_check(self, output->interface->flush(sim_self(output->context), output->context)));
+  ORR_TRY(job_remember(self));
+  checkpoint_add_integer(&self->saved, "settings", fingerprint(folder));
+  ORR_TRY(streams_sync(&self->streams, &self->saved));
+  ORR_TRY(folder_replace(folder, FOLDER_CHECKPOINT, FOLDER_PREVIOUS_CHECKPOINT, write_checkpoint, &self->saved));
+  self->checkpoint_step = folder->progress.step = self->step;
+  ORR_TRY(folder_mark(folder, folder->state));
+  self->checkpointing = (chore){wall_clock(), wall_clock() - began};
+  return ORR_OK;
+}
+
+/* NULL if the file is this run's, or else why not. */
+static const char *read_own(job *self, const char *name, checkpoint *into) {
+  const char *path = folder_file(&self->folder, name), *fault = checkpoint_read(into, path);
+  if (!fault && checkpoint_integer(into, "settings", 0) != fingerprint(&self->folder)) fault = "it is another run's";
+  if (fault) fault = workspace_format(&self->work, "%s cannot be used: %s", path, fault);
+  if (fault) checkpoint_clear(into);
+  return fault;
+}
+
+/* A run's last step need not be one at which lists are made anew. A longer run then passes it without a break. */
+static bool keeps_bits(const job *self, const checkpoint *saved) {
+  const int64_t step = checkpoint_integer(saved, "step", 0);
+  return step % ORR_CHECKPOINT_STEPS == 0 || step == self->run.first_step || step == job_last_step(self);
+}
+
+orr_status job_find_checkpoint(job *self) {
+  run_folder *folder = &self->folder;
+  const char *fault = read_own(self, FOLDER_CHECKPOINT, &self->saved);
+  if (fault || !keeps_bits(self, &self->saved)) {
+    checkpoint previous = {0};
+    const char *previous_fault = read_own(self, FOLDER_PREVIOUS_CHECKPOINT, &previous);
+    if (fault && previous_fault)
+      return workspace_fail(&self->work, ORR_BAD_INPUT, "the run cannot go on. %s; and %s. %s", fault, previous_fault,
+                            folder->remedy);
+    self->falls_back = !previous_fault;
+    if (self->falls_back) checkpoint_clear(&self->saved), self->saved = previous;
+    if (fault && path_exists(folder_file(folder, FOLDER_CHECKPOINT)))
+      journal_say(&self->talk, "%s. Falling back to the previous checkpoint", fault);
+  }
+  const int64_t step = checkpoint_integer(&self->saved, "step", 0);
+  if (step > job_last_step(self))
+    return workspace_fail(&self->work, ORR_BAD_INPUT,
+                          "%s holds a run that has reached step %" PRId64 ", but run.%s now ends it at step %" PRId64
+                          ". %s",
+                          folder->path, step, self->run.duration ? "duration" : "steps", job_last_step(self),
+                          folder->remedy);
+  self->options.state = &self->saved;
+  self->options.resumes = true;
+  return streams_check(&self->streams, &self->saved);
+}
+
+/* The newer checkpoint goes before the files are cut, since it would no longer match them. */
+orr_status job_cut_back(job *self) {
+  run_folder *folder = &self->folder;
+  const char *newest = folder_file(folder, FOLDER_CHECKPOINT);
+  if (self->falls_back && rename(folder_file(folder, FOLDER_PREVIOUS_CHECKPOINT), newest) != 0)
+    return workspace_fail(&self->work, ORR_FAILED, "cannot write %s: %s", newest, strerror(errno));
+  ORR_TRY(streams_cut_back(&self->streams, &self->saved));
+  for (const job_output *output = self->outputs; output; output = output->next)
+    if (output->interface->resume)
+      ORR_TRY(job_check(self, output->interface->resume(sim_self(output->context), output->context)));
+  self->checkpoint_step = self->step;
+  self->next_unwritten = self->step + 1;
+  self->has_minimized = true;
+  journal_say(&self->talk, "continuing from the checkpoint at step %" PRId64, self->step);
+  return streams_flush(&self->streams);
+}

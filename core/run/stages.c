@@ -1,0 +1,190 @@
+/* stages.c: checks all the stages of a run, then runs each from the last checkpoint of the one before. */
+#include "run/stages.h"
+
+#include "config/paths.h"
+#include "run/stop.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+typedef struct {
+  workspace *work;
+  job_options options;
+  node *stages;
+  run_folder folder;
+  node *filled;           /* the stages that have been loaded, with their defaults */
+  const char *seed;       /* the first stage's, for the others */
+  uint64_t coordinates;   /* a checksum of the first stage's input */
+  const node *unfinished; /* the first such stage, or NULL */
+} staged_run;
+
+static const char *name_of(const node *stage) {
+  return node_text(stage, "name");
+}
+
+static orr_status load_stage(staged_run *run, const node *stage, job **loaded) {
+  job_options options = run->options;
+  options.stage = name_of(stage);
+  if (options.output) options.output = path_join(run->work, options.output, options.stage);
+  job *self = *loaded = job_create(&options);
+  self->folder.remedy = workspace_format(
+      &self->work, "To run this stage again, move its folder and those of later stages away; --overwrite runs all again");
+  node *document = stage_document(&self->work, stage);
+  if (run->seed && !node_find(&self->work, document, "run.seed"))
+    ORR_TRY(node_set(&self->work, document, "run.seed", node_scalar(&self->work, run->seed, &tree_defaults, 0)));
+  return job_load(self, document);
+}
+
+static orr_status end_stage(staged_run *run, const node *stage, job *self) {
+  if (self->work.error) workspace_fail(run->work, self->work.status, "stage %s: %s", name_of(stage), self->work.error);
+  job_destroy(self);
+  return run->work->status;
+}
+
+/* A copy that outlives the job. */
+static node *copy_out(workspace *work, const node *value) {
+  node *copy = value->text ? node_scalar(work, value->text, &tree_defaults, 0)
+                           : node_new(work, value->kind, &tree_defaults, 0);
+  EACH_CHILD(child, value)
+  node_add(copy, child->key ? workspace_format(work, "%s", child->key) : NULL, copy_out(work, child));
+  return copy;
+}
+
+static orr_status record_stage(staged_run *run, const node *stage, job *self) {
+  const orr_system *system = job_system(self);
+  const uint64_t coordinates =
+      XXH64(system->position, (size_t)system->atom_count * sizeof *system->position, XXH64(system->box, sizeof system->box, 0));
+  if (stage == run->stages->first) run->coordinates = coordinates;
+  if (coordinates != run->coordinates)
+    return node_reject(&self->work, node_get(self->document, "system"),
+                       "a stage goes on from the one before it, so its atoms, coordinates and box must be the first's");
+  const node *seed = node_find(&self->work, self->document, "run.seed");
+  if (seed && stage == run->stages->first) run->seed = workspace_format(run->work, "%s", seed->text);
+
+  node *filled = node_add(run->filled, NULL, node_new(run->work, NODE_MAPPING, &tree_defaults, 0));
+  node_add(filled, "name", node_copy(run->work, node_get(stage, "name")));
+  EACH_CHILD(section, self->document)
+  node_add(filled, workspace_format(run->work, "%s", section->key), copy_out(run->work, section));
+  return ORR_OK;
+}
+
+static orr_status inspect_stage(staged_run *run, const node *stage, job *self) {
+  ORR_TRY(job_inspect_folder(self));
+  if (run->unfinished && self->folder.continues)
+    return workspace_fail(&self->work, ORR_BAD_INPUT,
+                          "it has begun from the end of stage %s, so that stage cannot change or go on. Move %s and the "
+                          "folders of later stages away first",
+                          name_of(run->unfinished), self->folder.path);
+  if (!run->unfinished && !self->is_already_done) run->unfinished = stage;
+  return ORR_OK;
+}
+
+/* So that a mistake in the last stage shows before the first has run. */
+static orr_status load_all(staged_run *run) {
+  run->filled = node_new(run->work, NODE_LIST, &tree_defaults, 0);
+  EACH_CHILD(stage, run->stages) {
+    job *self;
+    if (load_stage(run, stage, &self) == ORR_OK && record_stage(run, stage, self) == ORR_OK && run->folder.continues)
+      inspect_stage(run, stage, self);
+    ORR_TRY(end_stage(run, stage, self));
+  }
+  return ORR_OK;
+}
+
+static node *filled_file(const staged_run *run) {
+  node *document = node_new(run->work, NODE_MAPPING, &tree_defaults, 0);
+  node_add(document, "stages", run->filled);
+  return document;
+}
+
+orr_status stages_check(workspace *work, const job_options *options, node *stages, node **filled) {
+  staged_run run = {.work = work, .options = *options, .stages = stages};
+  ORR_TRY(load_all(&run));
+  *filled = filled_file(&run);
+  return ORR_OK;
+}
+
+/* Stages that have not begun may be added, renamed or taken out. */
+static orr_status check_order(staged_run *run) {
+  const node *earlier = run->folder.continues ? node_get(run->folder.earlier, "stages") : NULL;
+  const node *stage = run->stages->first;
+  const char *changed = NULL;
+  for (const node *name = earlier ? earlier->first : NULL; name && name->text; name = name->next) {
+    if (!changed && (!stage || !node_is(name, name_of(stage)))) changed = stage ? name_of(stage) : "nothing";
+    const char *path = folder_file(&run->folder, name->text);
+    if (changed && folder_peek(run->work, path))
+      return node_reject(run->work, run->stages,
+                         "the stage %s has begun, but %s now comes in its place or before it. Move %s away, or add "
+                         "--overwrite to run all again",
+                         name->text, changed, path);
+    stage = stage ? stage->next : NULL;
+  }
+  return ORR_OK;
+}
+
+static orr_status inspect_folder(staged_run *run) {
+  workspace *work = run->work;
+  run_folder *folder = &run->folder;
+  node *names = node_add(folder->notes, "stages", node_new(work, NODE_LIST, &tree_defaults, 0));
+  EACH_CHILD(stage, run->stages) {
+    node_add(names, NULL, node_copy(work, node_get(stage, "name")));
+    folder_claim(folder, name_of(stage));
+  }
+  node_add(folder->settings, "stages", node_scalar(work, "given", run->stages->source, 0));
+  ORR_TRY(folder_inspect(folder));
+  /* A folder that does not continue is moved aside with its stages, whose seeds must not be taken up. */
+  run->options.overwrite = !folder->continues;
+  return check_order(run);
+}
+
+static orr_status hand_on(staged_run *run, const node *from, checkpoint *state, job *self) {
+  const char *path = path_join(run->work, folder_file(&run->folder, name_of(from)), FOLDER_CHECKPOINT);
+  const char *fault = checkpoint_read(state, path);
+  self->options.state = state;
+  if (!fault) return ORR_OK;
+  return workspace_fail(&self->work, ORR_BAD_INPUT, "it starts from %s, which cannot be used: %s", path, fault);
+}
+
+static orr_status run_stage(staged_run *run, const node *stage, const node *previous) {
+  job *self;
+  checkpoint state = {0};
+  if (load_stage(run, stage, &self) == ORR_OK && job_inspect_folder(self) == ORR_OK &&
+      (!previous || self->folder.continues || hand_on(run, previous, &state, self) == ORR_OK)) {
+    journal_say(&self->talk, "stage %s", name_of(stage));
+    job_conduct(self);
+  }
+  checkpoint_clear(&state);
+  return end_stage(run, stage, self);
+}
+
+static orr_status run_all(staged_run *run, bool *has_run) {
+  ORR_TRY(inspect_folder(run));
+  ORR_TRY(load_all(run));
+  if (!run->folder.continues) run->unfinished = run->stages->first;
+  if (!run->unfinished && run->folder.state == RUN_FINISHED) return ORR_OK;
+  *has_run = true;
+  ORR_TRY(folder_take(&run->folder));
+  ORR_TRY(folder_open(&run->folder));
+  ORR_TRY(folder_write(&run->folder, FOLDER_SETTINGS, filled_file(run)));
+  ORR_TRY(folder_mark(&run->folder, RUN_UNFINISHED));
+  run->options.overwrite = false;
+  const node *previous = NULL;
+  bool has_begun = false;
+  EACH_CHILD(stage, run->stages) {
+    if (has_begun && (stop_is_signalled() || stop_time_is_short(0)))
+      return workspace_fail(run->work, ORR_STOPPED, "stopped %s before stage %s; the same command continues the run",
+                            stop_cause(), name_of(stage));
+    has_begun |= stage == run->unfinished;
+    if (has_begun) ORR_TRY(run_stage(run, stage, previous));
+    previous = stage;
+  }
+  return folder_mark(&run->folder, RUN_FINISHED);
+}
+
+orr_status stages_run(workspace *work, const job_options *options, node *stages, bool *has_run) {
+  staged_run run = {work, *options, stages, .folder = folder_make(work, options->output, options->overwrite)};
+  *has_run = false;
+  run_all(&run, has_run);
+  folder_unlock(&run.folder);
+  return work->status;
+}

@@ -1,0 +1,17 @@
+/* stop.h: the reasons for this process to stop early: signals, and its time limit. */
+#ifndef CORE_RUN_STOP_H
+#define CORE_RUN_STOP_H
+
+#include <stdbool.h>
+
+/* From now on SIGINT, SIGTERM and SIGUSR1 only ask for a stop. A second SIGINT ends the process. */
+void stop_catch_signals(void);
+bool stop_is_signalled(void);
+/* Counted from now. */
+void stop_set_time_limit(double seconds);
+/* Whether work that takes this long would come too near the limit. */
+bool stop_time_is_short(double seconds);
+/* "by a signal" or "at the time limit". */
+const char *stop_cause(void);
+
+#endif

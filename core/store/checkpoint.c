@@ -1,0 +1,146 @@
+/* checkpoint.c: a checkpoint's fields, and its file. */
+#include "store/checkpoint.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define XXH_STATIC_LINKING_ONLY
+#include <xxhash.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the file is little-endian");
+
+enum { VERSION = 1, ALIGNMENT = 8 };
+
+typedef struct {
+  char signature[8];
+  uint32_t version, field_count;
+} file_header;
+
+/* The name with its NUL and the values follow, each padded with zeros to the alignment. */
+typedef struct {
+  uint32_t type, name_bytes;
+  uint64_t count;
+} field_header;
+
+static size_t word_bytes(field_type type) {
+  return type == FIELD_INT32 || type == FIELD_FLOAT32 ? 4 : 8;
+}
+
+static size_t padded(size_t bytes) {
+  return (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+size_t field_bytes(const checkpoint_field *field) {
+  return field->count * word_bytes(field->type);
+}
+
+void checkpoint_clear(checkpoint *self) {
+  workspace_free(&self->memory);
+  *self = (checkpoint){0};
+}
+
+static void link_field(checkpoint *self, checkpoint_field field) {
+  field.next = self->fields;
+  self->fields = workspace_allocate(&self->memory, sizeof field);
+  *self->fields = field;
+}
+
+void *checkpoint_add(checkpoint *self, const char *name, field_type type, size_t count) {
+  void *values = workspace_allocate(&self->memory, count * word_bytes(type));
+  link_field(self, (checkpoint_field){workspace_format(&self->memory, "%s", name), type, count, values, NULL});
+  return values;
+}
+
+void checkpoint_add_integer(checkpoint *self, const char *name, int64_t value) {
+  *(int64_t *)checkpoint_add(self, name, FIELD_INT64, 1) = value;
+}
+
+const checkpoint_field *checkpoint_find(const checkpoint *self, const char *name) {
+  const checkpoint_field *field = self->fields;
+  while (field && strcmp(field->name, name) != 0) field = field->next;
+  return field;
+}
+
+int64_t checkpoint_integer(const checkpoint *self, const char *name, int64_t fallback) {
+  const checkpoint_field *field = checkpoint_find(self, name);
+  return field && field->type == FIELD_INT64 && field->count == 1 ? *(const int64_t *)field->values : fallback;
+}
+
+static void write_padded(FILE *file, XXH64_state_t *checksum, const void *bytes, size_t size) {
+  static const char zeros[ALIGNMENT];
+  fwrite(bytes, 1, size, file);
+  fwrite(zeros, 1, padded(size) - size, file);
+  XXH64_update(checksum, bytes, size);
+  XXH64_update(checksum, zeros, padded(size) - size);
+}
+
+void checkpoint_write(const checkpoint *self, FILE *file) {
+  XXH64_state_t checksum;
+  XXH64_reset(&checksum, 0);
+  file_header header = {.version = VERSION};
+  memcpy(header.signature, CHECKPOINT_SIGNATURE, sizeof header.signature);
+  for (const checkpoint_field *field = self->fields; field; field = field->next) header.field_count++;
+  write_padded(file, &checksum, &header, sizeof header);
+  for (const checkpoint_field *field = self->fields; field; field = field->next) {
+    const field_header heading = {field->type, (uint32_t)strlen(field->name) + 1, field->count};
+    write_padded(file, &checksum, &heading, sizeof heading);
+    write_padded(file, &checksum, field->name, heading.name_bytes);
+    write_padded(file, &checksum, field->values, field_bytes(field));
+  }
+  const uint64_t digest = XXH64_digest(&checksum);
+  fwrite(&digest, sizeof digest, 1, file);
+}
+
+typedef struct {
+  char *at;
+  size_t left;
+} cursor;
+
+/* NULL if the file ends first. */
+static void *take(cursor *in, size_t count, size_t size) {
+  if (count > in->left / size || padded(count * size) > in->left) return NULL;
+  char *taken = in->at;
+  in->at += padded(count * size), in->left -= padded(count * size);
+  return taken;
+}
+
+static bool parse_field(checkpoint *self, cursor *in) {
+  const field_header *heading = take(in, 1, sizeof *heading);
+  if (!heading || heading->type > FIELD_FLOAT64 || !heading->name_bytes) return false;
+  const char *name = take(in, heading->name_bytes, 1);
+  void *values = take(in, heading->count, word_bytes(heading->type));
+  if (!name || !values || name[heading->name_bytes - 1]) return false;
+  link_field(self, (checkpoint_field){name, heading->type, heading->count, values, NULL});
+  return true;
+}
+
+static const char *parse(checkpoint *self, cursor in) {
+  const cursor whole = in;
+  const file_header *header = take(&in, 1, sizeof *header);
+  uint64_t digest;
+  if (!header || in.left < sizeof digest) return "it is cut short";
+  if (memcmp(header->signature, CHECKPOINT_SIGNATURE, sizeof header->signature) != 0) return "it is not a checkpoint";
+  in.left -= sizeof digest;
+  memcpy(&digest, in.at + in.left, sizeof digest);
+  if (digest != XXH64(whole.at, whole.left - sizeof digest, 0)) return "it is damaged: its checksum is wrong";
+  if (header->version != VERSION)
+    return workspace_format(&self->memory, "its format is version %u, which needs a later release", header->version);
+  for (uint32_t k = 0; k < header->field_count; k++)
+    if (!parse_field(self, &in)) return "its fields are malformed";
+  return NULL;
+}
+
+const char *checkpoint_read(checkpoint *self, const char *path) {
+  FILE *file = fopen(path, "rbe");
+  struct stat status;
+  cursor in = {0};
+  if (file && fstat(fileno(file), &status) == 0) {
+    in.at = workspace_allocate(&self->memory, (size_t)status.st_size);
+    in.left = fread(in.at, 1, (size_t)status.st_size, file);
+  }
+  const char *fault = !in.at || ferror(file) ? workspace_format(&self->memory, "%s", strerror(errno)) : parse(self, in);
+  if (file) fclose(file);
+  if (fault) self->fields = NULL;
+  return fault;
+}

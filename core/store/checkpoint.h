@@ -1,0 +1,42 @@
+/* checkpoint.h: named arrays of numbers, in memory and in a file. docs/checkpoint-format.md describes the file. */
+#ifndef CORE_STORE_CHECKPOINT_H
+#define CORE_STORE_CHECKPOINT_H
+
+#include "config/workspace.h"
+
+#include <stdio.h>
+
+#define CHECKPOINT_SIGNATURE "ORRERYCP"
+
+/* The values are those of the file. */
+typedef enum { FIELD_INT32, FIELD_INT64, FIELD_FLOAT32, FIELD_FLOAT64 } field_type;
+
+typedef struct checkpoint_field {
+  const char *name;
+  field_type type;
+  size_t count;
+  void *values;
+  struct checkpoint_field *next;
+} checkpoint_field;
+
+/* Zeroed, it is empty. Assigning one moves it. */
+typedef struct {
+  workspace memory;
+  checkpoint_field *fields;
+} checkpoint;
+
+void checkpoint_clear(checkpoint *self);
+size_t field_bytes(const checkpoint_field *field);
+/* Returns the new field's zeroed values. The name is copied. */
+void *checkpoint_add(checkpoint *self, const char *name, field_type type, size_t count);
+void checkpoint_add_integer(checkpoint *self, const char *name, int64_t value);
+const checkpoint_field *checkpoint_find(const checkpoint *self, const char *name); /* or NULL */
+/* `fallback` unless the field is one 64-bit integer. */
+int64_t checkpoint_integer(const checkpoint *self, const char *name, int64_t fallback);
+
+/* The stream remembers any failure. */
+void checkpoint_write(const checkpoint *self, FILE *file);
+/* Fills an empty checkpoint. Returns NULL, or else what is wrong with the file; that text lasts until it is cleared. */
+const char *checkpoint_read(checkpoint *self, const char *path);
+
+#endif

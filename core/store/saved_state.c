@@ -1,0 +1,64 @@
+/* saved_state.c: finds the state in a checkpoint, and converts it to doubles. */
+#include "store/saved_state.h"
+
+#include <orrery/cell.h>
+#include <string.h>
+
+saved_state saved_state_add(checkpoint *to, saved_state shape, bool has_velocities) {
+  const size_t count = 3 * (size_t)shape.atom_count;
+  checkpoint_add_integer(to, "periodic", shape.is_periodic);
+  shape.edges = checkpoint_add(to, "box", FIELD_FLOAT64, 6);
+  shape.ticks = checkpoint_add(to, "position", shape.is_wide ? FIELD_INT64 : FIELD_INT32, count);
+  shape.image = checkpoint_add(to, "image", FIELD_INT32, count);
+  if (has_velocities)
+    shape.velocity = checkpoint_add(to, "velocity", shape.is_wide ? FIELD_FLOAT64 : FIELD_FLOAT32, count);
+  return shape;
+}
+
+static void *find_values(const checkpoint *from, const char *name, field_type type, size_t count) {
+  const checkpoint_field *field = checkpoint_find(from, name);
+  return field && field->type == type && field->count == count ? field->values : NULL;
+}
+
+bool saved_state_find(const checkpoint *from, saved_state *state) {
+  const checkpoint_field *position = checkpoint_find(from, "position");
+  if (!position || position->count / 3 > ORR_MAX_ATOMS) return false;
+  const size_t count = position->count / 3 * 3;
+  const bool is_wide = position->type == FIELD_INT64;
+  *state = (saved_state){.atom_count = (int)(count / 3),
+                         .is_periodic = checkpoint_integer(from, "periodic", 0),
+                         .is_wide = is_wide,
+                         .edges = find_values(from, "box", FIELD_FLOAT64, 6),
+                         .ticks = find_values(from, "position", is_wide ? FIELD_INT64 : FIELD_INT32, count),
+                         .image = find_values(from, "image", FIELD_INT32, count),
+                         .velocity = find_values(from, "velocity", is_wide ? FIELD_FLOAT64 : FIELD_FLOAT32, count)};
+  return state->edges && state->ticks && state->image && (state->velocity || !checkpoint_find(from, "velocity"));
+}
+
+uint64_t saved_ticks(const saved_state *state, size_t index) {
+  if (state->is_wide) return ((const uint64_t *)state->ticks)[index];
+  return (uint64_t)((const uint32_t *)state->ticks)[index] << 32;
+}
+
+void saved_box(const saved_state *state, double box[3][3]) {
+  const double *edges = state->edges;
+  const double rows[3][3] = {{edges[0], 0, 0}, {edges[3], edges[1], 0}, {edges[4], edges[5], edges[2]}};
+  memcpy(box, rows, sizeof rows);
+}
+
+void saved_positions(const saved_state *state, double (*position)[3]) {
+  double box[3][3];
+  saved_box(state, box);
+  for (size_t atom = 0; atom < (size_t)state->atom_count; atom++) {
+    double fraction[3];
+    for (size_t k = 0; k < 3; k++)
+      fraction[k] = state->image[3 * atom + k] + (double)saved_ticks(state, 3 * atom + k) * 0x1p-64;
+    orr_cell_position(box, fraction, position[atom]);
+  }
+}
+
+void saved_velocities(const saved_state *state, double (*velocity)[3]) {
+  for (size_t k = 0; k < 3 * (size_t)state->atom_count; k++)
+    velocity[k / 3][k % 3] =
+        state->is_wide ? ((const double *)state->velocity)[k] : ((const float *)state->velocity)[k];
+}
