@@ -296,16 +296,23 @@ ORR_FUNCTION void orr_add_batch_forces(const orr_pair_args *args, int cluster, c
   }
 }
 
+/* Each copy of the loop takes a second to compile, so only the builds that long runs use have them all. */
+#if ORR_DOUBLE || (defined(__x86_64__) && !defined(__AVX2__))
+#define ORR_ALL_SWEEPS 0
+#else
+#define ORR_ALL_SWEEPS 1
+#endif
+
 /* Each case is a copy of the loop. Coefficients past the last are zero, so a longer polynomial gives the same. */
 ORR_FUNCTION void orr_choose_sweep(const orr_pair_args *args, orr_pair_source term, bool measures, orr_home_atoms *home,
                                    orr_row_batch *batch) {
-  if (args->coulomb_terms == 0)
+  if (args->coulomb_terms == 0 && (ORR_ALL_SWEEPS || !measures))
     orr_sweep_batch(args, term, 0, measures, home, batch);
-  else if (args->coulomb_terms <= 5 && !measures)
+  else if (args->coulomb_terms <= 5 && ORR_ALL_SWEEPS && !measures)
     orr_sweep_batch(args, term, 5, measures, home, batch);
   else if (args->coulomb_terms <= 7)
     orr_sweep_batch(args, term, 7, measures, home, batch);
-  else if (args->coulomb_terms <= 11 && !measures)
+  else if (args->coulomb_terms <= 11 && ORR_ALL_SWEEPS && !measures)
     orr_sweep_batch(args, term, 11, measures, home, batch);
   else
     orr_sweep_batch(args, term, ORR_MAX_COEFFICIENTS - 1, measures, home, batch);
