@@ -3,6 +3,7 @@ project(Orrery VERSION 0.1.0 LANGUAGES C)
 
 option(ORRERY_CUDA "Build the CUDA device. It needs no CUDA toolkit until it runs" ON)
 option(ORRERY_TESTS "Build the tests, if cmocka is found" ON)
+set(ORRERY_WITHOUT "" CACHE STRING "Plugins to leave out, by their folders' names")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -36,6 +37,10 @@ file(GLOB plugin_files CONFIGURE_DEPENDS forcefields/*/CMakeLists.txt integrator
      plugins/*/*/CMakeLists.txt)
 foreach(file IN LISTS plugin_files)
   get_filename_component(folder "${file}" DIRECTORY)
+  get_filename_component(name "${folder}" NAME)
+  if(name IN_LIST ORRERY_WITHOUT)
+    continue()
+  endif()
   add_subdirectory("${folder}")
   get_property(targets DIRECTORY "${folder}" PROPERTY BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)

@@ -36,12 +36,18 @@ function(add_lua_test name device precision file)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT "${environment}")
 endfunction()
 
+file(GLOB subjects CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/physics" physics/*.lua)
+list(TRANSFORM subjects REPLACE "\\.lua$" "")
+
+function(add_physics_test label device precision subject)
+  add_lua_test(${label}/${precision}/${subject} ${device} ${precision}
+               "${CMAKE_CURRENT_SOURCE_DIR}/physics/${subject}.lua" ${ARGN})
+endfunction()
+
 function(add_physics_tests device)
-  file(GLOB files CONFIGURE_DEPENDS physics/*.lua)
   foreach(precision mixed double)
-    foreach(file IN LISTS files)
-      get_filename_component(subject "${file}" NAME_WE)
-      add_lua_test(${device}/${precision}/${subject} ${device} ${precision} "${file}" ${ARGN})
+    foreach(subject IN LISTS subjects)
+      add_physics_test(${device} ${device} ${precision} ${subject})
     endforeach()
   endforeach()
 endfunction()
@@ -62,8 +68,7 @@ add_physics_tests(cpu)
 foreach(isa base avx2)
   foreach(precision mixed double)
     foreach(subject terms derivatives clashes)
-      add_lua_test(cpu-${isa}/${precision}/${subject} cpu ${precision} "${CMAKE_CURRENT_SOURCE_DIR}/physics/${subject}.lua"
-                   ORRERY_ISA=${isa})
+      add_physics_test(cpu-${isa} cpu ${precision} ${subject} ORRERY_ISA=${isa})
     endforeach()
   endforeach()
 endforeach()
@@ -82,14 +87,32 @@ if(ORRERY_CUDA_INCLUDE)
   add_unit_test(cuda_abi unit/cuda_abi.c cuda_headers)
 endif()
 
-# With NVRTC, the test GPU also compiles each kernel for the oldest and for a recent real GPU.
+# With NVRTC, the test GPU also compiles each kernel for a real GPU: in mixed precision a recent one, and in double the
+# oldest. The subjects that reach code which depends on the architecture take both.
 find_library(ORRERY_NVRTC NAMES libnvrtc.so.13 libnvrtc.so.12 HINTS ${toolkits} "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cuda"
              PATH_SUFFIXES lib64)
-if(ORRERY_NVRTC)
-  get_filename_component(folder "${ORRERY_NVRTC}" DIRECTORY)
-  set(with_nvrtc ORRERY_TEST_NVRTC=sm_75,sm_90 "LD_LIBRARY_PATH=${folder}")
-else()
+if(NOT ORRERY_NVRTC)
   message(STATUS "NVRTC is missing, so the tests compile CUDA kernels with the C++ compiler only")
 endif()
+get_filename_component(nvrtc_folder "${ORRERY_NVRTC}" DIRECTORY)
 add_subdirectory(test-gpu)
-add_physics_tests(test-gpu "ORRERY_PLUGIN_PATH=${CMAKE_CURRENT_BINARY_DIR}/plugins" ${with_nvrtc})
+
+function(add_emulated_test precision subject architectures)
+  if(subject MATCHES "^(terms|pme)$")
+    set(architectures sm_75,sm_90)
+  endif()
+  if(ORRERY_NVRTC)
+    set(with_nvrtc ORRERY_TEST_NVRTC=${architectures} "LD_LIBRARY_PATH=${nvrtc_folder}")
+  endif()
+  add_physics_test(test-gpu test-gpu ${precision} ${subject} "ORRERY_PLUGIN_PATH=${CMAKE_CURRENT_BINARY_DIR}/plugins"
+                   ${with_nvrtc})
+endfunction()
+
+# These are about the order of work, or use only operations that other subjects try in double precision.
+set(mixed_only derivatives ensembles failures list_age preview repeatability transforms)
+foreach(subject IN LISTS subjects)
+  add_emulated_test(mixed ${subject} sm_90)
+  if(NOT subject IN_LIST mixed_only)
+    add_emulated_test(double ${subject} sm_75)
+  endif()
+endforeach()
