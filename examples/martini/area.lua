@@ -8,7 +8,7 @@ for _ = 1, 5 do
   local sum = 0
   for _ = 1, SAMPLES do
     sim:run("2 ps")
-    local box = sim:box()
+    local box = assert(sim:box())
     sum = sum + box[1][1] * box[2][2]
   end
   print(("%4.0f ps  %.3f nm^2"):format(sim:time(), sum / SAMPLES / LIPIDS_IN_A_LEAFLET))

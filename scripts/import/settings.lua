@@ -35,6 +35,7 @@ end
 ---@param line? integer
 ---@param format string
 ---@param ... any
+---@return any never
 function Settings:reject(line, format, ...)
   error(("%s%s: %s"):format(self.path, line and ":" .. line or "", format:format(...)), 0)
 end

@@ -5,6 +5,7 @@ local MAX_DEPTH = 16
 
 ---@param message string
 ---@param ... any
+---@return any never
 local function refuse(message, ...) error(message:format(...), 0) end
 
 ---@param fn function
@@ -22,7 +23,7 @@ local function lines_of(info)
   local text = info.source
   if text:sub(1, 1) == "@" then
     local file <close>, problem = io.open(text:sub(2), "rb")
-    if not file then refuse("cannot read the function's source: %s", problem) end
+    if not file then return refuse("cannot read the function's source: %s", problem) end
     text = file:read("a") or ""
   end
   local lines, number = {}, 0
@@ -42,7 +43,7 @@ local function source_of(fn)
   local text, found = lines_of(info), nil
   local first_line_end, last_line = text:find("\n") or #text, text:match("^.*\n()") or 1
   for start, open in text:sub(1, first_line_end):gmatch("()%f[%w_]function%f[^%w_][%s%w_.]*()%(") do
-    for stop in text:gmatch("%f[%w_]end%f[^%w_]()", math.max(start, last_line)) do
+    for stop in text:gmatch("%f[%w_]end%f[^%w_]()", math.max(start --[[@as integer]], last_line)) do
       local candidate = "function" .. text:sub(open, stop - 1)
       local chunk = load("return " .. candidate, "=candidate", "t", {})
       if chunk then

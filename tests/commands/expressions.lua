@@ -87,7 +87,7 @@ test.case("damaged expressions are accepted or refused, and nothing worse", func
     local at = math.random(#text)
     text = text:sub(1, at) .. scraps[math.random(#scraps)] .. text:sub(at + math.random(3))
     local loaded, result = pcall(load_pairs, text)
-    if loaded then result:close() else test.mentions(result, "forcefield.terms.1") end
+    if loaded then result:close() else test.mentions(tostring(result), "forcefield.terms.1") end
   end
 end)
 

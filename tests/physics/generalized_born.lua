@@ -17,6 +17,7 @@ local RADII = { [1] = 0.12, [6] = 0.17, [7] = 0.155, [8] = 0.15, [11] = 0.15, [1
 
 --- Loads a model with these keys of the section `forcefield`, and with the radii and screening factors that it has.
 local function load_solvated(model, keys, settings, options)
+  ---@type (string|number)[], (string|number)[]
   local radii, screens = { "RADII" }, { "SCREEN" }
   for atom, kind in ipairs(model.kinds) do
     radii[atom + 1] = 10 * (model.radii and model.radii[atom] or RADII[kind.element])

@@ -125,8 +125,9 @@ local function check_virial(beads, virial)
   end
 end
 
-for _, variant in ipairs { { "rigid", RIGID, test.case }, { "flexible", FLEXIBLE, test.long_case } } do
-  local name, beads, case = table.unpack(variant)
+for _, name in ipairs { "rigid", "flexible" } do
+  local beads, case = RIGID, test.case
+  if name == "flexible" then beads, case = FLEXIBLE, test.long_case end
   case("sites on " .. name .. " molecules have their places, and hand on forces and virial", function()
     local sim = beads:load()
     local result = sim:evaluate()

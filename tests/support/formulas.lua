@@ -25,7 +25,7 @@ function formulas.random(variables, parameters, depth)
   end
   local parts = {}
   return (pick(SHAPES):gsub("[ABC]", function(letter)
-    parts[letter] = parts[letter] or "(" .. formulas.random(variables, parameters, depth - 1) .. ")"
+    parts[letter] = parts[letter] or ("(%s)"):format(formulas.random(variables, parameters, depth - 1))
     return parts[letter]
   end))
 end
@@ -57,7 +57,7 @@ functions.math = functions
 ---@param text string
 ---@return fun(values: table<string, number>): number
 function formulas.compile(text)
-  local names = setmetatable({}, { __index = functions })
+  local names = setmetatable({}, { __index = functions }) ---@type table<string, any>
   local chunk = load("return " .. text, "=formula", "t", names) or assert(load(text, "=formula", "t", names))
   return function(values)
     for name, value in pairs(values) do names[name] = value end

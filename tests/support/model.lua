@@ -20,6 +20,8 @@ local vector = require "support.vector"
 ---@field torsions table[] four atoms, k, n and phase; scee and scnb if the ends are a 1-4 pair
 ---@field excluded table<integer, boolean>[] by the earlier atom
 ---@field overrides table<string, number[]> c12 and c6 for "NAME NAME", in place of the mixing rule
+---@field radii? number[] this and the next are for implicit solvent
+---@field screens? number[]
 local Model = {}
 Model.__index = Model
 

@@ -17,7 +17,7 @@ reference.COMPONENTS = { xx = { 1, 1 }, yy = { 2, 2 }, zz = { 3, 3 }, xy = { 1, 
 local Sums = {}
 Sums.__index = Sums
 
----@param model Model
+---@param model { positions: Vector[] }
 ---@return Sums
 function reference.sums(model)
   local forces = {}

@@ -97,7 +97,7 @@ end
 ---@field force number kJ/mol/nm, for each atom
 
 --- What rounding explains in a sum of many terms: a part of its size, and the resolution of fixed-point forces.
----@param expected Sums
+---@param expected Sums|orrery.Evaluation
 ---@return Tolerances
 function simulation.rounding(expected)
   local part, resolution = test.by_precision(4e-6, 1e-10), test.by_precision(2e-3, 1e-6)
@@ -112,7 +112,7 @@ end
 
 --- Checks the result of sim:evaluate against reference sums.
 ---@param actual table
----@param expected Sums
+---@param expected Sums|orrery.Evaluation
 ---@param tolerances? Tolerances rounding alone by default
 function simulation.compare(actual, expected, tolerances)
   tolerances = tolerances or simulation.rounding(expected)
