@@ -1,0 +1,124 @@
+-- timers.lua: the time that a run file takes, through Lua and through `orrery run`. Results are in seconds.
+local files = require "support.files"
+local orrery = require "orrery"
+
+local timers = {}
+
+local LOOP_STEPS, SHORTEST_PERIOD, EPOCH = 100, 100, 1000
+local WARM_UP_STEPS = 2 * EPOCH -- by then the lists' period has been reviewed twice
+
+local function quoted(word) return "'" .. word:gsub("'", [['\'']]) .. "'" end
+
+local function as_yaml(value)
+  if type(value) == "string" then return "'" .. value:gsub("'", "''") .. "'" end
+  if type(value) ~= "table" then return tostring(value) end
+  local items = {}
+  for k, item in ipairs(value) do items[k] = as_yaml(item) end
+  if #items > 0 then return "[" .. table.concat(items, ", ") .. "]" end
+  for key, item in pairs(value) do items[#items + 1] = key .. ": " .. as_yaml(item) end
+  return "{" .. table.concat(items, ", ") .. "}"
+end
+
+local function timed(action, ...)
+  local began = orrery.clock()
+  action(...)
+  return orrery.clock() - began
+end
+
+local function load(run_file)
+  return orrery.load(run_file, {}, { output = files.new_name("lua") })
+end
+
+---@return string log
+local function run_program(run_file, ...)
+  local name = files.write(files.new_name("run") .. ".yaml", as_yaml(run_file))
+  local is_done = os.execute(("%s run %s --device %s --threads %d %s 2>yaml.log"):format(
+    quoted(assert(os.getenv("BENCHMARK_PROGRAM"))), name, quoted(orrery.device), orrery.threads,
+    table.concat({ ... }, " ")))
+  local log = files.read("yaml.log")
+  return is_done and log or error(log:match("orrery: ([^\n]*)") or "the program crashed", 0)
+end
+
+---Whole epochs if they fit, since each holds one row of energies.
+local function steps_in(seconds, step_time, period)
+  local steps = seconds / step_time
+  if steps >= EPOCH then period = EPOCH end
+  return math.max(math.floor(steps / period + 0.5), 1) * period
+end
+
+---@param row benchmarks.Row
+---@return number step_time
+local function warm_up(sim, row, seconds, advance)
+  advance(SHORTEST_PERIOD) -- compiles the kernels
+  local spent, step_time = 0, math.huge
+  repeat
+    local time = timed(advance, SHORTEST_PERIOD)
+    spent, step_time = spent + time, math.min(step_time, time / SHORTEST_PERIOD)
+  until sim:step() >= WARM_UP_STEPS or spent > seconds
+  -- The first output of a kind has a set-up of its own.
+  if row.period and sim:step() < row.period then advance(row.period - sim:step()) end
+  return step_time
+end
+
+---@param run_file table
+---@param row benchmarks.Row
+---@param seconds number
+---@return number step_time
+function timers.lua_step(run_file, row, seconds)
+  local sim <close> = load(run_file)
+  local function advance(steps)
+    if not row.is_loop then return sim:run(steps) end
+    for _ = 1, steps // LOOP_STEPS do
+      sim:run(LOOP_STEPS)
+      assert(sim:energy().potential)
+    end
+  end
+  local steps = steps_in(seconds, warm_up(sim, row, seconds, advance), row.period or SHORTEST_PERIOD)
+  return timed(advance, steps) / steps
+end
+
+---The figure in the run's own log, which includes its first steps.
+---@param run_file table
+---@param row benchmarks.Row
+---@param seconds number
+---@param estimate? number of a step's time, from a run that also filled the kernel cache
+---@return number step_time
+function timers.yaml_step(run_file, row, seconds, estimate)
+  local function step_time(steps)
+    return 1e-6 * run_program(run_file, "run.steps=" .. steps):match("([%d.]+) microseconds a step")
+  end
+  return step_time(steps_in(seconds, estimate or step_time(2 * SHORTEST_PERIOD), row.period or SHORTEST_PERIOD))
+end
+
+---@type table<string, table<string, fun(run_file: table): number>>
+local ONCE = {
+  ["start-up"] = {
+    lua = function(run_file)
+      local began = orrery.clock()
+      local sim <close> = load(run_file)
+      sim:run(1)
+      return orrery.clock() - began
+    end,
+    yaml = function(run_file) return timed(run_program, run_file, "run.steps=1") end,
+  },
+  minimize = {
+    lua = function(run_file)
+      local sim <close> = load(run_file)
+      return timed(sim.minimize, sim)
+    end,
+    yaml = function(run_file) return timed(run_program, run_file, "run.steps=0", "run.minimize=true") end,
+  },
+}
+
+---@param run_file table
+---@param row benchmarks.Row
+---@param way "lua"|"yaml"
+---@param is_warm boolean the kernel cache has what it needs
+---@return number
+function timers.once(run_file, row, way, is_warm)
+  local measure = ONCE[row.once][way]
+  if not is_warm and orrery.device ~= "cpu" then measure(run_file) end
+  return measure(run_file)
+end
+
+return timers
