@@ -5,7 +5,7 @@ local systems = require "support.systems"
 local test = require "support.test"
 
 test.case("on the CPU the plugins' shares add up, and no bit changes", function()
-  local stem = command.run_file(systems.water(4, 0.34), command.DYNAMICS:gsub("steps: 20", "steps: 200") .. "")
+  local stem = command.run_file(systems.water(4, 0.34), (command.DYNAMICS:gsub("steps: 20", "steps: 200")))
   test.equal("output without it", command.orrery(("run %s.yaml --output plain"):format(stem), 0), "")
   local output = command.orrery(("run %s.yaml --output timed --profile"):format(stem), 0)
   test.mentions(output, "profile of %d+ steps on CPU", "%% +lennard%-jones\n", "%% +pme\n", "spread\n", "leapfrog")

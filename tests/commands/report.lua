@@ -61,8 +61,8 @@ end)
 test.case("means, errors and speed are those of theory", function()
   -- Ten blocks of a ramp have means that lie 10 K apart, whose standard error is 10 sqrt(11 / 12) K.
   test.mentions(report(make_folder(rows(100))), "<td>50%.5 ± 9%.6</td><td>28%.9</td><td>75%.5 ± 4%.8</td>",
-                "temperature <span[^>]*>still changing", "<td>potential</td><td>kJ/mol</td><td>%-100%.000</td><td>1%.00",
-                "<b>2 ns</b>", "<b>4000 ns/day</b>", "86%.4 µs a step", "Some GPU")
+                "temperature <span[^>]*>still changing", "<td>potential</td><td>kJ/mol</td><td>%-100%.000</td>",
+                "<td>1%.00</td>", "<b>2 ns</b>", "<b>4000 ns/day</b>", "86%.4 µs a step", "Some GPU")
 end)
 
 test.case("the error of correlated rows allows for their memory", function()

@@ -7,8 +7,8 @@ local test = require "support.test"
 
 test.case("this machine passes", function()
   local output = command.orrery("validate --seconds 0.1", 0)
-  test.mentions(output, "CPU, 1 thread", "ok +peptide in water +double +energies", "ok +implicit solvent +mixed +forces",
-                "ok +4968 atoms +mixed +a run, twice +the same bits")
+  test.mentions(output, "CPU, 1 thread", "ok +peptide in water +double +energies",
+                "ok +implicit solvent +mixed +forces", "ok +4968 atoms +mixed +a run, twice +the same bits")
   test.equal("a fault", output:find("FAULT"), nil)
 end)
 
@@ -29,7 +29,8 @@ test.case("two runs that differ in a last digit are a fault", function()
       temperature = temperature + nudge
       return orrery.load({
         system = { lattice = { type = "fcc", species = "Ar", constant = 0.53, cells = { 4, 4, 4 } } },
-        forcefield = { cutoff = 0.7, terms = { { type = "lennard-jones", parameters = { sigma = 0.34, epsilon = 1 } } } },
+        forcefield = { cutoff = 0.7,
+                       terms = { { type = "lennard-jones", parameters = { sigma = 0.34, epsilon = 1 } } } },
         integrator = { type = "leapfrog", timestep = 0.002 },
         run = { seed = 1, velocities = temperature },
       }, {}, { output = false })
