@@ -37,12 +37,22 @@ static orr_status use_stages(workspace *work, const command_line *line, node *do
   return ORR_OK;
 }
 
+/* A run that is done does not fail for want of its report. */
+static void leave_report(const char *folder) {
+  workspace scratch = {0};
+  if (folder_peek(&scratch, folder) && write_report(&scratch, folder) != ORR_OK)
+    fprintf(stderr, "warning: no report was written: %s\n", scratch.error);
+  workspace_free(&scratch);
+}
+
 static orr_status use_script(workspace *work, const command_line *line) {
   if (line->options.purpose != JOB_RUN)
     return workspace_fail(work, ORR_BAD_INPUT, "%s: only `orrery run` takes a Lua script", line->file);
   if (line->max_time > 0)
     return workspace_fail(work, ORR_BAD_INPUT, "--max-time is for run files: a script cannot be continued");
-  return script_run(work, line->file, &line->options, line->override_count, line->overrides);
+  ORR_TRY(script_run(work, line->file, &line->options, line->override_count, line->overrides));
+  leave_report(line->options.output);
+  return ORR_OK;
 }
 
 orr_status command_run_file(workspace *work, job_purpose purpose, int count, char **words) {
@@ -58,5 +68,7 @@ orr_status command_run_file(workspace *work, job_purpose purpose, int count, cha
   bool has_run = true;
   ORR_TRY((node_get(document, "stages") ? use_stages : use_whole)(work, &line, document, &has_run));
   if (!has_run) say_already_done(line.options.output);
+  if (purpose == JOB_RUN && (has_run || !path_exists(path_join(work, line.options.output, FOLDER_REPORT))))
+    leave_report(line.options.output);
   return ORR_OK;
 }

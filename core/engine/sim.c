@@ -51,6 +51,10 @@ void *sim_self(orr_context *instance) {
   return instance->self;
 }
 
+const orr_plugin *sim_plugin(const orr_sim *sim, int index) {
+  return index < sim->instance_count ? sim->by_kind[index]->plugin : NULL;
+}
+
 orr_context *instance_of_kind(const orr_sim *sim, orr_kind kind) {
   for (int k = 0; k < sim->instance_count; k++)
     if (sim->by_kind[k]->plugin->kind == kind) return sim->by_kind[k];

@@ -52,6 +52,8 @@ orr_context *sim_context(orr_sim *sim);
 /* A new instance, whose parameters the caller fills in at sim_self. */
 orr_context *sim_add(orr_sim *sim, const orr_entry *entry, const void *origin);
 void *sim_self(orr_context *instance);
+/* The plugin of each instance in turn, from 0, and then NULL. */
+const orr_plugin *sim_plugin(const orr_sim *sim, int index);
 /* Reads a file with an instance of a format. */
 orr_status sim_read(orr_context *format, const char *path);
 /* Every plugin prepares, then verifies. */

@@ -120,6 +120,23 @@ orr_status job_inspect_folder(job *self) {
   return judge_earlier(self);
 }
 
+/* Every run has a minimizer and a constraint solver, needed or not. */
+static bool is_idle(const job *self, const orr_plugin *plugin) {
+  const int32_t *starts, *atoms;
+  if (plugin->kind == ORR_MINIMIZER) return !self->run.minimize;
+  return plugin->kind == ORR_CONSTRAINTS && sim_host.groups(sim_context(self->sim), &starts, &atoms) == 0;
+}
+
+/* For the report, which so needs to load no plugin that a folder names. */
+static void note_citations(job *self) {
+  node *citations = node_new(&self->work, NODE_MAPPING, &tree_defaults, 0);
+  const orr_plugin *plugin;
+  for (int i = 0; (plugin = sim_plugin(self->sim, i)); i++)
+    if (plugin->citation && !is_idle(self, plugin) && !node_get(citations, plugin->name))
+      node_add(citations, plugin->name, node_scalar(&self->work, plugin->citation, &tree_defaults, 0));
+  node_add(self->folder.notes, "citations", citations);
+}
+
 static orr_status open_folder(job *self) {
   run_folder *folder = &self->folder;
   ORR_TRY(describe_run(self));
@@ -131,6 +148,7 @@ static orr_status open_folder(job *self) {
   folder->progress.step = self->step;
   folder->progress.last_step = job_last_step(self);
   folder->progress.device = workspace_format(&self->work, "%s", sim_host.target(sim_context(self->sim))->description);
+  note_citations(self);
   ORR_TRY(folder_open(folder));
   FILE *log = fopen(folder_file(folder, FOLDER_LOG), "ae");
   if (!log)

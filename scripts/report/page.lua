@@ -50,7 +50,8 @@ local function tiles(run)
   end
   local time, speed, wall_time = pace(run)
   if time ~= "" then
-    tile("Simulated", time, ("%s steps of %g fs"):format(figures.count(run.steps), 1000 * run.timestep))
+    local name = run.state == "finished" and "Simulated" or "Simulated, at the last checkpoint"
+    tile(name, time, ("%s steps of %g fs"):format(figures.count(run.steps), 1000 * run.timestep))
     tile("Speed", speed, figures.rounded(1e6 * run.seconds / run.steps, 3) .. " µs a step")
     tile("Wall time", wall_time, run.device or "")
   end
