@@ -8,6 +8,9 @@
 
 static const double HARMLESS_PRESSURE = 5; /* bar; 0.02 % of the density of water */
 
+/* Beyond this, the rounding of a mixed-precision energy nears kT. */
+enum { MANY_ATOMS = 1000000 };
+
 enum { PROPOSE = 1, JUDGE };
 
 typedef struct {
@@ -49,6 +52,9 @@ static orr_status verify(void *instance, orr_context *context) {
 static orr_status setup(void *instance, orr_context *context) {
   barostat *self = instance;
   const size_t atoms = (size_t)orr->system(context)->atom_count;
+  if (atoms > MANY_ATOMS && !orr->target(context)->is_double)
+    orr->note(context, "warning: with so many atoms, rounding blurs the energies of trial boxes, and may stall the "
+                       "box; prefer the barostat c-rescale, or --precision double");
   const double reach = 0.13 / sqrt(self->bodies.body_count); /* suits water */
   orr_array *sizes =
       orr_array_of(context, "move_sizes", ORR_FLOAT64, 6, (const double[]){reach, 0, reach, 0, reach, 0});
