@@ -24,13 +24,12 @@ typedef struct {
            "scales each on its own, for a solid"},                                                                     \
   {"surface_tension", ORR_SCHEDULE, offsetof(pressure_bath, surface_tension), .unit = "bar nm",                        \
    .fallback = "0 bar nm", .help = "Tension in the xy plane, summed over all interfaces; 1 mN/m is 10 bar nm"}
-/* clang-format on */
 
 /* For the BATH_FIELDS of coupling.h. */
-#define BATH_BINDINGS(bath)                                                                \
-  {"coupling", .number = (bath)->coupling}, {"pressure", .schedule = &(bath)->pressure}, { \
-    "surface_tension", .schedule = &(bath)->surface_tension                                \
-  }
+#define BATH_BINDINGS(bath)                                                                                            \
+  {"coupling", .number = (bath)->coupling}, {"pressure", .schedule = &(bath)->pressure},                               \
+  {"surface_tension", .schedule = &(bath)->surface_tension}
+/* clang-format on */
 
 static inline orr_status verify_bath(const pressure_bath *bath, orr_context *context) {
   if (!orr->system(context)->periodic)

@@ -119,6 +119,18 @@ test.long_case("trials count the mesh, the net charge and the dispersion correct
   test.near("the work of the trials", now.total - now.conserved, energy(edge) - energy(1.5), 2e-3)
 end)
 
+test.long_case("trials that use up the lists' skin renew the lists, though no atom moves", function()
+  local still = merge(TRIALS, COLD, at_pressure(1e5), { ["integrator.timestep"] = "1e-6 fs" })
+  local sim = simulation.load(systems.atoms(systems.ARGON, 5, 0.5), merge(still, { ["barostat.every"] = "3 steps" }))
+  local first = sim:energy()
+  for _ = 1, 50 do
+    sim:run(3)
+    local now = sim:energy()
+    test.near("the conserved quantity", now.conserved, first.conserved, 1e-3)
+  end
+  test.near("the energy", sim:evaluate().potential, sim:evaluate { fresh = true }.potential, 1e-3)
+end)
+
 --- Two rings of eight springs, which close through the box along x and y.
 local function crossed_rings(springs)
   local ring = { points = {}, links = {}, springs = springs }

@@ -68,7 +68,7 @@ static inline void orr_add_to_conserved(orr_context *context, double energy) {
 /* In `setup`: makes the plugin's array "work", one double that checkpoints keep. A scalar operation of a real step adds
  * to it the energy (kJ/mol) that the plugin gives the atoms. */
 static inline void orr_keep_work(orr_context *context) {
-  orr->array(context, "work", ORR_FLOAT64, 1);
+  orr->keep_array(context, orr->array(context, "work", ORR_FLOAT64, 1));
 }
 
 /* In `report`: takes that work off the column "conserved". */

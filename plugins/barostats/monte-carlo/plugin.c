@@ -58,7 +58,7 @@ static orr_status setup(void *instance, orr_context *context) {
   const double reach = 0.13 / sqrt(self->bodies.body_count); /* suits water */
   orr_array *sizes =
       orr_array_of(context, "move_sizes", ORR_FLOAT64, 6, (const double[]){reach, 0, reach, 0, reach, 0});
-  (void)sizes;
+  orr->keep_array(context, sizes);
   set_up_bath(context);
   orr->array(context, "trial", ORR_FLOAT64, sizeof(orr_box) / sizeof(double) + 2);
   orr->array(context, "saved_position", ORR_FIXED, 4 * atoms);

@@ -62,12 +62,13 @@ ORR_GROUP_OP(watch, WATCH_FIELDS) {
     const orr_real radius = list == WIDE ? args->wide_radius : args->tight_radius;
     const orr_real skin = orr_max(radius * shrinkage - args->cutoff, ORR_R(1e-3) * (radius - args->cutoff));
     const orr_real scale = args->caution * args->caution / (skin * skin), certain = 2 * (orr_real)args->atom_count;
+    const orr_real reach = radius * shrinkage > args->cutoff ? skin + OUTRUN : 0;
     risk[list] = 0;
     ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) {
       if (!ORR_GPU && k >= group->size) break; /* a GPU does better with no branch between its loads */
       const orr_vec moved = orr_separation(tick, group->atom[k].site, then[list][k]);
       const orr_real squared = orr_dot(moved, moved), fourth = (scale * squared) * (scale * squared);
-      const orr_real own = squared < (skin + OUTRUN) * (skin + OUTRUN) ? fourth * fourth : certain;
+      const orr_real own = squared < reach * reach ? fourth * fourth : certain;
       risk[list] += k < group->size ? own : 0;
     }
     risk[list] = orr_min(risk[list], certain);
