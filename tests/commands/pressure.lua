@@ -9,7 +9,8 @@ local test = require "support.test"
 local SOLUTION = simulation.equilibrated(systems.solution(Cell.new({ 1.5, 1.6, 1.7 }, { 85, 100, 80 }), 4), {}, 300)
 
 local RESTRAINED = [[
-integrator: {type: langevin, timestep: 2 fs, temperature: 300 K}
+integrator: {type: velocity-verlet, timestep: 2 fs}
+thermostat: {type: v-rescale, temperature: 300 K}
 run: {steps: 600, seed: 1}
 outputs: [{type: energies, every: 20 steps}]
 ]]
@@ -41,7 +42,7 @@ end
 
 test.case("a later stage keeps the input's references, in the box that it inherits", function()
   local stem = restrained [[
-barostat: {type: monte-carlo, pressure: 2000 bar, every: 5 steps}
+barostat: {type: monte-carlo, pressure: 2000 bar, every: 40 steps}
 stages: [{name: squeeze}, {name: hold, barostat: none}]
 ]]
   command.orrery(("run %s.yaml"):format(stem), 0)
