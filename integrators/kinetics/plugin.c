@@ -13,6 +13,7 @@ typedef struct {
   double degrees, mass;
   double drawn_temperature;
   bool has_started, has_constraints;
+  int32_t inherits; /* the velocities of a stage or a checkpoint */
   orr_array *sums, *kept_velocity;
   double from_baths, *from_baths_address; /* see orr_add_to_conserved */
 } kinetics;
@@ -34,6 +35,8 @@ static orr_status setup(void *self, orr_context *context) {
   kinetics *state = self;
   const orr_system *system = orr->system(context);
   state->sums = orr->sums(context, "kinetic", ORR_KINETIC_SUMS);
+  state->inherits = system->velocity && is_set(context, "inherited_velocities");
+  orr->keep(context, "inherits", ORR_INT32, &state->inherits, 1);
   state->from_baths_address = &state->from_baths;
   orr->offer(context, "conserved/1", &state->from_baths_address);
   state->has_constraints = orr_count_freedoms(system) < 3 * (int64_t)orr_count_mobile(system);
@@ -61,7 +64,7 @@ static double choose_velocities(const kinetics *state, orr_context *context) {
     orr->note(context, "velocities: drawn at %g K for %.0f degrees of freedom", temperature, state->degrees);
   else if (are_given)
     orr->note(context, "velocities: from the %s, for %.0f degrees of freedom",
-              is_set(context, "inherited_velocities") ? "earlier run" : "coordinate file", state->degrees);
+              state->inherits ? "previous stage or a checkpoint" : "coordinate file", state->degrees);
   else
     orr->note(context, "velocities: zero, as the coordinate file has none; run.velocities draws them at a temperature");
   if (isnan(bath)) orr->note(context, "no thermostat: energy is constant");
@@ -90,7 +93,7 @@ static orr_status start(void *self, orr_context *context, bool dynamics) {
   if (draws) {
     ORR_TRY(orr->perform(context, DRAW, ORR_SETS_VELOCITIES, NULL));
     ORR_TRY(orr->perform(context, SCALE, ORR_SETS_VELOCITIES, NULL));
-  } else if (on_step && !is_set(context, "inherited_velocities")) {
+  } else if (on_step && !state->inherits) {
     recall_input(state, context);
     ORR_TRY(orr->perform(context, TAKE_INPUT, ORR_SETS_VELOCITIES, NULL));
   } else {

@@ -28,7 +28,8 @@ static orr_status setup(void *self, orr_context *context) {
   (void)self;
   orr->array(context, "stirring", ORR_REAL, 2);
   orr->sums(context, "heat", 1);
-  orr->array(context, "group_heat", ORR_FLOAT64, (size_t)orr->number(context, "group_count", 0));
+  orr->keep_array(context,
+                  orr->array(context, "group_heat", ORR_FLOAT64, (size_t)orr->number(context, "group_count", 0)));
   return ORR_OK;
 }
 

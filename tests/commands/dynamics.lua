@@ -43,6 +43,38 @@ test.case("further columns follow the terms", function()
     .. "pressure_xx %(bar%)[^\n]*pressure_yz %(bar%)\n")
 end)
 
+local ARGON = command.run_file(systems.atoms(systems.ARGON, 4, 0.38), "outputs: [{type: energies, every: 50 steps}]\n")
+
+--- Runs the argon in `folder`, and returns the text of an energy file there.
+local function energies(folder, overrides, file)
+  command.orrery(("run %s.yaml --output %s run.seed=1 %s"):format(ARGON, folder, overrides), 0)
+  return files.read(folder .. "/" .. (file or "energy.csv"))
+end
+
+for name, bath in pairs {
+  langevin = "'integrator={type: langevin, timestep: 5 fs, temperature: RAMP}'",
+  chains = "'integrator={type: velocity-verlet, timestep: 5 fs}' "
+    .. "'thermostat={type: nose-hoover, temperature: RAMP, groups: [index 1 to 9, index 10 to 64]}'",
+} do
+  test.case("an extended run under " .. name .. " has the schedule, bath and work of an unbroken one", function()
+    local settings = bath:gsub("RAMP", "{from: 0 K, to: 200 K, over: 300 steps}") .. " run.first_step=2147483400"
+    energies(name, settings .. " run.steps=200")
+    test.equal("the file", energies(name, settings .. " run.steps=400"),
+               energies(name .. "-unbroken", settings .. " run.steps=400"))
+  end)
+end
+
+test.case("stages of leapfrog and velocity Verlet follow one path", function()
+  local potentials = {}
+  for k, middle in ipairs { "leapfrog", "velocity-verlet" } do
+    local text = energies(middle, "'integrator={type: leapfrog, timestep: 5 fs}' run.steps=50 run.velocities=200K "
+      .. ("'stages=[{name: a}, {name: b, integrator: {type: %s, timestep: 5 fs}}, {name: c}]'"):format(middle)
+      .. " --precision double", "c/energy.csv")
+    potentials[k] = tonumber(text:match("\n50,[^,]+,[^,]+,([^,]+)"))
+  end
+  test.near("the last potential energy", potentials[2], potentials[1], 1e-6)
+end)
+
 test.case("every atom that moves is in exactly one group", function()
   refused("'thermostat.groups=[resid 1 to 63]'", "atom 190", "in no group")
   refused("'thermostat.groups=[all, resid 2]'", "groups.2", "atom 4", "in group 1 too")

@@ -39,7 +39,7 @@ static orr_status prepare(void *instance, orr_context *context) {
 static orr_status setup(void *instance, orr_context *context) {
   const nose_hoover *self = instance;
   const size_t links = (size_t)(self->shared.bath_count * self->chain_length);
-  orr->array(context, "chain_rates", ORR_FLOAT64, links);
+  orr->keep_array(context, orr->array(context, "chain_rates", ORR_FLOAT64, links));
   return set_up_baths(instance, context);
 }
 
