@@ -55,6 +55,14 @@ static orr_status use_script(workspace *work, const command_line *line) {
   return ORR_OK;
 }
 
+static orr_status read_run_file(workspace *work, const char *path, node **document) {
+  if (tree_read(work, path, false, document) == ORR_OK) return ORR_OK;
+  if (path_exists(path) && !path_has_suffix(path, ".yaml") && !path_has_suffix(path, ".yml"))
+    work->error = workspace_format(
+        work, "%s\nA run file in YAML is expected here; it names the topology and the coordinates.", work->error);
+  return work->status;
+}
+
 orr_status command_run_file(workspace *work, job_purpose purpose, int count, char **words) {
   command_line line;
   ORR_TRY(parse_arguments(work, purpose, count, words, &line));
@@ -62,7 +70,7 @@ orr_status command_run_file(workspace *work, job_purpose purpose, int count, cha
   if (purpose == JOB_RUN) stop_catch_signals();
   if (line.max_time > 0) stop_set_time_limit(line.max_time);
   node *document;
-  ORR_TRY(tree_read(work, line.file, false, &document));
+  ORR_TRY(read_run_file(work, line.file, &document));
   for (int i = 0; i < line.override_count; i++)
     ORR_TRY(tree_override(work, document, line.overrides[i], document->source->folder));
   bool has_run = true;

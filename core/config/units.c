@@ -156,10 +156,21 @@ const char *units_split(const char *text, long double *number) {
   return is_decimal && isfinite((double)*number) ? skip_blanks(end) : NULL;
 }
 
-static const char *explain_unit(workspace *work, const char *text, const char *fault) {
-  const char *name = workspace_format(work, "%.*s", (int)name_length(fault), fault), *names = NULL;
+/* The named units that convert to `unit`, or NULL if there are none. With no `unit`, all of them. */
+static const char *units_like(workspace *work, const char *unit) {
+  unit_value wanted;
+  if (unit && read_unit(unit, &wanted)) return NULL;
+  const char *names = NULL;
+  for (size_t i = 0; i < COUNT_OF(known_units); i++)
+    if (!unit || memcmp(known_units[i].value.powers, wanted.powers, sizeof wanted.powers) == 0)
+      names = workspace_join(work, names, known_units[i].name);
+  return names;
+}
+
+static const char *explain_unit(workspace *work, const char *text, const char *fault, const char *unit) {
+  const char *name = workspace_format(work, "%.*s", (int)name_length(fault), fault);
   if (!*name) return workspace_format(work, "cannot read '%s'; write numbers and units like 2.5 kJ/mol/nm^2", text);
-  for (size_t i = 0; i < COUNT_OF(known_units); i++) names = workspace_join(work, names, known_units[i].name);
+  const char *names = units_like(work, unit) ?: units_like(work, NULL);
   return workspace_format(work, "unknown unit '%s'; %s", name, spelling_advice(work, name, names));
 }
 
@@ -179,10 +190,10 @@ const char *units_convert(workspace *work, const char *text, const char *unit, d
   if (!unit && *given) return workspace_format(work, "'%s' must be a plain number, with no unit", text);
   const bool is_any = units_are_any(unit);
   if (unit && !is_any && !*given)
-    return workspace_format(work, "the bare number %s needs a unit that converts to %s", text, unit);
+    return workspace_format(work, "the bare number %s needs a unit, such as %s", text, units_like(work, unit) ?: unit);
   unit_value from, to;
   const char *fault = read_unit(given, &from);
-  if (fault) return explain_unit(work, text, fault);
+  if (fault) return explain_unit(work, text, fault, unit);
   if (is_any && from.powers[MOLE])
     return workspace_format(work, "'%s' does not convert to nm, ps, kJ/mol, u, e, K, bar and rad", text);
   if (is_any)

@@ -178,7 +178,7 @@ static void summarize(job *self) {
     say_mean(self, "temperature", &self->temperature, 1, "K");
     say_mean(self, "density", &self->density, 4, "g/mL");
   }
-  if (self->folder.is_open) journal_say(&self->talk, "the files are in %s", self->folder.path);
+  if (self->folder.is_open && !self->work.error) journal_say(&self->talk, "the files are in %s", self->folder.path);
 }
 
 /* A script cannot be continued, so it ends its outputs whatever stopped it. */

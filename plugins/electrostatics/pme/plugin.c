@@ -3,6 +3,8 @@
 
 /* The setting is chosen again once a box edge has grown or shrunk by this factor. */
 static const double tolerated_strain = 1.05;
+/* A net charge below this (e) comes from rounding in the topology. */
+static const double noticeable_charge = 0.05;
 
 enum { FEW_SLOTS_PER_MULTIPROCESSOR = 256, CPU_SLOTS_PER_TASK = 1024 };
 
@@ -32,6 +34,9 @@ static orr_status verify(void *instance, orr_context *context) {
     self->net_charge += system->charge[atom];
     self->largest_charge = fmax(self->largest_charge, fabs(system->charge[atom]));
   }
+  if (fabs(self->net_charge) > noticeable_charge)
+    orr->note(context, "pme: the net charge is %+.2f e, and a uniform background cancels it; are counterions missing?",
+              self->net_charge);
   return ORR_OK;
 }
 

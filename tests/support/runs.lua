@@ -1,0 +1,52 @@
+-- runs.lua: whole runs of the program on the device under test, and comparisons of their folders.
+local command = require "support.command"
+local files = require "support.files"
+local orrery = require "orrery"
+
+local runs = {}
+
+--- The shell line that runs STEM.yaml into `folder`.
+---@param stem string
+---@param folder string
+---@param more? string further arguments
+---@return string
+function runs.line(stem, folder, more)
+  return ("%s run %s.yaml --output %s --device %s --precision %s --threads 1 %s"):format(
+    command.PROGRAM, stem, folder, orrery.device, orrery.precision, more or "")
+end
+
+--- These tell how a run went, and not what it found.
+local ACCOUNTS = { ["run.log"] = true, ["status.yaml"] = true, ["settings.yaml"] = true, ["report.html"] = true,
+                   ["checkpoint-previous.orr"] = true }
+
+--- Every result in `expected`, the last checkpoint too, must be in `actual` with the same bytes.
+---@param actual string
+---@param expected string
+function runs.assert_same(actual, expected)
+  local compared = 0
+  for path in command.shell("cd " .. expected .. " && find . -type f", 0):gmatch("[^\n]+") do
+    if not ACCOUNTS[path:match("[^/]+$")] then
+      assert(files.read(actual .. "/" .. path) == files.read(expected .. "/" .. path), path .. " differs")
+      compared = compared + 1
+    end
+  end
+  assert(compared >= 3, "too few files were compared")
+end
+
+--- The rows of a CSV file of numbers, each by its header cells.
+---@param path string
+---@return table<string, number>[]
+function runs.rows(path)
+  local header, rows = nil, {}
+  for line in io.lines(path) do
+    local row, column = {}, 0
+    for cell in line:gmatch("[^,]+") do
+      column = column + 1
+      row[header and header[column] or column] = header and tonumber(cell) or cell
+    end
+    if header then rows[#rows + 1] = row else header = row end
+  end
+  return rows
+end
+
+return runs
