@@ -67,13 +67,14 @@ static orr_status add_template(workspace *work, project *made, const char *folde
   FILE *file = fopen(path, "r");
   char *text = NULL;
   size_t room = 0;
-  if (!file || getdelim(&text, &room, '\0', file) < 0)
+  const bool is_read = file && getdelim(&text, &room, '\0', file) >= 0;
+  if (!is_read)
     workspace_fail(work, ORR_FAILED, "cannot read the template %s: %s", path, strerror(errno));
   else
     project_add(made, replaced(work, name, placeholder, made->name), replaced(work, text, placeholder, made->name));
   free(text);
   if (file) fclose(file);
-  return work->status;
+  return is_read ? ORR_OK : ORR_FAILED;
 }
 
 static orr_status add_templates(workspace *work, project *made) {

@@ -41,10 +41,9 @@ static const char *find_fault(workspace *work, const orr_entry *entry, const cha
   if (entry->abi != ORR_ABI)
     return workspace_format(work, "it was built for plugin ABI %u, and this is ABI %d; rebuild it", entry->abi,
                             ORR_ABI);
-  if (entry->host_size > sizeof(orr_host) || entry->plugin_size > sizeof(orr_plugin))
-    return "it was built for a newer Orrery; rebuild it";
-  /* No smaller descriptor has been part of this ABI. */
-  if (entry->plugin_size < sizeof(orr_plugin) || !entry->plugin || !entry->host) return "its descriptor is incomplete";
+  if (entry->host_size > sizeof(orr_host) || entry->plugin_size != sizeof(orr_plugin))
+    return "it was built for another version of Orrery; rebuild it";
+  if (!entry->plugin || !entry->host) return "its descriptor is incomplete";
   const orr_plugin *plugin = entry->plugin;
   if (!plugin->name || strcmp(plugin->name, name) != 0)
     return workspace_format(work, "the file must be named after its plugin, '%s'", plugin->name ? plugin->name : "");

@@ -9,7 +9,7 @@
 #include <orrery/parameters.h>
 #include <orrery/term.h>
 
-/* Raised when a public struct changes other than by growing at its end. */
+/* Raised when a public struct changes, except that orr_host may grow at its end. */
 #define ORR_ABI 1
 
 /* A simulation calls its plugins in this order. */
@@ -71,7 +71,7 @@ struct orr_plugin {
 /* The one symbol that a plugin exports, named orr_plugin_entry. */
 typedef struct {
   uint32_t abi;
-  uint32_t plugin_size; /* sizeof(orr_plugin) and sizeof(orr_host) when it was built, so that both can grow */
+  uint32_t plugin_size; /* sizeof(orr_plugin) and sizeof(orr_host) when it was built, which the loader checks */
   uint32_t host_size;
   const orr_plugin *plugin;
   const orr_module *module;
