@@ -1,4 +1,5 @@
-/* plugin.c: a barostat. This one is Berendsen's: it suits equilibration, but the volume fluctuates too little. */
+/* plugin.c: a barostat. This one is Berendsen's: it suits equilibration, but the volume fluctuates too little.
+ * It does not take its work off the column "conserved"; see orr_add_to_conserved. */
 #include <orrery/dynamics.h>
 #include <orrery/plugin.h>
 

@@ -28,7 +28,8 @@ static orr_status setup(void *self, orr_context *context) {
   const orr_array *position = orr->find_array(context, "position");
   int64_t *words = orr->allocate(context, position->count, sizeof *words);
   orr->read(context, position, words);
-  orr_array_of(context, "anchor", ORR_FIXED, position->count, words);
+  /* A resumed run gets the first anchors back from its checkpoint. */
+  orr->keep_array(context, orr_array_of(context, "anchor", ORR_FIXED, position->count, words));
   orr->release(context, words);
   return ORR_OK;
 }

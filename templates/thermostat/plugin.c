@@ -29,6 +29,7 @@ static orr_status setup(void *instance, orr_context *context) {
   self->period = orr_coupling_period(orr->number(context, "timestep", 0), self->tau);
   orr->set_period(context, self->period, ORR_KINETIC); /* those steps measure the kinetic energy */
   orr->array(context, "scale", ORR_REAL, 1);
+  orr_keep_work(context);
   return ORR_OK;
 }
 
@@ -41,5 +42,13 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
   if (slot == ORR_SLOT_ADJUST) orr->emit(context, &(orr_call){.op = "scale_velocity"});
 }
 
+/* The work of the bath comes off the column "conserved". */
+static orr_status report(void *self, orr_context *context) {
+  (void)self;
+  orr_report_work(context);
+  return ORR_OK;
+}
+
 ORR_PLUGIN(.kind = ORR_THERMOSTAT, .name = "my-plugin", .summary = "Berendsen's weak coupling to a heat bath",
-           .parameters = parameters, .size = sizeof(thermostat), .prepare = prepare, .setup = setup, .plan = plan);
+           .parameters = parameters, .size = sizeof(thermostat), .prepare = prepare, .setup = setup, .plan = plan,
+           .report = report);

@@ -22,17 +22,31 @@ for kind in refusal:match("are: (.*)"):gmatch("[%w_]+") do
 end
 kit.build(PREFIX, names)
 
+local function run(kind, folder, steps)
+  command.shell(("%s run my-%s/run.yaml --output %s run.steps=%d --device %s"):format(
+    ORRERY, kind, folder, steps, kind == "device" and "my-device" or "cpu"), 0)
+end
+
 test.case("there is a template for every kind of plugin, and each runs as it stands", function()
   local listing = command.shell(ORRERY .. " plugins", 0)
   for kind in listing:gmatch("([^ ]+)[^\n]*\n") do assert(kind == "term" or files.exists("my-" .. kind), kind) end
   for _, kind in ipairs(kinds) do
-    command.shell(("%s run my-%s/run.yaml --output %s.out run.steps=200 --device %s"):format(
-      ORRERY, kind, kind, kind == "device" and "my-device" or "cpu"), 0)
+    run(kind, kind .. ".out", 200)
     test.mentions(files.read(kind .. ".out/energy.csv"), "\n200,")
   end
   test.mentions(files.read("output.out/frames.xyz"), "^500\n")
   test.equal("the serial device's result", files.read("device.out/energy.csv"):match("\n0,0,[^,]*,(%-%d+%.%d)"),
              files.read("output.out/energy.csv"):match("\n0,0,[^,]*,(%-%d+%.%d)"))
+end)
+
+test.case("a run with any of them goes on from its checkpoint with the same bits", function()
+  for _, kind in ipairs(kinds) do
+    local function table_after_400(folder)
+      run(kind, folder, 400)
+      return files.read(folder .. "/energy.csv")
+    end
+    test.equal(kind .. "'s energies", table_after_400(kind .. ".out"), table_after_400(kind .. "-whole.out"))
+  end
 end)
 
 test.case("each passes `orrery plugin test`", function()
@@ -71,7 +85,9 @@ for _, device in ipairs { "cpu", kit.has_test_gpu and "test-gpu" or nil } do
     local sim = load(model, "thermostat", simulation.merge(DYNAMICS, simulation.THERMOSTAT, {
       ["thermostat.type"] = "my-thermostat", ["thermostat.temperature"] = "1000 K", ["thermostat.tau"] = "4 fs" }),
       device)
+    local before = sim:energy()
     sim:run(30)
+    test.near("the conserved energy", sim:energy().conserved, before.conserved, (sim:energy().total - before.total) / 3)
     test.near("the temperature", sim:energy().temperature, 1000, 80)
   end)
 
