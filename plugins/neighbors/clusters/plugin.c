@@ -149,7 +149,8 @@ static void emit_prune(const clusters *self, orr_context *context, const orr_bin
   const orr_target *target = orr->target(context);
   const int count = self->grid.slot_count / ORR_CLUSTER_ATOMS;
   const int per_warp = target->is_gpu ? 1 + count / (PRUNE_WARPS_PER_MULTIPROCESSOR * target->multiprocessors) : 1;
-  orr->emit(context, &(orr_call){"prune", with, count, .harmless = true, .cpu_grain = 32, .gpu = {128, 4 * per_warp}});
+  orr->emit(context, &(orr_call){"prune", with, count, .harmless = true, .cpu_grain = 32,
+                                 .gpu = {128, .units_per_block = 4 * per_warp}});
 }
 
 static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {

@@ -50,7 +50,7 @@ static void release_constraints(orr_context *context, const orr_system *system) 
   if (!room) return;
   orr_table *anchored = orr->add_table(context, "constraint", "", 2, 1, room);
   anchored->count = 0;
-  for (orr_table *table = system->tables; table != anchored; table = table->next)
+  for (orr_table *table = system->tables; table && table != anchored; table = table->next)
     if (orr_holds_constraints(table)) move_rows(table, system->frozen, anchored);
 }
 
