@@ -64,8 +64,8 @@ local function figure(panel)
   for k, name in ipairs(#panel.labels > 1 and panel.labels or {}) do
     legend[k] = fill('<span><i style="background:%s"></i>%s</span>', gnuplot.COLOURS[k], name)
   end
-  return fill('<figure class="card"><figcaption><b>%s</b>%s</figcaption>\n%s\n<p>%s</p></figure>\n', panel.title,
-              legend, html.trusted(panel.svg), panel.x_label)
+  return fill('<figure class="card"><figcaption><b>%s</b></figcaption>\n%s\n<p>%s</p><p>%s</p></figure>\n', panel.title,
+              html.trusted(panel.svg), panel.x_label, legend)
 end
 
 ---@param run report.Run
@@ -77,13 +77,25 @@ local function plots(run)
   return #made > 0 and fill('<div class="plots">\n%s</div>\n', made) or {}
 end
 
+---As a minimization leaves.
+---@param read report.Table
+local function only_row(read)
+  local rows = {}
+  for k, column in ipairs(read.data.columns) do
+    rows[k] = { column.name, column.unit or "", figures.rounded(read.data.origin[k], 6) }
+  end
+  return { fill("<h3>Values <small>in the only row of %s</small></h3>\n", read.file),
+           html.table({ "Quantity", "Unit", "Value" }, rows) }
+end
+
 ---@param read report.Table
 local function means(read)
   local data, rows = read.data, {}
   local note = data.unreadable == 0 and {} or
       fill('<p class="wary card">Rows of %s that are not numbers, and were left out: %s</p>\n', read.file,
            figures.count(data.unreadable))
-  if not read.is_timed or data.rows == 0 then return note end
+  if data.rows == 0 then return { only_row(read), note } end
+  if not read.is_timed then return note end
   for k = 2, #data.columns do
     local whole, late, is_changing = series.means(data, k)
     rows[k - 1] = { { data.columns[k].name, is_changing and { " ", badge("still changing") } or {} },

@@ -79,7 +79,7 @@ local function read_table(folder, file, is_energies)
   if not data then return nil end
   local function own_title(column) return #data.columns == 2 and column.name or file end
   return { file = file, data = data, is_timed = data.columns[1].name == "time",
-           panels = make_panels(data, is_energies and energy_panel or own_title) }
+           panels = data.rows > 0 and make_panels(data, is_energies and energy_panel or own_title) or {} }
 end
 
 ---Energy files come first.

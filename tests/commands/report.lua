@@ -102,6 +102,7 @@ test.case("a folder that is locked and being written is read as far as it is who
   for _, text in ipairs { "", "step,ti", HEADER, rows(0), rows(1) } do
     test.equal("complaints", count(report(make_folder(text)), "Plots are missing"), 0)
   end
+  test.mentions(report(make_folder(rows(0))), "only row.*<td>potential</td><td>kJ/mol</td><td>%-101%.000")
 end)
 
 test.case("one page covers every stage", function()
