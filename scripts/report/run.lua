@@ -77,7 +77,12 @@ local function read_table(folder, file, is_energies)
     return column.name ~= "step"
   end)
   if not data then return nil end
-  local function own_title(column) return #data.columns == 2 and column.name or file end
+  local function own_title(column)
+    for k = 2, #data.columns do
+      if column.unit and column ~= data.columns[k] and column.unit == data.columns[k].unit then return file end
+    end
+    return ("%s: %s"):format(file, column.name)
+  end
   return { file = file, data = data, is_timed = data.columns[1].name == "time",
            panels = data.rows > 0 and make_panels(data, is_energies and energy_panel or own_title) or {} }
 end

@@ -105,6 +105,15 @@ test.case("a folder that is locked and being written is read as far as it is who
   test.mentions(report(make_folder(rows(0))), "only row.*<td>potential</td><td>kJ/mol</td><td>%-101%.000")
 end)
 
+test.case("the columns of an analysis share a plot only if they share a unit", function()
+  local folder = make_folder(nil, nil, ", rdf.csv, unwritten.csv")
+  files.write(folder .. "/rdf.csv", "r (nm),g,neighbors,x (nm^2),y (nm^2)\n0.1,0,0,1,2\n0.2,1,4,2,3\n")
+  local page = report(folder)
+  test.mentions(page, "<b>rdf%.csv: g</b>", "<b>rdf%.csv: neighbors</b>", "<b>rdf%.csv %(nm%^2%)</b>")
+  test.equal("plots", count(page, "<svg"), 3)
+  test.equal("tables of means", count(page, "<table"), 0)
+end)
+
 test.case("one page covers every stage", function()
   make_folder(rows(30), "staged/heat")
   make_folder(rows(40), "staged/hold")
