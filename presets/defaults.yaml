@@ -3,7 +3,7 @@
 # Layers apply in order, and each adds only the keys that are still missing, so the run file wins, then `before_preset`,
 # then the preset, then `layers`. A section adds nothing to one of another type. A layer with `when` applies only if each
 # of its paths has the value, or one of the values, that it lists. `given` stands for any value but none, and `absent`
-# for no value. `periodic` and `charged` describe the system.
+# for no value; `*` is a wildcard. `periodic` and `charged` describe the system.
 listed: false # among the choices of force field
 
 # A topology that implies no preset needs one, or else a cutoff and electrostatics.
@@ -35,4 +35,6 @@ layers:
     minimizer: {type: l-bfgs}
 
 # Added to the outputs, unless one of the same type is listed.
-required_outputs: [{type: coordinates}]
+required_outputs:
+  - {when: {system.topology: "*.top"}, output: {type: coordinates, file: final.gro}}
+  - {output: {type: coordinates}}

@@ -32,6 +32,7 @@ static orr_status set_option(workspace *work, command_line *line, const char *na
   if (strcmp(name, "--device") == 0) options->device = value;
   if (strcmp(name, "--output") == 0) options->output = value;
   if (strcmp(name, "--forces") == 0) line->forces = value;
+  if (strcmp(name, "--trajectory") == 0) line->trajectory = value;
   if (strcmp(name, "--plot") == 0) line->plot = value;
   if (strcmp(name, "--kind") == 0) line->kind = value;
   if (strcmp(name, "--from") == 0) line->from = value;
@@ -96,7 +97,7 @@ orr_status parse_words(workspace *work, const char *names, bool takes_two_files,
 
 orr_status parse_arguments(workspace *work, job_purpose purpose, int count, char **words, command_line *line) {
   const char *names = purpose == JOB_ENERGY
-                          ? "--device, --threads, --precision, --forces"
+                          ? "--device, --threads, --precision, --forces, --trajectory"
                           : "--device, --threads, --precision, --output, --overwrite, --max-time, --profile";
   ORR_TRY(parse_words(work, names, false, count, words, line));
   line->options.purpose = purpose;

@@ -7,8 +7,8 @@
 typedef struct {
   const char *file, *second_file; /* the words that are no options; NULL if there are fewer */
   job_options options;
-  const char *forces, *plot, *kind, *from, *term, *seconds; /* each NULL unless given */
-  double max_time;                                          /* s; 0 unless given */
+  const char *forces, *trajectory, *plot, *kind, *from, *term, *seconds; /* each NULL unless given */
+  double max_time;                                                       /* s; 0 unless given */
   int override_count;
   const char **overrides; /* "key.path=value" */
 } command_line;
@@ -21,8 +21,8 @@ orr_status parse_arguments(workspace *work, job_purpose purpose, int count, char
 
 /* `orrery run`, `energy` or `check`. */
 orr_status command_run_file(workspace *work, job_purpose purpose, int count, char **words);
-/* The job must be loaded. `forces_path` may be NULL. */
-orr_status command_energy(job *self, const char *forces_path);
+/* The job must be loaded. */
+orr_status command_energy(job *self, const command_line *line);
 /* `name` may be NULL, or "--markdown". */
 orr_status command_plugins(workspace *work, const char *name);
 orr_status command_plugin_new(workspace *work, int count, char **words);

@@ -1,7 +1,11 @@
 /* energy.c: the command `orrery energy`. */
 #include "cli/cli.h"
 
+#include "cli/frames.h"
+
 #include <errno.h>
+#include <inttypes.h>
+#include <orrery/csv.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -42,7 +46,36 @@ static void print_evaluation(const orr_system *system, const sim_evaluation *res
     printf("  %s: " YAML_FLOAT "\n", axes[k], result->virial[k] / result->volume * ORR_BAR_PER_PRESSURE);
 }
 
-orr_status command_energy(job *self, const char *forces_path) {
+/* Says on the first frame if it and the system disagree on having a box. */
+static bool takes_box(job *self, const char *path, int64_t number, const orr_frame *frame) {
+  const bool has_box = frame->box[0][0] != 0 || frame->box[1][1] != 0 || frame->box[2][2] != 0;
+  if (number == 1 && has_box != job_system(self)->periodic)
+    journal_say(&self->talk,
+                has_box ? "the system has no box, so that of %s is not used"
+                        : "%s has no box: using the system's, which is right only if it did not change",
+                path);
+  return has_box && job_system(self)->periodic;
+}
+
+/* Files keep times as floats, whose noise is rounded off at 0.1 fs. */
+static orr_status print_frame(job *self, const char *path, int64_t number, const orr_frame *frame) {
+  sim_evaluation result;
+  orr_status status =
+      sim_set_frame(self->sim, takes_box(self, path, number, frame) ? frame->box : NULL, frame->position);
+  if (status == ORR_OK) status = sim_evaluate(self->sim, &result, NULL);
+  if (status != ORR_OK)
+    return workspace_fail(&self->work, status, "%s: frame %" PRId64 ": %s", path, number, sim_error(self->sim));
+  if (number == 1) {
+    fputs("frame,time (ps),total (kJ/mol)", stdout);
+    orr_csv_end_header(stdout, result.terms, result.term_count);
+  }
+  printf("%" PRId64 ",%.14g,%.12g", number, rint(frame->time * 1e4) / 1e4, result.potential);
+  orr_csv_end_row(stdout, result.terms, result.term_count);
+  if (!ferror(stdout)) return ORR_OK;
+  return workspace_fail(&self->work, ORR_FAILED, "cannot write to standard output: %s", strerror(errno));
+}
+
+static orr_status evaluate_input(job *self, const char *forces_path) {
   struct stat existing;
   if (forces_path && stat(forces_path, &existing) == 0 && is_an_input(self->document, &existing))
     return workspace_fail(&self->work, ORR_BAD_INPUT, "--forces would overwrite the input file %s", forces_path);
@@ -55,4 +88,11 @@ orr_status command_energy(job *self, const char *forces_path) {
   if (forces) ORR_TRY(write_forces(self, forces_path, forces));
   print_evaluation(system, &result);
   return ORR_OK;
+}
+
+orr_status command_energy(job *self, const command_line *line) {
+  if (!line->trajectory) return evaluate_input(self, line->forces);
+  if (line->forces) return workspace_fail(&self->work, ORR_BAD_INPUT, "give either --forces or --trajectory");
+  ORR_TRY(job_setup(self));
+  return read_trajectory(self, line->trajectory, print_frame);
 }

@@ -31,6 +31,7 @@ static const char usage[] =
     "  --max-time 23h             run: write a checkpoint and stop within this time (s, min, h or d)\n"
     "  --profile                  run: print where a step's time goes\n"
     "  --forces OUT               energy: write the force on each atom, in kJ/mol/nm\n"
+    "  --trajectory FILE          energy: evaluate each frame of an XTC, DCD or NetCDF file, and print CSV\n"
     "  --plot OUT.svg             plugin test: where the plot goes; default: NAME.svg\n"
     "\n"
     "Example: orrery run water.yaml run.seed=7 'run.duration=2 ns'\n"

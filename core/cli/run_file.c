@@ -9,7 +9,7 @@
 
 static orr_status use_job(job *self, const command_line *line, const node *document) {
   ORR_TRY(job_load(self, node_copy(&self->work, document)));
-  if (line->options.purpose == JOB_ENERGY) return command_energy(self, line->forces);
+  if (line->options.purpose == JOB_ENERGY) return command_energy(self, line);
   if (line->options.purpose == JOB_CHECK) {
     tree_print(self->document, stdout); /* main checks the stream */
     return ORR_OK;

@@ -191,6 +191,7 @@ void form_launches(orr_sim *sim, draft *steps, recorded_plan *plan);
 step_kind dynamics_step(const orr_sim *sim, int64_t step);
 orr_status run_outside_time(orr_sim *sim, step_kind kind, orr_fault *unrepaired);
 orr_status start_dynamics(orr_sim *sim);
+orr_status review_plugins(orr_sim *sim);
 orr_status host_perform(orr_context *context, int action, unsigned flags, orr_fault *fault);
 
 /* interludes.c */

@@ -122,9 +122,7 @@ orr_status sim_minimize(orr_sim *sim) {
   return after_callback(instance, minimizer->minimize(instance->self, instance));
 }
 
-static orr_status review(orr_sim *sim) {
-  if (sim->step % ORR_EPOCH != 0 || sim->step == sim->reviewed_step) return ORR_OK;
-  sim->reviewed_step = sim->step;
+orr_status review_plugins(orr_sim *sim) {
   keep_open_space_large(sim);
   for (int k = 0; k < sim->instance_count && sim->status == ORR_OK; k++) {
     orr_context *instance = sim->by_kind[k];
@@ -132,6 +130,12 @@ static orr_status review(orr_sim *sim) {
   }
   if (sim->plans_are_stale) sim->needs_refresh = true; /* a plugin has made new arrays */
   return sim->status;
+}
+
+static orr_status review(orr_sim *sim) {
+  if (sim->step % ORR_EPOCH != 0 || sim->step == sim->reviewed_step) return ORR_OK;
+  sim->reviewed_step = sim->step;
+  return review_plugins(sim);
 }
 
 orr_status sim_advance(orr_sim *sim, int64_t steps) {

@@ -99,6 +99,19 @@ void host_set_positions(orr_context *context, const double (*position)[3]) {
   sim->dynamics_started = false;
 }
 
+orr_status sim_set_frame(orr_sim *sim, const double box[3][3], const double (*position)[3]) {
+  if (box) {
+    memcpy(sim->system.box, box, sizeof sim->system.box);
+    ORR_TRY(settle_box(sim));
+    const double cutoff = host_number(sim_context(sim), "cutoff", 0);
+    if (orr_cell_least_width(sim->system.box) < 2 * cutoff)
+      return host_reject(sim_context(sim), NULL, "the box is less than twice the cutoff (%g nm) across", cutoff);
+    write_box(sim, sim->system.box);
+  }
+  host_set_positions(sim_context(sim), position);
+  return review_plugins(sim);
+}
+
 void host_positions(orr_context *context, double (*position)[3], double box[3][3]) {
   orr_sim *sim = context->sim;
   double stored[3][3];

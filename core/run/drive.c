@@ -40,7 +40,7 @@ static void add_to_means(job *self, const orr_frame *frame) {
 typedef enum { AT_BOUNDARY, AT_LAST_STEP, AT_CLOSE } occasion;
 
 static bool is_due(const job *self, const job_output *output, occasion when) {
-  if (when == AT_CLOSE) return output->period == 0;
+  if (when == AT_CLOSE) return output->period == 0 || output->interface->also_at_end;
   return output->period > 0 && self->step >= self->next_unwritten && self->step % output->period == 0;
 }
 
@@ -51,6 +51,7 @@ static orr_status write_outputs(job *self, occasion when) {
   for (const job_output *output = self->outputs; output; output = output->next)
     if (is_due(self, output, when)) {
       wants |= output->interface->wants;
+      if (output->interface->also_wants) wants |= output->interface->also_wants(sim_self(output->context));
       any_is_due = true;
     }
   if (!any_is_due && when != AT_LAST_STEP) return ORR_OK;

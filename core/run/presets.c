@@ -6,6 +6,7 @@
 #include "config/yaml_io.h"
 
 #include <dirent.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,7 +49,7 @@ static bool matches(const node *value, const node *wanted) {
   if (node_is(wanted, "given")) return value && !node_is(value, "none");
   for (const node *item = value ? value->first : NULL; item; item = item->next)
     if (node_is(item, wanted->text)) return true;
-  return node_is(value, wanted->text);
+  return value && value->text && fnmatch(wanted->text, value->text, 0) == 0;
 }
 
 static bool holds(const merging *in, const node *conditions) {
@@ -91,15 +92,18 @@ static orr_status merge_layers(const merging *in, node *layers) {
   return ORR_OK;
 }
 
-static void add_required_outputs(workspace *work, node *document, const node *required) {
+static void add_required_outputs(const merging *in, const node *required) {
+  workspace *work = in->work;
+  node *document = in->document;
   if (!required) return;
   node *outputs = node_get(document, "outputs");
   if (!outputs) outputs = node_add(document, "outputs", node_new(work, NODE_LIST, &tree_defaults, 0));
-  EACH_CHILD(wanted, required) {
+  EACH_CHILD(choice, required) {
+    const node *wanted = node_get(choice, "output");
     const char *type = node_text(wanted, "type");
     bool is_listed = false;
     EACH_CHILD(output, outputs) is_listed |= type && node_is(node_get(output, "type"), type);
-    if (!is_listed) node_add(outputs, NULL, node_copy(work, wanted));
+    if (!is_listed && holds(in, node_get(choice, "when"))) node_add(outputs, NULL, node_copy(work, wanted));
   }
 }
 
@@ -148,6 +152,6 @@ orr_status presets_apply(workspace *work, node *document, const orr_system *syst
   ORR_TRY(merge_layers(&in, node_get(general, "before_preset")));
   ORR_TRY(merge_layers(&in, node_get(preset, "layers")));
   ORR_TRY(merge_layers(&in, node_get(general, "layers")));
-  add_required_outputs(work, document, node_get(general, "required_outputs"));
+  add_required_outputs(&in, node_get(general, "required_outputs"));
   return ORR_OK;
 }

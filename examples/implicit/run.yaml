@@ -4,4 +4,4 @@ integrator: {type: langevin, timestep: 4 fs, temperature: 300 K, friction: 1 /ps
 run: {minimize: true, duration: 200 ps}
 outputs:
   - {type: energies, file: energy.csv, every: 1 ps}
-  - {type: trajectory, file: trajectory.dcd, every: 1 ps}
+  - {type: trajectory, file: trajectory.xtc, every: 1 ps}

@@ -6,4 +6,4 @@ barostat: {type: c-rescale, pressure: 1 bar, coupling: semi-isotropic, tau: 4 ps
 run: {minimize: true, duration: 1 ns}
 outputs:
   - {type: energies, file: energy.csv, every: 2 ps}
-  - {type: trajectory, file: trajectory.dcd, every: 20 ps}
+  - {type: trajectory, file: trajectory.xtc, every: 20 ps}

@@ -5,4 +5,4 @@ barostat: {type: c-rescale, pressure: 1 bar, tau: 2 ps}
 run: {minimize: true, duration: 60 ps}
 outputs:
   - {type: energies, file: energy.csv, every: 0.4 ps}
-  - {type: trajectory, file: trajectory.dcd, every: 1 ps}
+  - {type: trajectory, file: trajectory.xtc, every: 1 ps}

@@ -1,62 +1,53 @@
-/* output_file.h: what the outputs share: a file whose every failure is reported, and the box as lengths and angles. */
+/* output_file.h: the two kinds of output file, each of whose failures is reported: one that grows, and one that is
+ * replaced whole. */
 #ifndef OUTPUTS_OUTPUT_FILE_H
 #define OUTPUTS_OUTPUT_FILE_H
 
 #include <errno.h>
-#include <math.h>
+#include <limits.h>
 #include <orrery/plugin.h>
 #include <stdio.h>
 #include <string.h>
-
-#define ANGSTROMS_PER_NM 10.0
-
-typedef struct {
-  FILE *stream; /* NULL unless open */
-  const char *path;
-} output_file;
+#include <time.h>
+#include <unistd.h>
 
 /* Reports errno. */
-static inline orr_status output_failed(const output_file *file, orr_context *context) {
-  return orr->fail(context, "cannot write %s: %s", file->path, strerror(errno));
-}
-
-static inline orr_status output_open(output_file *file, orr_context *context, const char *path) {
-  *file = (output_file){fopen(path, "wb"), path};
-  return file->stream ? ORR_OK : output_failed(file, context);
+static inline orr_status output_failed(orr_context *context, const char *name) {
+  const int error = errno;
+  return orr->fail(context, "cannot write %s: %s", orr->output_path(context, name), strerror(error));
 }
 
 /* A stream remembers a failed write, so this checks all the writes before it. */
-static inline orr_status output_flush(output_file *file, orr_context *context) {
-  return fflush(file->stream) || ferror(file->stream) ? output_failed(file, context) : ORR_OK;
+static inline orr_status output_flush(orr_context *context, const char *name, FILE *stream) {
+  return fflush(stream) || ferror(stream) ? output_failed(context, name) : ORR_OK;
 }
 
-/* Closes the file if it is open. Returns false if that failed. */
-static inline bool output_release(output_file *file) {
-  FILE *stream = file->stream;
-  file->stream = NULL;
-  return !stream || !fclose(stream);
+typedef orr_status (*output_contents)(void *self, orr_context *context, FILE *stream);
+
+/* The file gets its name only when it is whole and on the disk. */
+static inline orr_status output_replace(orr_context *context, const char *name, output_contents write, void *self) {
+  const char *path = orr->output_path(context, name);
+  char temporary[PATH_MAX + sizeof ".partial"];
+  snprintf(temporary, sizeof temporary, "%s.partial", path);
+  FILE *stream = fopen(temporary, "wb");
+  if (!stream) return output_failed(context, name);
+  orr_status status = write(self, context, stream);
+  if (status == ORR_OK) status = output_flush(context, name, stream);
+  if (status == ORR_OK && fsync(fileno(stream))) status = output_failed(context, name);
+  if (fclose(stream) && status == ORR_OK) status = output_failed(context, name);
+  if (status == ORR_OK && rename(temporary, path)) status = output_failed(context, name);
+  if (status != ORR_OK) remove(temporary);
+  orr->release(context, (void *)path);
+  return status;
 }
 
-static inline orr_status output_close(output_file *file, orr_context *context) {
-  return output_release(file) ? ORR_OK : output_failed(file, context);
-}
-
-typedef struct {
-  double lengths[3]; /* a, b, c in angstroms */
-  double cosines[3]; /* of alpha, beta, gamma */
-} unit_cell;
-
-static inline unit_cell unit_cell_of(const double box[3][3]) {
-  unit_cell cell;
-  double lengths[3];
-  for (int k = 0; k < 3; k++) lengths[k] = hypot(hypot(box[k][0], box[k][1]), box[k][2]);
-  for (int k = 0; k < 3; k++) {
-    const int i = (k + 1) % 3, j = (k + 2) % 3;
-    cell.lengths[k] = ANGSTROMS_PER_NM * lengths[k];
-    cell.cosines[k] =
-        (box[i][0] * box[j][0] + box[i][1] * box[j][1] + box[i][2] * box[j][2]) / (lengths[i] * lengths[j]);
-  }
-  return cell;
+/* Whether a table of running sums, last written at `*written`, should be written again for whoever watches the run. */
+static inline bool output_is_stale(time_t *written) {
+  enum { SECONDS = 60 };
+  const time_t now = time(NULL);
+  if (*written && now - *written < SECONDS) return false;
+  *written = now;
+  return true;
 }
 
 #endif

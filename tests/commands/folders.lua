@@ -15,7 +15,7 @@ end
 test.case("a run talks on standard error, and fills its folder", function()
   local run, folder = new_job()
   test.equal("the output", command.orrery(run, 0, "64 atoms", "ns/day"), "")
-  for _, name in ipairs { "energy.csv", "trajectory.dcd", "final.rst7" } do
+  for _, name in ipairs { "energy.csv", "trajectory.xtc", "final.rst7" } do
     assert(files.exists(folder .. name), name)
   end
   command.orrery(run .. " --output deep/er", 0)

@@ -1,4 +1,4 @@
--- outputs.lua: the energy table, the trajectory and the final coordinates, read back.
+-- outputs.lua: the energy table and the snapshots, read back.
 local Cell = require "support.cell"
 local command = require "support.command"
 local files = require "support.files"
@@ -9,8 +9,8 @@ local test = require "support.test"
 local vector = require "support.vector"
 
 --- Runs 20 steps by command, and returns the stem with the same run loaded here.
-local function run_twice(model)
-  local stem = command.run_file(model)
+local function run_twice(model, rest)
+  local stem = command.run_file(model, rest)
   command.orrery("run " .. stem .. ".yaml", 0)
   return stem, test.closing(orrery.load(stem .. ".yaml", {}, { output = false }))
 end
@@ -49,66 +49,64 @@ test.case("energy.csv has its header, and a row at step 0 and at each interval",
   test.equal("a further row", next_line(), nil)
 end)
 
---- The payloads of a file of Fortran records.
-local function records(bytes)
-  local list, at = {}, 1
-  while at <= #bytes do
-    local payload, marker
-    payload, marker, at = string.unpack("s4I4", bytes, at)
-    test.equal("a record's closing length", marker, #payload)
-    list[#list + 1] = payload
-  end
-  return list
-end
-
-local function check_dcd_cell(record, cell)
-  local a, cos_gamma, b, cos_beta, cos_alpha, c = string.unpack("dddddd", record)
-  test.at_most("the error in the lengths", vector.deviation({ { a, b, c } }, { vector.times(10, cell.lengths) }), 1e-6)
-  for k, cosine in ipairs { cos_alpha, cos_beta, cos_gamma } do
-    test.near("angle " .. k, math.deg(math.acos(cosine)), cell.angles[k], 1e-6)
-  end
-end
-
-local function check_trajectory(model)
-  local stem, sim = run_twice(model)
-  local list = records(files.read(stem .. ".out/trajectory.dcd"))
-  local signature, frames, first_step, interval = string.unpack("c4i4i4i4", list[1])
-  local timestep, has_cell = string.unpack("fi4", list[1], 41)
-  test.equal("the header", table.concat({ signature, frames, first_step, interval, has_cell }, " "),
-             model.cell and "CORD 3 0 10 1" or "CORD 3 0 10 0")
-  test.near("the time step", timestep * 0.04888821, 0.002, 1e-9)
-  test.equal("the atom count", string.unpack("i4", list[3]), #model.kinds)
-  test.equal("the count of records", #list, 3 + frames * (3 + has_cell))
-  for frame = 1, frames do
-    sim:run(10 * (frame - 1) - sim:step())
-    local before_x, positions = frame * (3 + has_cell), {}
-    if model.cell then check_dcd_cell(list[before_x], model.cell) end
-    for atom = 1, #model.kinds do
-      positions[atom] = {}
-      for k = 1, 3 do positions[atom][k] = 0.1 * string.unpack("f", list[before_x + k], 4 * atom - 3) end
+test.case("each kind of snapshot continues the run", function()
+  local model = solution()
+  local stem, sim = run_twice(model, command.DYNAMICS .. [[
+  - {type: coordinates}
+  - {type: coordinates, file: final.gro}
+  - {type: coordinates, file: final.pdb, every: 15 steps}
+]])
+  sim:run(20)
+  local written = simulation.snapshot(model, sim)
+  for format, errors in pairs { rst7 = { 1e-7, 1e-7 }, gro = { 8.7e-4, 1e-5 }, pdb = { 8.7e-5, 3e-4 } } do
+    local continued = test.closing(orrery.load(stem .. ".yaml",
+      { ["system.coordinates"] = stem .. ".out/final." .. format }, { output = false }))
+    check_frame(model, continued:positions(), sim:positions(), errors[1])
+    local read = simulation.snapshot(model, continued)
+    test.at_most("the error in the box", vector.deviation(read.cell.axes, written.cell.axes), errors[2])
+    if format == "rst7" then
+      test.at_most("the RMS error in the velocities", vector.deviation(read.velocities, written.velocities), 1e-3)
+      -- Not the potential energy: PME chooses its mesh anew for the new coordinates.
+      test.near("the kinetic energy", continued:energy().kinetic, sim:energy().kinetic, 0.05)
     end
-    check_frame(model, positions, sim:positions(), 1e-6)
   end
-end
-
-test.case("the trajectory holds whole molecules and the box", function() check_trajectory(solution()) end)
-
-test.case("a trajectory in vacuum has no box", function()
-  check_trajectory(simulation.equilibrated(systems.solution()))
+  local line = files.read(stem .. ".out/final.gro"):match("\n.-\n(.-)\n")
+  test.equal("the first atom's names", line:sub(1, 20), "    1CHN      C    1")
+  test.at_most("the error in its velocity",
+               vector.deviation({ command.numbers(line:sub(45)) }, { written.velocities[1] }), 1e-4)
+  test.mentions(files.read(stem .. ".out/final.pdb"),
+                "\nATOM      1  C   CHN     1    " .. ("."):rep(24) .. "  1.00  0.00 + C\n",
+                "\nTER\nATOM     23 NA    NA     3 .-Na\nTER\n")
 end)
 
-test.case("the final coordinates continue the run", function()
-  local model = solution()
-  local stem, sim = run_twice(model)
-  sim:run(20)
-  local continued = test.closing(orrery.load(stem .. ".yaml",
-    { ["system.coordinates"] = stem .. ".out/final.rst7" }, { output = false }))
-  check_frame(model, continued:positions(), sim:positions(), 1e-7)
-  local read, written = simulation.snapshot(model, continued), simulation.snapshot(model, sim)
-  test.at_most("the error in the box", vector.deviation(read.cell.axes, written.cell.axes), 1e-7)
-  test.at_most("the RMS error in the velocities", vector.deviation(read.velocities, written.velocities), 1e-3)
-  -- Not the potential energy: PME chooses its mesh anew for the new coordinates.
-  test.near("the kinetic energy", continued:energy().kinetic, sim:energy().kinetic, 0.05)
+test.case("snapshots of more than 99,999 atoms keep their columns", function()
+  local terms = "forcefield: {cutoff: 0.3 nm, terms: [{type: lennard-jones, "
+    .. "parameters: {sigma: 0.3 nm, epsilon: 1 kJ/mol}}]}\n"
+  files.write("large.yaml", "system: {lattice: {type: sc, species: Ar, constant: 0.4 nm, cells: [47, 47, 47]}}\n"
+    .. terms .. "run: {steps: 0}\noutputs: [{type: coordinates, file: a.gro}, {type: coordinates, file: a.pdb}]")
+  command.orrery("run large.yaml", 0)
+  for format, last in pairs { gro = "\n 3823Ar      Ar 3823  18.%d+  18.%d+  18.%d+\n  18.80000",
+                              pdb = "\nATOM   3823 Ar    Ar  3823 +18%d%." } do
+    test.mentions(files.read("large.out/a." .. format):sub(-200), last)
+    files.write("again.yaml", ("system: {coordinates: large.out/a.%s}\n"):format("pdb") .. terms)
+    test.equal("the atom count", command.number(command.orrery("energy again.yaml", 0), "atoms"), 47 ^ 3)
+  end
+end)
+
+test.case("a snapshot that cannot be written whole leaves the one before", function()
+  local stem = command.run_file(solution(), "run: {steps: 0}")
+  local script = ("local sim = require('orrery').load('%s.yaml')\nsim:minimize()\n"):format(stem)
+    .. "local file = io.open('late.out/final.rst7', 'w') file:write('earlier') file:close()\n"
+    .. "os.execute('ln -s /dev/full late.out/final.rst7.partial')\n"
+  command.orrery("run " .. files.write("late.lua", script), 1, "cannot write late.out/final.rst7: No space")
+  test.equal("the file", files.read("late.out/final.rst7"), "earlier")
+  assert(not files.exists("late.out/final.rst7.partial"), "the temporary file is left")
+end)
+
+test.case("a GROMACS system ends with a gro file", function()
+  local settings = command.orrery("check " .. command.quote(test.root .. "/examples/martini/run.yaml"), 0)
+  test.mentions(settings, "final%.gro")
+  assert(not settings:find("rst7"), settings)
 end)
 
 test.finish()

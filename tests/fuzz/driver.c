@@ -1,4 +1,5 @@
 /* driver.c: gives libFuzzer's inputs to the parser that FUZZ_TARGET names. See README.md. */
+#include "cli/frames.h"
 #include "config/fill.h"
 #include "config/units.h"
 #include "config/yaml_io.h"
@@ -58,13 +59,19 @@ static void check_system(const orr_system *system) {
     require_atoms(system, table->atoms, table->count * table->arity, table->form);
 }
 
+static orr_status drop_frame(job *self, const char *path, int64_t number, const orr_frame *frame) {
+  (void)self, (void)path, (void)number, (void)frame;
+  return ORR_OK;
+}
+
 static void fuzz_format(const uint8_t *bytes, size_t size) {
   remove(input_name); /* some file systems wait for the disk when a file is overwritten */
   FILE *file = fopen(input_name, "wb");
   require(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0, "the input can be written", input_name);
   job *self = new_job();
-  const orr_status status = read_system(self);
+  orr_status status = read_system(self);
   if (status == ORR_OK) check_system(job_system(self));
+  if (status == ORR_OK && node_get(run_file, "trajectory")) status = read_trajectory(self, input_name, drop_frame);
   require(status != ORR_FAILED, "a bad file is refused as bad input", self->work.error);
   require(status == ORR_OK || !getenv("FUZZ_SEEDS_ONLY"), "a seed is valid", self->work.error);
   job_destroy(self);

@@ -50,7 +50,7 @@ local function suite(name, raw_model, settings, case)
     local outputs = { { type = "energies", every = "7 steps" }, { type = "trajectory", every = "11 steps" } }
     local folder = files.new_name("folder")
     check_same(finished({ outputs = outputs }, { output = folder }))
-    assert(files.exists(folder .. "/trajectory.dcd"), "nothing was written")
+    assert(files.exists(folder .. "/trajectory.xtc"), "nothing was written")
   end)
 
   -- A compiler may round a fused pass differently, so the run is kept too short for chaos to magnify that.

@@ -63,6 +63,9 @@ typedef struct {
   orr_status (*flush)(void *self, orr_context *context);
   /* The files of orr_host.open_output have been cut back to a checkpoint: mend their headers. */
   orr_status (*resume)(void *self, orr_context *context);
+  /* What this instance wants beyond `wants`. */
+  unsigned (*also_wants)(const void *self);
+  bool also_at_end; /* it is written when the run ends, whatever its period */
 } orr_output;
 
 #endif

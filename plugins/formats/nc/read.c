@@ -19,7 +19,12 @@ static orr_status read_frames(netcdf_file *file, orr_frame_source *source) {
   if (file->nc_inq_dimid(file->id, "frame", &dimension) != NC_NOERR)
     return orr->reject(file->context, NULL, "%s has no frames; a restart belongs under system.coordinates", file->path);
   ORR_TRY(netcdf_check(file, file->nc_inq_dimlen(file->id, dimension, &count), "the count of frames"));
-  for (; file->frame < count; file->frame++) ORR_TRY(read_frame(file, source));
+  const size_t size = strlen(source->path) + 32;
+  char *place = orr->allocate(file->context, size, 1);
+  for (file->path = place; file->frame < count; file->frame++) {
+    snprintf(place, size, "%s: frame %zu", source->path, file->frame + 1);
+    ORR_TRY(read_frame(file, source));
+  }
   return ORR_OK;
 }
 

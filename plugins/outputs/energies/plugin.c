@@ -1,4 +1,5 @@
 /* plugin.c: a table of energies and other observables, as CSV. */
+#include <orrery/csv.h>
 #include <orrery/plugin.h>
 
 typedef struct {
@@ -15,25 +16,16 @@ static int64_t period(const void *self) {
   return ((const energies *)self)->every;
 }
 
-static void write_header(FILE *stream, const orr_frame *frame) {
-  fputs("step,time (ps)", stream);
-  for (int k = 0; k < frame->observable_count; k++) {
-    const orr_observable *column = &frame->observables[k];
-    fprintf(stream, ",%s", column->name);
-    if (column->unit && *column->unit) fprintf(stream, " (%s)", column->unit);
-  }
-  fputc('\n', stream);
-}
-
-/* Twelve digits resolve 0.001 kJ/mol in the largest system. */
 static orr_status write_row(void *instance, orr_context *context, const orr_frame *frame) {
   const energies *self = instance;
-  FILE *file = orr->open_output(context, self->name);
-  if (!file) return ORR_FAILED;
-  if (ftello(file) == 0) write_header(file, frame);
-  fprintf(file, "%lld,%.14g", (long long)frame->step, frame->time);
-  for (int k = 0; k < frame->observable_count; k++) fprintf(file, ",%.12g", frame->observables[k].value);
-  fputc('\n', file);
+  FILE *stream = orr->open_output(context, self->name);
+  if (!stream) return ORR_FAILED;
+  if (ftello(stream) == 0) {
+    fputs("step,time (ps)", stream);
+    orr_csv_end_header(stream, frame->observables, frame->observable_count);
+  }
+  fprintf(stream, "%lld,%.14g", (long long)frame->step, frame->time);
+  orr_csv_end_row(stream, frame->observables, frame->observable_count);
   return ORR_OK;
 }
 

@@ -1,139 +1,110 @@
-/* plugin.c: trajectories in the DCD format: Fortran records in this machine's byte order. */
+/* plugin.c: a trajectory, in the format that the file's name asks for. */
 #include "../output_file.h"
+#include "../view.h"
 
-#include <orrery/text.h>
+#include <orrery/trajectory.h>
 
-#define PS_PER_TIME_UNIT 0.04888821
-
-/* The last version whose cell record held lengths and angles, and not CHARMM's shape matrix. */
-enum { CHARMM_VERSION = 21 };
+static const double usual_resolution = 0.001; /* nm */
 
 typedef struct {
   const char *name;
-  int64_t every;
-  output_file file;
-  int64_t first_step, frame_count;
-  float *axis; /* one coordinate of every atom */
+  frame_view view;
+  bool velocities, forces;
+  const orr_trajectory_format *format;
+  orr_frame_sink sink;
 } trajectory;
 
 static const orr_parameter parameters[] = {
-    {"file", ORR_OUTPUT_FILE, offsetof(trajectory, name), .fallback = "trajectory.dcd",
-     .help = "The file to write; its name must end in .dcd"},
-    {"every", ORR_INTERVAL, offsetof(trajectory, every), .fallback = "10 ps", .help = "Interval between frames"},
+    {"file", ORR_OUTPUT_FILE, offsetof(trajectory, name), .fallback = "trajectory.xtc",
+     .help = "The file to write; its name ends in .xtc, .dcd or .nc"},
+    {"every", ORR_INTERVAL, offsetof(trajectory, sink.interval), .fallback = "10 ps",
+     .help = "Interval between frames"},
+    VIEW_PARAMETERS(trajectory),
+    {"velocities", ORR_BOOLEAN, offsetof(trajectory, velocities), .fallback = "false",
+     .help = "Adds velocities; only in .nc"},
+    {"forces", ORR_BOOLEAN, offsetof(trajectory, forces), .fallback = "false", .help = "Adds forces; only in .nc"},
+    {"resolution", ORR_NUMBER, offsetof(trajectory, sink.resolution), "nm", .optional = true, .at_least = "1e-6 nm",
+     .at_most = "0.1 nm", .help = "XTC rounds positions to this; by default 0.001 nm"},
     {0}};
 
-/* The first record. */
-typedef struct {
-  char signature[4];
-  int32_t frame_count, first_step, interval, last_step, unused[5];
-  float timestep;
-  int32_t has_cell, more_unused[8], version;
-} dcd_control;
-
-_Static_assert(sizeof(dcd_control) == 84, "readers tell the byte order by this length");
+static orr_status choose_format(trajectory *self, orr_context *context) {
+  const char *dot = strrchr(self->name, '.');
+  const orr_trajectory_format *format = self->format =
+      dot ? orr_trajectory_format_of(orr->find_plugin(context, dot + 1)) : NULL;
+  if (!format)
+    return orr->reject(context, "file",
+                       "%s names no trajectory format: end it in .xtc or .dcd, or in .nc if Orrery was built with "
+                       "libnetcdf",
+                       self->name);
+  self->sink.holds = ORR_WANTS_VELOCITIES * self->velocities | ORR_WANTS_FORCES * self->forces;
+  const unsigned lacking = self->sink.holds & ~format->can_hold;
+  const char *key = lacking & ORR_WANTS_VELOCITIES ? "velocities" : "forces";
+  if (lacking) return orr->reject(context, key, "a %s file cannot hold %s; use a name that ends in .nc", dot, key);
+  if (!format->rounds && !isnan(self->sink.resolution))
+    return orr->reject(context, "resolution", "a %s file does not round positions", dot);
+  if (isnan(self->sink.resolution)) self->sink.resolution = usual_resolution;
+  return ORR_OK;
+}
 
 static orr_status verify(void *instance, orr_context *context) {
-  const trajectory *self = instance;
-  const orr_system *system = orr->system(context);
-  if (!orr_has_extension(self->name, ".dcd"))
-    return orr->reject(context, "file", "the format of %s is not supported yet: use a name that ends in .dcd",
-                       self->name);
-  if (system->box[1][0] != 0 || system->box[2][0] != 0 || system->box[2][1] != 0)
-    orr->note(context, "The box is not rectangular: cpptraj needs `trajin %s namdcell` to read its angles", self->name);
+  trajectory *self = instance;
+  orr_frame_sink *sink = &self->sink;
+  ORR_TRY(choose_format(self, context));
+  ORR_TRY(view_select(&self->view, context));
+  sink->context = context;
+  sink->path = self->name;
+  sink->atom_count = self->view.atoms.count;
+  sink->periodic = orr->system(context)->periodic;
+  sink->timestep = orr->number(context, "timestep", 0);
+  return self->format->verify ? self->format->verify(sink) : ORR_OK;
+}
+
+static orr_status setup(void *instance, orr_context *context) {
+  orr_frame_sink *sink = &((trajectory *)instance)->sink;
+  orr->keep(context, "first_step", ORR_INT64, &sink->first_step, 1);
+  orr->keep(context, "frame_count", ORR_INT64, &sink->frame_count, 1);
   return ORR_OK;
 }
 
 static int64_t period(const void *self) {
-  return ((const trajectory *)self)->every;
+  return ((const trajectory *)self)->sink.interval;
 }
 
-static void write_record(FILE *stream, const void *bytes, size_t size) {
-  const int32_t marker = (int32_t)size;
-  fwrite(&marker, sizeof marker, 1, stream);
-  fwrite(bytes, size, 1, stream);
-  fwrite(&marker, sizeof marker, 1, stream);
+static unsigned also_wants(const void *self) {
+  return ((const trajectory *)self)->sink.holds;
 }
 
-/* Once step numbers outgrow 32 bits, the record counts each interval as one long step, which keeps the times right. */
-static void write_control(const trajectory *self, orr_context *context, int64_t last_step) {
-  const int64_t stride = last_step > INT32_MAX || self->every > INT32_MAX ? self->every : 1;
-  const dcd_control control = {.signature = {'C', 'O', 'R', 'D'},
-                               .frame_count = (int32_t)self->frame_count,
-                               .first_step = (int32_t)(self->first_step / stride),
-                               .interval = (int32_t)(self->every / stride),
-                               .last_step = (int32_t)(last_step / stride),
-                               .timestep =
-                                   (float)(orr->number(context, "timestep", 0) * (double)stride / PS_PER_TIME_UNIT),
-                               .has_cell = orr->system(context)->periodic,
-                               .version = CHARMM_VERSION};
-  write_record(self->file.stream, &control, sizeof control);
+static orr_status recount(void *instance, orr_context *context) {
+  trajectory *self = instance;
+  if (!self->format->recount || !self->sink.frame_count) return ORR_OK;
+  FILE *stream = self->sink.stream = orr->open_output(context, self->name);
+  if (!stream) return ORR_FAILED;
+  if (fseeko(stream, 0, SEEK_SET)) return output_failed(context, self->name);
+  self->format->recount(&self->sink);
+  ORR_TRY(output_flush(context, self->name, stream));
+  return fseeko(stream, 0, SEEK_END) ? output_failed(context, self->name) : ORR_OK;
 }
 
-static orr_status begin(trajectory *self, orr_context *context, int64_t step) {
-  const int32_t atom_count = orr->system(context)->atom_count;
-  self->file = (output_file){orr->open_output(context, self->name), self->name};
-  if (!self->file.stream) return ORR_FAILED;
-  self->first_step = step;
-  struct {
-    int32_t line_count;
-    char line[80];
-  } title = {1, "REMARKS Written by Orrery"};
-  const size_t length = strlen(title.line);
-  memset(title.line + length, ' ', sizeof title.line - length);
-  write_control(self, context, step);
-  write_record(self->file.stream, &title, sizeof title);
-  write_record(self->file.stream, &atom_count, sizeof atom_count);
-  return ORR_OK;
-}
-
-static void append_frame(const trajectory *self, const orr_system *system, const orr_frame *frame) {
-  if (system->periodic) {
-    const unit_cell cell = unit_cell_of(frame->box);
-    const double record[6] = {cell.lengths[0], cell.cosines[2], cell.lengths[1],
-                              cell.cosines[1], cell.cosines[0], cell.lengths[2]};
-    write_record(self->file.stream, record, sizeof record);
-  }
-  for (int k = 0; k < 3; k++) {
-    for (int atom = 0; atom < system->atom_count; atom++)
-      self->axis[atom] = (float)(ANGSTROMS_PER_NM * frame->position[atom][k]);
-    write_record(self->file.stream, self->axis, (size_t)system->atom_count * sizeof *self->axis);
-  }
-}
-
-/* The header counts a frame only once it is written whole, so a killed run leaves a file that reads. */
+/* A header counts a frame only once it is written whole, so the file can be read during the run. */
 static orr_status write_frame(void *instance, orr_context *context, const orr_frame *frame) {
   trajectory *self = instance;
-  if (!self->file.stream) ORR_TRY(begin(self, context, frame->step));
-  if (frame->step / self->every >= INT32_MAX)
-    return orr->fail(context, "%s has as many frames as DCD can count", self->file.path);
-  append_frame(self, orr->system(context), frame);
-  ORR_TRY(output_flush(&self->file, context));
-  self->frame_count++;
-  if (fseeko(self->file.stream, 0, SEEK_SET)) return output_failed(&self->file, context);
-  write_control(self, context, frame->step);
-  ORR_TRY(output_flush(&self->file, context));
-  return fseeko(self->file.stream, 0, SEEK_END) ? output_failed(&self->file, context) : ORR_OK;
+  orr_frame_sink *sink = &self->sink;
+  if (self->velocities && !frame->velocity)
+    return orr->reject(context, "velocities", "there are none to write without an integrator");
+  if (sink->frame_count == INT32_MAX) return orr->fail(context, "%s has as many frames as it can count", self->name);
+  sink->stream = orr->open_output(context, self->name);
+  if (!sink->stream) return ORR_FAILED;
+  if (!sink->frame_count) sink->first_step = frame->step;
+  const orr_frame seen = view_of(&self->view, context, frame);
+  ORR_TRY(self->format->append(sink, &seen));
+  ORR_TRY(output_flush(context, self->name, sink->stream));
+  sink->frame_count++;
+  return recount(self, context);
 }
 
-static orr_status setup(void *instance, orr_context *context) {
-  trajectory *self = instance;
-  self->axis = orr->allocate(context, (size_t)orr->system(context)->atom_count, sizeof *self->axis);
-  orr->keep(context, "first_step", ORR_INT64, &self->first_step, 1);
-  orr->keep(context, "frame_count", ORR_INT64, &self->frame_count, 1);
-  return ORR_OK;
-}
+static const orr_output output = {
+    .wants = ORR_WANTS_POSITIONS, .also_wants = also_wants, .period = period, .write = write_frame, .resume = recount};
 
-static orr_status resume(void *instance, orr_context *context) {
-  trajectory *self = instance;
-  if (!self->frame_count) return ORR_OK;
-  self->file = (output_file){orr->open_output(context, self->name), self->name};
-  if (!self->file.stream || fseeko(self->file.stream, 0, SEEK_SET)) return output_failed(&self->file, context);
-  write_control(self, context, self->first_step + (self->frame_count - 1) * self->every);
-  return fseeko(self->file.stream, 0, SEEK_END) ? output_failed(&self->file, context) : ORR_OK;
-}
-
-static const orr_output output = {ORR_WANTS_POSITIONS, period, write_frame, .resume = resume};
-
-ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "trajectory", .summary = "Writes positions and the box as a DCD trajectory",
+ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "trajectory", .summary = "Writes frames as XTC, DCD or AMBER NetCDF",
            .parameters = parameters, .size = sizeof(trajectory), .interface = &output, .verify = verify,
            .setup = setup);

@@ -1,0 +1,1 @@
+orrery_add_plugin(rmsd SOURCES plugin.c fit.c)
