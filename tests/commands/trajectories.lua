@@ -253,6 +253,33 @@ test.case("an XTC file from GROMACS, whose scale changes as it goes, is read", f
   test.near("the energy", row.total, energy, 2e-4)
 end)
 
+test.case("DCD is read in either byte order, and with each program's way of writing the box", function()
+  local stem, positions = command.run_file(solution), { {}, {}, {} }
+  for atom, position in ipairs(solution.positions) do
+    for k = 1, 3 do positions[k][atom] = 10 * position[k] end
+  end
+  local function dcd(order, version, cell)
+    local function record(format, ...)
+      local payload = (order .. format):pack(...)
+      return (order .. "s4I4"):pack(payload, #payload)
+    end
+    local bytes = record("c4i4i4i4c24fi4c32i4", "CORD", 1, 500, 1, "", 0.002 / 0.04888821, 1, "", version)
+      .. record("i4", 0) .. record("i4", #positions[1]) .. record("dddddd", table.unpack(cell))
+    for k = 1, 3 do bytes = bytes .. record(("f"):rep(#positions[k]), table.unpack(positions[k])) end
+    return files.write("other.dcd", bytes)
+  end
+  local expected = command.number(command.orrery("energy " .. stem .. ".yaml", 0), "total")
+  local cosines = { 15, math.cos(math.rad(80)), 16, math.cos(math.rad(100)), math.cos(math.rad(85)), 17 }
+  for _, kind in ipairs { { ">", 24, cosines }, { "<", 24, { 15, 80, 16, 100, 85, 17 } },
+                          { "<", 21, { 15, 16, 17, 85, 100, 80 } } } do
+    local row = frames.rows((evaluate(stem, dcd(table.unpack(kind)), 0)))[1]
+    test.near("the time", row.time, 1, 0)
+    test.near("the energy", row.total, expected, 0.02)
+  end
+  evaluate(stem, dcd("<", 36, cosines), 2, "shape matrix")
+  evaluate(stem, dcd("<", 0, cosines), 2, "X%-PLOR")
+end)
+
 test.case("a damaged or mismatched trajectory is refused", function()
   local stem = run(solution, BATH .. "run: {steps: 20, seed: 1}", "every: 10 steps")
   local part = run(solution, BATH .. "run: {steps: 0, seed: 1}", "atoms: index 1 to 12")

@@ -8,6 +8,10 @@
 
 #define PS_PER_TIME_UNIT 0.04888821
 
+/* CHARMM's last version whose cell record held lengths and angles, and not a shape matrix; and the later one that NAMD
+ * and OpenMM state, though they write angles too. */
+enum { PLAIN_VERSION = 21, NAMD_VERSION = 24 };
+
 /* The first record. */
 typedef struct {
   char signature[4];

@@ -2,9 +2,6 @@
 #include "../amber.h"
 #include "dcd.h"
 
-/* NAMD and OpenMM state this version and write angles. Later ones are CHARMM's and cpptraj's. */
-enum { NAMD_VERSION = 24 };
-
 typedef struct {
   orr_frame_source *source;
   bool is_swapped;
@@ -65,18 +62,22 @@ static orr_status read_header(dcd_file *file) {
   return check_atom_count(source, atom_count);
 }
 
-/* The angles are cosines or degrees. A shape matrix, whose atoms are turned, agrees with those only for right angles.
- */
+/* The angles are cosines or degrees. A shape matrix, whose atoms are turned, cannot be told from those, and agrees with
+ * them only for right angles. */
 static orr_status read_box(const dcd_file *file, double box[3][3]) {
   double record[6], cell[6], largest = 0;
   ORR_TRY(read_record(file, record, sizeof record, sizeof *record));
   for (int k = 0; k < 6; k++) cell[k] = record[cell_places[k]];
-  if (cell[0] == 0 && cell[1] == 0 && cell[2] == 0) return ORR_OK;
+  if (cell[0] == 0) return ORR_OK;
   for (int k = 3; k < 6; k++) largest = fmax(largest, fabs(cell[k]));
   if (file->control.version > NAMD_VERSION && largest > 1e-6 && !(cell[3] == 90 && cell[4] == 90 && cell[5] == 90))
-    return reject_frame(file->source, "a skewed box as CHARMM's shape matrix is not read; convert the file to NetCDF");
+    return reject_frame(file->source,
+                        "this version of DCD may hold a skewed box as CHARMM's shape matrix, which is not "
+                        "read; convert the file to NetCDF");
   for (int k = 3; k < 6 && largest <= 1; k++) cell[k] = degrees_of_cosine(cell[k]);
-  return amber_box(cell, box) ? ORR_OK : reject_frame(file->source, "the box has no volume");
+  /* In this version cpptraj writes the three lengths, then the three angles in degrees. */
+  const bool is_in_order = largest > 1 && file->control.version == PLAIN_VERSION;
+  return amber_box(is_in_order ? record : cell, box) ? ORR_OK : reject_frame(file->source, "the box has no volume");
 }
 
 orr_status dcd_read(orr_frame_source *source) {

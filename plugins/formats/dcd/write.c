@@ -1,9 +1,6 @@
 /* write.c: writes DCD in this machine's byte order, with the cell's angles as cosines. */
 #include "dcd.h"
 
-/* The last version whose cell record held lengths and angles, and not CHARMM's shape matrix. */
-enum { CHARMM_VERSION = 21 };
-
 orr_status dcd_verify(const orr_frame_sink *sink) {
   const orr_system *system = orr->system(sink->context);
   if (system->box[1][0] != 0 || system->box[2][0] != 0 || system->box[2][1] != 0)
@@ -32,7 +29,7 @@ void dcd_write_control(const orr_frame_sink *sink) {
                                .last_step = (int32_t)((first_step + span) / stride),
                                .timestep = (float)(sink->timestep * (double)stride / PS_PER_TIME_UNIT),
                                .has_cell = sink->periodic,
-                               .version = CHARMM_VERSION};
+                               .version = PLAIN_VERSION};
   write_record(sink->stream, &control, sizeof control);
 }
 
