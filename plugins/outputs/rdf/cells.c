@@ -3,7 +3,7 @@
 
 #include <orrery/cell.h>
 
-enum { CELLS_PER_RANGE = 2, FEWEST_ATOMS_PER_CELL = 4 };
+enum { CELLS_PER_RANGE = 2, FEWEST_ATOMS_PER_CELL = 4, BATCH = 512 };
 
 typedef struct {
   const double (*box)[3];
@@ -58,17 +58,32 @@ static sorted_atoms sort_atoms(orr_context *context, const grid *cells, const or
   return sorted;
 }
 
+/* Squared distances that wait to be counted. Collecting them first keeps branches out of the loop over pairs. */
+typedef struct {
+  const pair_histogram *histogram;
+  int weight, count;
+  double squares[BATCH];
+} tally;
+
+static void count_batch(tally *batch) {
+  const pair_histogram *histogram = batch->histogram;
+  const double per_bin = 1 / histogram->bin;
+  for (int n = 0; n < batch->count; n++) {
+    const int bin = (int)(sqrt(batch->squares[n]) * per_bin);
+    if (bin < histogram->bin_count) histogram->counts[bin] += batch->weight;
+  }
+  batch->count = 0;
+}
+
 /* The partners are moved by `shift`. */
-static void count_span(const pair_histogram *histogram, const point *own, const point *partner, const point *end,
-                       const double shift[3], int weight) {
-  const double range = histogram->bin * histogram->bin_count, per_bin = 1 / histogram->bin;
+static void collect(tally *batch, const point *own, const point *partner, const point *end, const double shift[3]) {
+  const double range = batch->histogram->bin * batch->histogram->bin_count;
   const double x = own->at[0] - shift[0], y = own->at[1] - shift[1], z = own->at[2] - shift[2];
   for (; partner < end; partner++) {
     const double dx = partner->at[0] - x, dy = partner->at[1] - y, dz = partner->at[2] - z;
-    const double squared = dx * dx + dy * dy + dz * dz;
-    if (squared >= range * range || partner->family == own->family) continue;
-    const int bin = (int)(sqrt(squared) * per_bin);
-    if (bin < histogram->bin_count) histogram->counts[bin] += weight;
+    const double squared = batch->squares[batch->count] = dx * dx + dy * dy + dz * dz;
+    batch->count += (squared < range * range) & (partner->family != own->family);
+    if (batch->count == BATCH) count_batch(batch);
   }
 }
 
@@ -76,6 +91,7 @@ static void count_span(const pair_histogram *histogram, const point *own, const 
 static void count_offset(const pair_histogram *histogram, const grid *cells, sorted_atoms from, sorted_atoms to,
                          const int offset[3], int weight) {
   const int *size = cells->size;
+  tally batch = {.histogram = histogram, .weight = weight};
   for (int cell = 0; cell < cells->count; cell++) {
     const int place[3] = {cell / size[2] / size[1], cell / size[2] % size[1], cell % size[2]};
     double boxes[3], shift[3];
@@ -87,9 +103,9 @@ static void count_offset(const pair_histogram *histogram, const grid *cells, sor
     }
     orr_cell_position(cells->box, boxes, shift);
     for (int32_t n = from.starts[cell]; n < from.starts[cell + 1]; n++)
-      count_span(histogram, from.points + n, to.points + to.starts[other], to.points + to.starts[other + 1], shift,
-                 weight);
+      collect(&batch, from.points + n, to.points + to.starts[other], to.points + to.starts[other + 1], shift);
   }
+  count_batch(&batch);
 }
 
 /* Within one set, opposite offsets give the same pairs. */
