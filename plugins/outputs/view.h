@@ -97,10 +97,10 @@ static inline orr_status view_select(frame_view *view, orr_context *context) {
   return group_select(&view->centre, context, view->centre_text);
 }
 
-/* `vectors` may be NULL, or `*room` itself. */
+/* `vectors` may be `*room` itself. */
 static inline const double (*view_pick(const frame_view *view, orr_context *context, const double (*vectors)[3],
                                        double (**room)[3]))[3] {
-  if (!vectors || view->atoms.count == orr->system(context)->atom_count) return vectors;
+  if (view->atoms.count == orr->system(context)->atom_count) return vectors;
   if (!*room) *room = orr->allocate(context, (size_t)view->atoms.count, sizeof **room);
   for (int32_t n = 0; n < view->atoms.count; n++) memmove((*room)[n], vectors[view->atoms.atoms[n]], sizeof **room);
   return *room;
@@ -116,8 +116,8 @@ static inline orr_frame view_of(frame_view *view, orr_context *context, const or
     group_centre(&view->centre, frame->box, view->position);
   }
   seen.position = view_pick(view, context, seen.position, &view->position);
-  seen.velocity = view_pick(view, context, seen.velocity, &view->velocity);
-  seen.force = view_pick(view, context, seen.force, &view->force);
+  if (seen.velocity) seen.velocity = view_pick(view, context, seen.velocity, &view->velocity);
+  if (seen.force) seen.force = view_pick(view, context, seen.force, &view->force);
   return seen;
 }
 
