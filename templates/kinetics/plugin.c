@@ -33,7 +33,8 @@ static double starting_temperature(orr_context *context) {
 
 static orr_status start(void *self, orr_context *context, bool dynamics) {
   (void)self;
-  if (!dynamics || orr->step(context) > 0 || isnan(starting_temperature(context))) return ORR_OK;
+  const bool is_first = (double)orr->step(context) == orr->number(context, "first_step", 0);
+  if (!dynamics || !is_first || isnan(starting_temperature(context))) return ORR_OK;
   return orr->perform(context, DRAW, ORR_SETS_VELOCITIES, NULL);
 }
 
