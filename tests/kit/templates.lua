@@ -45,7 +45,7 @@ test.case("a run with any of them goes on from its checkpoint with the same bits
       run(kind, folder, 400)
       return files.read(folder .. "/energy.csv")
     end
-    test.equal(kind .. "'s energies", table_after_400(kind .. ".out"), table_after_400(kind .. "-whole.out"))
+    assert(table_after_400(kind .. ".out") == table_after_400(kind .. "-whole.out"), "the energies differ for " .. kind)
   end
 end)
 

@@ -216,6 +216,7 @@ static inline orr_status orr_set_up_plain_lists(void *self, orr_context *context
   orr->array(context, "listed_position", ORR_FIXED, 4 * atoms);
   orr->array(context, "listed_box", ORR_FLOAT64, orr->find_array(context, "box")->count);
   orr->array(context, "skin", ORR_REAL, 1);
+  orr->set_period(context, ORR_CHECKPOINT_STEPS, 0); /* so that a resumed run has the lists of an unbroken one */
   return orr_remake_plain_lists(self, context);
 }
 
@@ -234,6 +235,6 @@ static inline orr_status orr_repair_plain_lists(void *self, orr_context *context
 
 #define ORR_PLAIN_LIST_CALLBACKS                                                                   \
   .verify = orr_verify_plain_lists, .setup = orr_set_up_plain_lists, .plan = orr_plan_plain_lists, \
-  .review = orr_remake_plain_lists, .repair = orr_repair_plain_lists
+  .before_step = orr_remake_plain_lists, .repair = orr_repair_plain_lists
 
 #endif
