@@ -38,6 +38,14 @@ def read_point(run: Path, temperature: float, pressure: float, degrees: int) -> 
                                            volume=columns["volume"]))
 
 
+def slope_error(first: pv.data.SimulationData, second: pv.data.SimulationData) -> float:
+    """In standard errors; NaN, which fails, if too few samples overlap."""
+    try:
+        return float(pv.ensemble.check(first, second, verbosity=0)[0])
+    except pv.util.error.InputError:
+        return math.nan
+
+
 def verdict(passed: bool) -> str:
     return "pass" if passed else "FAIL"
 
@@ -49,7 +57,7 @@ def check_ensemble(case: Path) -> bool:
     base = points.pop("base")
     p_value = pv.kinetic_energy.distribution(base, strict=True, verbosity=0)
     mean, width = pv.kinetic_energy.distribution(base, strict=False, verbosity=0, bootstrap_seed=1)
-    slopes = [pv.ensemble.check(base, other, verbosity=0)[0] for other in points.values()]
+    slopes = [slope_error(base, other) for other in points.values()]
     passed = p_value >= LEAST_P and all(abs(sigmas) <= MOST_SIGMAS for sigmas in (mean, width, *slopes))
     cells = [f"{abs(sigmas):.1f}" for sigmas in (mean, width, *slopes)] + [""] * (2 - len(slopes))
     print(f"| {case.name} | {p_value:.3f} | {' | '.join(cells)} | {verdict(passed)} |", flush=True)
