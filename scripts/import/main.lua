@@ -3,6 +3,7 @@ local mdin = require "import.mdin"
 local mdp = require "import.mdp"
 
 local MAX_BYTES, WIDTH = 1 << 20, 110
+local UNPRINTABLE = { [0x2028] = true, [0x2029] = true, [0xFEFF] = true, [0xFFFE] = true, [0xFFFF] = true }
 
 ---@param path string
 ---@return string text with LF line ends, one after the last line too, and no byte order mark
@@ -32,10 +33,16 @@ local function report(settings)
   return lines
 end
 
---- YAML allows only printable UTF-8, in comments too.
+--- YAML allows only printable UTF-8, in comments too, and has line ends beyond ASCII.
 ---@param line string
 ---@return string
-local function printable(line) return (line:gsub(utf8.len(line) and "%c" or "[^ -~]", "?")) end
+local function printable(line)
+  if not utf8.len(line) then return (line:gsub("[^ -~]", "?")) end
+  return (line:gsub(utf8.charpattern, function(character)
+    local code = utf8.codepoint(character)
+    return (code < 0x20 or (code >= 0x7F and code < 0xA0) or UNPRINTABLE[code]) and "?"
+  end))
+end
 
 --- Raises an error, with the file and line, for bad input.
 ---@param path string
@@ -51,5 +58,5 @@ return function(path)
     messages[k] = printable(line) .. "\n"
     comments[k + 1] = "# " .. messages[k]
   end
-  return table.concat(comments) .. run:text(), table.concat(messages)
+  return table.concat(comments) .. run:text():gsub("[^\n]+", printable), table.concat(messages)
 end

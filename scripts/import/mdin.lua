@@ -2,6 +2,7 @@
 local RunFile = require "import.run_file"
 local Settings = require "import.settings"
 local read_namelists = require "import.namelist"
+local selection_of = require "import.mask"
 
 --- Those of sander and pmemd. The defaults of ntb and cut depend on other settings.
 local DEFAULTS = {
@@ -11,28 +12,27 @@ local DEFAULTS = {
   csurften = 0, gamma_ten = 0, igb = 0, saltcon = 0, gbsa = 0, intdiel = 1, extdiel = 78.5, rgbmax = 25, dielc = 1,
   fswitch = -1, vdwmeth = 1, lj1264 = -1, noshakemask = "''", nrespa = 1, ntr = 0, ibelly = 0, nmropt = 0, icfe = 0,
   ifqnt = 0, iamd = 0, igamd = 0, isgld = 0, icnstph = 0, ipol = 0, ips = 0, ivcap = 0, alpb = 0, infe = 0, plumed = 0,
-  efx = 0, efy = 0, efz = 0, use_pme = 1, eedmeth = 1, frameon = 1, chngmask = 1,
+  efx = 0, efy = 0, efz = 0, use_pme = 1, eedmeth = 1, frameon = 1, chngmask = 1, mcbarint = 100, ninterface = 2,
+  restraint_wt = 0, restraintmask = "''", bellymask = "''",
 }
 
 local UNSUPPORTED = {
   { "t", "the run starts at 0 ps" },
   { "nrespa", "every force is computed at every step" },
-  { "ntwv ntwf", "velocities and forces are not written along the way" },
-  { "ntwr", "a restart file is written only at the end" },
+  { "ntwr", "checkpoints take its place, at their own interval" },
   { "ntwe ntave", "energies go only to energy.csv, at the interval of ntpr" },
-  { "ntwprt", "all atoms are written" },
   { "noshakemask", "the constraints spare no atoms" },
-  { "ntr nmropt icfe ifqnt ipol ips ivcap alpb dielc efx efy efz use_pme eedmeth frameon chngmask",
+  { "icfe ifqnt ipol ips ivcap alpb dielc efx efy efz use_pme eedmeth frameon chngmask",
     "the forces differ: the run goes without it" },
-  { "ibelly iamd igamd isgld icnstph infe plumed", "the dynamics differ: the run goes without it" },
+  { "iamd igamd isgld icnstph infe plumed", "the dynamics differ: the run goes without it" },
 }
 
 local TUNING = [[tol jfastw ncyc dx0 nsnb skinnb nfft1 nfft2 nfft3 order dsum_tol rsum_tol ew_coeff netfrc nbflag
-  verbose vlimit ioutfm ntxo iwrap watnam owtnm hwtnm1 hwtnm2 mcbarint]]
+  verbose vlimit ioutfm ntxo iwrap watnam owtnm hwtnm1 hwtnm2]]
 
 local IDLE = [[maxcyc drms ntmin nstlim dt irest ntx ig nscm ntpr ntwx ntt temp0 tempi tautp gamma_ln vrand ntp barostat
   pres0 comp taup csurften gamma_ten ninterface saltcon gbsa surften intdiel extdiel rgbmax vdwmeth fswitch
-  restraintmask restraint_wt bellymask]]
+  restraintmask restraint_wt bellymask mcbarint nmropt ntwv ntwf ntwprt]]
 
 local BORN_MODELS = { [1] = "hct", [2] = "obc1", [5] = "obc2", [7] = "gbn", [8] = "gbn2" }
 local VACUUM = 6 -- igb
@@ -118,21 +118,67 @@ local function add_minimizer(mdin, run)
   mdin:remark("Left out, as a minimization writes only its final coordinates", "ntpr ntwx")
 end
 
+--- The selection of the mask that a flag switches on. Nil if the flag is off, or after a report.
+---@param mdin import.Settings
+---@param flag string
+---@param name string of the mask
+---@return string?
+local function flagged_atoms(mdin, flag, name)
+  if mdin:integer(flag) == 0 then return nil end
+  return selection_of(mdin:take(name).text)
+    or mdin:change(flag, ("the run goes without it, as %s is absent or cannot be made a selection"):format(name))
+end
+
+---@param mdin import.Settings
+---@param run import.RunFile
+local function add_held_atoms(mdin, run)
+  local moving = flagged_atoms(mdin, "ibelly", "bellymask")
+  if moving then run:add("system", "frozen: %s", RunFile.quoted("not (" .. moving .. ")")) end
+  local restrained = flagged_atoms(mdin, "ntr", "restraintmask")
+  if not restrained then return end
+  -- AMBER's energy has no factor of a half.
+  run:item("forcefield", "terms", "{type: position-restraint, atoms: %s, k: %.12g kcal/mol/Å^2, scaling: molecules}",
+           RunFile.quoted(restrained), 2 * mdin:number("restraint_wt"))
+  mdin:change("ntr", "the references are the starting coordinates; give the file of -ref as the term's reference")
+end
+
+--- temp0, or the schedule of &wt lines that ramp once from the start and then stay. Any others are reported.
+---@param mdin import.Settings
+---@param ramps import.Ramp[]
+---@return string
+local function bath_temperature(mdin, ramps)
+  local function number(ramp, name) return Settings.number_of(ramp.values[name] or "0") end
+  local constant, first = ("%.12g K"):format(mdin:number("temp0")), ramps[1]
+  if not first or mdin:integer("nmropt") == 0 then return constant end
+  local from, to, steps = number(first, "value1"), number(first, "value2"), number(first, "istep2")
+  local is_simple = from and to and steps and steps > 0 and (number(first, "istep1") or 2) <= 1
+  for k, ramp in ipairs(ramps) do
+    is_simple = is_simple and number(ramp, "iinc") == 0 and number(ramp, "imult") == 0
+      and (k == 1 or number(ramp, "value1") == to and number(ramp, "value2") == to)
+  end
+  for _, ramp in ipairs(ramps) do
+    if not is_simple then mdin:report(ramp.setting, "the temperature is constant. Make a stage of each ramp") end
+    ramp.setting.is_settled = true
+  end
+  return is_simple and RunFile.ramp(from, to, steps) or constant
+end
+
 --- Returns whether there is a bath.
 ---@param mdin import.Settings
 ---@param run import.RunFile
+---@param ramps import.Ramp[]
 ---@return boolean
-local function add_bath(mdin, run)
+local function add_bath(mdin, run, ramps)
   local kind = mdin:integer("ntt")
   local is_langevin = kind == 3 and mdin:number("gamma_ln") > 0
   run:add("integrator", "type: %s", is_langevin and "langevin" or "leapfrog")
   run:number("integrator", "timestep", 1000 * mdin:number("dt"), "fs")
   if is_langevin then
-    run:number("integrator", "temperature", mdin:number("temp0"), "K")
+    run:add("integrator", "temperature: %s", bath_temperature(mdin, ramps))
     run:number("integrator", "friction", mdin:number("gamma_ln"), "/ps")
   elseif kind ~= 0 and kind ~= 3 then
     run:add("thermostat", "type: v-rescale")
-    run:number("thermostat", "temperature", mdin:number("temp0"), "K")
+    run:add("thermostat", "temperature: %s", bath_temperature(mdin, ramps))
     run:number("thermostat", "tau", mdin:number("tautp"), "ps")
     if kind ~= 11 then mdin:change("ntt", "v-rescale takes its place") end
   end
@@ -146,16 +192,17 @@ local function add_barostat(mdin, run, is_possible)
   local shape = mdin:integer("ntp")
   if shape == 0 then return end
   if not is_possible then return mdin:change("ntp", "the volume is constant, as a barostat needs a bath and a box") end
-  mdin:change("barostat", "c-rescale takes its place")
-  run:add("barostat", "type: c-rescale")
-  run:add("barostat", "coupling: %s", shape == 1 and "isotropic" or "semi-isotropic")
-  if shape ~= 1 and (shape ~= 3 or mdin:integer("csurften") ~= 3) then
+  local is_monte_carlo = mdin:integer("barostat") == 2
+  if not is_monte_carlo then mdin:change("barostat", "c-rescale takes its place") end
+  run:add("barostat", "type: %s", is_monte_carlo and "monte-carlo" or "c-rescale")
+  run:add("barostat", "coupling: %s", ({ "isotropic", "anisotropic" })[shape] or "semi-isotropic")
+  if shape > 2 and (shape ~= 3 or mdin:integer("csurften") ~= 3) then
     mdin:change("ntp", "x and y scale together, and z on its own")
+  elseif shape == 3 then
+    run:number("barostat", "surface_tension", mdin:number("gamma_ten") * mdin:integer("ninterface"), "mN/m")
   end
-  if shape == 3 and mdin:number("gamma_ten") ~= 0 then mdin:change("gamma_ten", "the surface tension is zero") end
   run:number("barostat", "pressure", mdin:number("pres0"), "bar")
-  -- The Monte Carlo barostat uses neither.
-  if mdin:integer("barostat") == 2 then return end
+  if is_monte_carlo then return run:add("barostat", "every: %d steps", mdin:integer("mcbarint")) end
   run:number("barostat", "tau", mdin:number("taup"), "ps")
   run:number("barostat", "compressibility", 1e-6 * mdin:number("comp"), "/bar")
 end
@@ -173,9 +220,21 @@ local function add_run(mdin, run)
   local has_velocities = option(mdin, "irest", "0 1") == 1
   if mdin:integer("ntx") < 4 and not has_velocities then run:number("run", "velocities", mdin:number("tempi"), "K") end
   if mdin:integer("ig") >= 0 then run:add("run", "seed: %d", mdin:integer("ig")) end
+end
+
+---@param mdin import.Settings
+---@param run import.RunFile
+local function add_outputs(mdin, run)
   run:output("energies", "energy.csv", mdin:integer("ntpr"))
-  run:output("trajectory", "trajectory.dcd", mdin:integer("ntwx"))
-  if mdin:integer("ntwx") > 0 then mdin:change("ntwx", "the frames go to a DCD file") end
+  local atoms = mdin:integer("ntwprt") > 0 and ("atoms: index 1 to %d"):format(mdin:integer("ntwprt")) or nil
+  local keys = { atoms }
+  -- An interval of -1 puts velocities or forces into the trajectory.
+  for _, quantity in ipairs { { "ntwv", "velocities" }, { "ntwf", "forces" } } do
+    local steps, key = mdin:integer(quantity[1]), quantity[2] .. ": true"
+    if steps == -1 then keys[#keys + 1] = key end
+    run:output("trajectory", quantity[2] .. ".nc", steps, { key, atoms })
+  end
+  run:output("trajectory", "trajectory.nc", mdin:integer("ntwx"), keys)
 end
 
 ---@param path string
@@ -184,16 +243,17 @@ end
 ---@return import.Settings
 return function(path, text)
   local mdin, run = Settings.new(path, DEFAULTS), RunFile.new()
-  read_namelists(mdin, text)
+  local ramps = read_namelists(mdin, text)
   run:add("system", "topology: prmtop")
   run:add("system", "coordinates: inpcrd")
   local is_periodic = add_nonbonded(mdin, run)
   add_constraints(mdin, run)
+  add_held_atoms(mdin, run)
   local task = mdin:integer("imin")
   if task == 0 then
-    add_barostat(mdin, run, add_bath(mdin, run) and is_periodic)
+    add_barostat(mdin, run, add_bath(mdin, run, ramps) and is_periodic)
     add_run(mdin, run)
-    if not is_periodic and mdin:integer("nscm") > 0 then mdin:change("nscm", "only the linear momentum is removed") end
+    add_outputs(mdin, run)
   elseif task == 1 then
     add_minimizer(mdin, run)
   else

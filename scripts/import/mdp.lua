@@ -17,18 +17,19 @@ local DEFAULTS = {
   freezegrps = "", cos_acceleration = 0, deform = 0, simulated_tempering = "no", swapcoords = "no", adress = "no",
   electric_field_x = 0, electric_field_y = 0, electric_field_z = 0, density_guided_simulation_active = "false",
   qmmm_cp2k_active = "false", colvars_active = "false", nnpot_active = "false", fmm_backend = "inactive",
+  nh_chain_length = 10, freezedim = "", annealing_npoints = "", annealing_time = "", annealing_temp = "",
+  compressed_x_precision = 1000,
 }
 
 local UNSUPPORTED = {
-  { "tinit init-step", "the run starts at step 0 and 0 ps" },
+  { "tinit", "the time is the step times dt" },
   { "mts", "every force is computed at every step" },
-  { "nstvout nstfout", "velocities and forces are not written along the way" },
   { "energygrps", "energies are reported by term, not by group" },
   { "ewald-geometry epsilon-surface", "the Ewald sum is three-dimensional, with conducting boundaries" },
-  { "implicit-solvent morse qmmm energygrp-excl energygrp-table nwall disre orire free-energy adress electric-field-x "
-    .. "electric-field-y electric-field-z qmmm-cp2k-active nnpot-active fmm-backend",
+  { "implicit-solvent morse qmmm energygrp-excl energygrp-table nwall disre orire free-energy adress "
+    .. "qmmm-cp2k-active nnpot-active fmm-backend",
     "the forces differ: the run goes without it" },
-  { "pull awh rotation imd-group acc-grps freezegrps cos-acceleration deform simulated-tempering swapcoords "
+  { "pull awh rotation imd-group acc-grps cos-acceleration deform simulated-tempering swapcoords "
     .. "density-guided-simulation-active colvars-active", "the dynamics differ: the run goes without it" },
 }
 
@@ -36,16 +37,25 @@ local TUNING = [[cutoff-scheme nstlist ns-type rlist verlet-buffer-* periodic-mo
   pme-order ewald-rtol optimize-fft constraint-algorithm lincs-* shake-* nstcalcenergy nstlog nsttcouple nstpcouple
   emstep nstcgsteep nbfgscorr continuation simulation-part title cpp]]
 
-local IDLE = [[dt nsteps emtol niter fcstep rtpi bd-fric ld-seed nstcomm comm-* nstenergy nstxout* compressed-x-* rvdw*
-  rcoulomb* coulomb-modifier vdw-modifier epsilon-* ewald-rtol-lj lj-pme-* dispcorr ensemble-temperature* tcoupl tc-grps
-  tau-* ref-* nh-chain-length print-nose-hoover-* pcoupl* compressibility refcoord-scaling gen-* mts-*
+local IDLE = [[dt nsteps init-step emtol niter fcstep rtpi bd-fric ld-seed nstcomm comm-* nstenergy nstxout*
+  compressed-x-* rvdw* rcoulomb* coulomb-modifier vdw-modifier epsilon-* ewald-rtol-lj lj-pme-* dispcorr
+  ensemble-temperature* tcoupl tc-grps tau-* ref-* nh-chain-length print-nose-hoover-* pcoupl* compressibility
+  refcoord-scaling gen-* mts-* freezedim
   qmmm-* annealing* wall-* pull-* awh* rot* disre-* nstdisreout orire-* nstorireout couple-* init-lambda* init-wl-*
-  delta-lambda nstdhdl *-lambdas calc-lambda-neighbors dhdl-* sc-* separate-dhdl-file dh-hist-* accelerate freezedim
+  delta-lambda nstdhdl *-lambdas calc-lambda-neighbors dhdl-* sc-* separate-dhdl-file dh-hist-* accelerate
   deform-* sim-temp-* simulated-tempering-* user* density-guided-* colvars-* nnpot-* fmm-*]]
 
 --- Older names that GROMACS still reads.
 local RENAMED = { nstxtcout = "nstxout-compressed", xtcgrps = "compressed-x-grps",
                   xtcprecision = "compressed-x-precision", unconstrainedstart = "continuation" }
+
+--- The groups that grompp makes without an index file.
+local DEFAULT_GROUPS = {
+  system = "all", protein = "protein", ["non-protein"] = "not protein", ["protein-h"] = "protein and not hydrogen",
+  ["c-alpha"] = "protein and name CA", backbone = "protein and name N CA C", water = "water", sol = "water",
+  ["non-water"] = "not water", ion = "ion", water_and_ions = "water or ion",
+}
+local MAX_CHAIN_LENGTH = 10
 
 ---@param text string
 ---@return string
@@ -109,6 +119,49 @@ end
 local function expect_whole_system(mdp, name, consequence)
   local groups = table.concat(mdp:words(name), " "):lower()
   if groups ~= "" and groups ~= "system" then mdp:change(name, consequence) end
+end
+
+--- The selection of any of these groups, as YAML.
+---@param run import.RunFile
+---@param groups string[]
+---@return string
+local function selection(run, groups)
+  local tests = {}
+  for k, group in ipairs(groups) do
+    tests[k] = DEFAULT_GROUPS[group:lower()] or ('group "%s"'):format(group)
+    if not DEFAULT_GROUPS[group:lower()] then run:add_once("system", "index: index.ndx") end
+  end
+  return RunFile.quoted(table.concat(tests, " or "))
+end
+
+---@param mdp import.Settings
+---@param run import.RunFile
+---@return table<string, boolean> frozen by the group's name in lower case
+local function add_frozen(mdp, run)
+  local groups, frozen = mdp:words("freezegrps"), {}
+  if #groups == 0 then return frozen end
+  if table.concat(mdp:words("freezedim")):upper() == ("YYY"):rep(#groups) then
+    run:add("system", "frozen: %s", selection(run, groups))
+    for _, group in ipairs(groups) do frozen[group:lower()] = true end
+  else
+    mdp:change("freezegrps", "the dynamics differ: no atom is frozen, as Orrery freezes all three axes or none")
+  end
+  return frozen
+end
+
+---@param mdp import.Settings
+---@param run import.RunFile
+local function add_fields(mdp, run)
+  for axis in ("xyz"):gmatch(".") do
+    local name = "electric-field-" .. axis
+    local amplitude, omega, _, pulse_width = table.unpack(mdp:numbers(name))
+    if amplitude ~= 0 and (pulse_width or 0) ~= 0 then
+      mdp:change(name, "the forces differ: the run goes without the pulse")
+    elseif amplitude ~= 0 then
+      run:item("forcefield", "terms", "{type: electric-field, parameters: {e%s: %.12g V/nm, frequency: %.12g /ps}}",
+               axis, amplitude, (omega or 0) / (2 * math.pi))
+    end
+  end
 end
 
 ---@param mdp import.Settings
@@ -197,33 +250,101 @@ local function add_minimizer(mdp, run)
   if mdp:integer("nsteps") >= 0 then run:add("minimizer", "max_steps: %d", math.max(1, mdp:integer("nsteps"))) end
   mdp:change("emtol", "that bounds the largest force; minimizer.tolerance bounds the RMS force, and keeps its default")
   run:add("run", "minimize: true")
-  mdp:remark("Left out, as a minimization writes only its final coordinates", "nstenergy nstxout*")
+  mdp:remark("Left out, as a minimization writes only its final coordinates", "nstenergy nstxout* nstvout nstfout")
 end
 
---- Returns whether there is a bath.
+--- The schedule of an annealing that is one ramp from the start, alike for all groups. Any other is reported.
+---@param mdp import.Settings
+---@return string?
+local function annealing_ramp(mdp)
+  local kinds = table.concat(mdp:words("annealing")):lower()
+  if kinds:gsub("no", "") == "" then return nil end
+  local times, temperatures = mdp:numbers("annealing-time"), mdp:numbers("annealing-temp")
+  local groups = #mdp:numbers("annealing-npoints")
+  local is_ramp = kinds == ("single"):rep(groups) and #times == 2 * groups and #temperatures == #times and times[1] == 0
+  for k = 3, #times do is_ramp = is_ramp and times[k] == times[k - 2] and temperatures[k] == temperatures[k - 2] end
+  if is_ramp and mdp:number("dt") > 0 then
+    return RunFile.ramp(temperatures[1], temperatures[2], times[2] / mdp:number("dt"))
+  end
+  return mdp:change("annealing", "the dynamics differ: the temperature is constant. Make a stage of each ramp")
+end
+
+---@alias import.Bath { group: string, temperature: number, tau: number }
+
+--- The baths of the groups that are not frozen. Nil if one bath serves all, or if a group that moves has none.
+---@param mdp import.Settings
+---@param frozen table<string, boolean> by group
+---@return import.Bath[]?
+local function group_baths(mdp, frozen)
+  local groups, baths, differ = mdp:words("tc-grps"), {}, false
+  if #groups < 2 then return nil end
+  local temperatures, taus = mdp:numbers("ref-t"), mdp:numbers("tau-t")
+  if #temperatures ~= #groups or #taus ~= #groups then return nil end
+  for k, group in ipairs(groups) do
+    differ = differ or temperatures[k] ~= temperatures[1] or taus[k] ~= taus[1]
+    if not frozen[group:lower()] then
+      if taus[k] <= 0 then return nil end
+      baths[#baths + 1] = { group = group, temperature = temperatures[k], tau = taus[k] }
+    end
+  end
+  return differ and baths[1] and baths or nil
+end
+
+---@param run import.RunFile
+---@param baths import.Bath[]
+---@param ramp? string
+local function add_group_baths(run, baths, ramp)
+  run:add("thermostat", "temperature: %s", ramp or ("%.12g K"):format(baths[1].temperature))
+  for _, bath in ipairs(baths) do
+    run:item("thermostat", "groups", "{atoms: %s, %stau: %.12g ps}", selection(run, { bath.group }),
+             ramp and "" or ("temperature: %.12g K, "):format(bath.temperature), bath.tau)
+  end
+end
+
 ---@param mdp import.Settings
 ---@param run import.RunFile
----@param is_langevin boolean
+---@param kind string of tcoupl
+---@param integrator string
+local function add_thermostat_type(mdp, run, kind, integrator)
+  run:add("thermostat", "type: %s", kind == "nose-hoover" and kind or "v-rescale")
+  if kind == "nose-hoover" then
+    local links = integrator == "md" and 1 or mdp:integer("nh-chain-length") -- GROMACS's leapfrog has no chains
+    if links > MAX_CHAIN_LENGTH then mdp:change("nh-chain-length", "a chain has at most ten links") end
+    run:add("thermostat", "chain_length: %d", math.min(links, MAX_CHAIN_LENGTH))
+  elseif kind ~= "v-rescale" then
+    mdp:change("tcoupl", "v-rescale takes its place")
+  end
+end
+
+--- Adds the integrator too. Returns whether there is a bath.
+---@param mdp import.Settings
+---@param run import.RunFile
+---@param integrator string
+---@param frozen table<string, boolean> by group
 ---@return boolean
-local function add_bath(mdp, run, is_langevin)
-  local kind = is_langevin and "sd"
+local function add_bath(mdp, run, integrator, frozen)
+  local kind = integrator == "sd" and integrator
     or mdp:choice("tcoupl", "no v-rescale berendsen yes nose-hoover andersen andersen-massive")
-  local tau = kind ~= "no" and common_number(mdp, "tau-t") or 0
-  run:add("integrator", "type: %s", is_langevin and tau > 0 and "langevin" or "leapfrog")
+  local baths = kind ~= "no" and kind ~= "sd" and group_baths(mdp, frozen)
+  local tau = kind ~= "no" and not baths and common_number(mdp, "tau-t") or 0
+  local is_langevin = kind == "sd" and tau > 0
+  run:add("integrator", "type: %s", is_langevin and "langevin" or integrator:find("vv") and "velocity-verlet"
+    or "leapfrog")
   run:number("integrator", "timestep", 1000 * mdp:number("dt"), "fs")
   if kind == "no" then return false end
-  if tau <= 0 then
+  if tau <= 0 and not baths then
     mdp:change("tau-t", "there is no bath, as the time is not positive")
     return false
   end
-  if is_langevin then
-    run:number("integrator", "friction", 1 / tau, "/ps")
-  else
-    run:add("thermostat", "type: v-rescale")
-    run:number("thermostat", "tau", tau, "ps")
-    if kind ~= "v-rescale" then mdp:change("tcoupl", "v-rescale takes its place") end
+  local ramp = annealing_ramp(mdp)
+  if not is_langevin then add_thermostat_type(mdp, run, kind, integrator) end
+  if baths then
+    add_group_baths(run, baths, ramp)
+    return true
   end
-  run:number(is_langevin and "integrator" or "thermostat", "temperature", common_number(mdp, "ref-t"), "K")
+  local section = is_langevin and "integrator" or "thermostat"
+  if is_langevin then run:number(section, "friction", 1 / tau, "/ps") else run:number(section, "tau", tau, "ps") end
+  run:add(section, "temperature: %s", ramp or ("%.12g K"):format(common_number(mdp, "ref-t")))
   expect_whole_system(mdp, "tc-grps", "one bath holds the whole system")
   return true
 end
@@ -239,16 +360,21 @@ local function add_barostat(mdp, run, is_possible)
   end
   if kind ~= "c-rescale" then mdp:change("pcoupl", "c-rescale takes its place") end
   local shape = mdp:choice("pcoupltype", "isotropic semiisotropic anisotropic surface-tension")
-  local coupling = shape == "isotropic" and shape or "semi-isotropic"
-  if shape == "anisotropic" then mdp:change("pcoupltype", "x and y scale together, and z on its own") end
-  if shape == "surface-tension" then mdp:change("pcoupltype", "the surface tension is zero") end
+  local coupling = shape:find("^s") and "semi-isotropic" or shape
   local axes = ({ isotropic = 1, anisotropic = 3 })[shape] or 2
   local pressure = shape == "surface-tension" and mdp:numbers("ref-p")[2] or common_number(mdp, "ref-p", axes)
   local compressibility = common_number(mdp, "compressibility", axes)
   if compressibility == 0 then return end
+  for k, number in ipairs(mdp:numbers("compressibility")) do
+    if k > 3 and number ~= 0 then
+      mdp:change("compressibility", "the box does not shear")
+      break
+    end
+  end
   run:add("barostat", "type: c-rescale")
   run:add("barostat", "coupling: %s", coupling)
   run:number("barostat", "pressure", pressure, "bar")
+  if shape == "surface-tension" then run:number("barostat", "surface_tension", mdp:numbers("ref-p")[1], "bar nm") end
   run:number("barostat", "tau", mdp:number("tau-p"), "ps")
   run:number("barostat", "compressibility", compressibility, "/bar")
   if mdp:has("refcoord-scaling") then
@@ -258,12 +384,15 @@ end
 
 ---@param mdp import.Settings
 ---@param run import.RunFile
-local function add_momentum(mdp, run)
+---@param is_periodic boolean
+local function add_momentum(mdp, run, is_periodic)
   local mode = mdp:choice("comm-mode", "linear angular linear-acceleration-correction none")
   if mode == "none" or mdp:integer("nstcomm") == 0 then return run:set("momentum", "none") end
   run:add("momentum", "type: remove-momentum")
   run:add("momentum", "every: %d steps", math.abs(mdp:integer("nstcomm")))
-  if mode ~= "linear" then mdp:change("comm-mode", "only the linear momentum is removed") end
+  if mode ~= (is_periodic and "linear" or "angular") then
+    mdp:change("comm-mode", "momentum is removed, and angular momentum too if there is no box")
+  end
   expect_whole_system(mdp, "comm-grps", "the momentum of the whole system is removed")
 end
 
@@ -272,6 +401,7 @@ end
 local function add_run(mdp, run)
   if mdp:integer("nsteps") < 0 then mdp:change("nsteps", "a run needs an end: set run.steps") end
   run:add("run", "steps: %d", math.max(0, mdp:integer("nsteps")))
+  if mdp:integer("init-step") > 0 then run:add("run", "first_step: %d", mdp:integer("init-step")) end
   local generates = mdp:choice("gen-vel", "no yes") == "yes"
   if generates then run:number("run", "velocities", mdp:number("gen-temp"), "K") end
   local name = generates and mdp:integer("gen-seed") ~= -1 and "gen-seed" or "ld-seed"
@@ -279,24 +409,24 @@ local function add_run(mdp, run)
   if name == "gen-seed" and mdp:integer("ld-seed") ~= mdp:integer(name) then
     mdp:change("ld-seed", "gen-seed is the one seed of the run")
   end
-  for _, word in ipairs(mdp:words("annealing")) do
-    if word:lower() ~= "no" then
-      return mdp:change("annealing", "the dynamics differ: the bath's temperature is constant")
-    end
-  end
 end
 
 ---@param mdp import.Settings
 ---@param run import.RunFile
 local function add_outputs(mdp, run)
   run:output("energies", "energy.csv", mdp:integer("nstenergy"))
-  run:output("trajectory", "trajectory.dcd", mdp:integer("nstxout-compressed"))
-  run:output("trajectory", mdp:integer("nstxout-compressed") > 0 and "full.dcd" or "trajectory.dcd",
-      mdp:integer("nstxout"))
-  if mdp:integer("nstxout") > 0 then mdp:change("nstxout", "the frames go to a DCD file, not a TRR file") end
   if mdp:integer("nstxout-compressed") > 0 then
-    mdp:change("nstxout-compressed", "the frames go to a DCD file, not an XTC file")
-    expect_whole_system(mdp, "compressed-x-grps", "all atoms are written")
+    local keys, groups = {}, mdp:words("compressed-x-grps")
+    if #groups > 0 then keys[1] = "atoms: " .. selection(run, groups) end
+    local precision = mdp:number("compressed-x-precision")
+    if precision > 0 then keys[#keys + 1] = ("resolution: %.12g nm"):format(1 / precision) end
+    run:output("trajectory", "trajectory.xtc", mdp:integer("nstxout-compressed"), keys)
+  end
+  for _, output in ipairs { { "nstxout", "positions.dcd" }, { "nstvout", "velocities.nc", { "velocities: true" } },
+                            { "nstfout", "forces.nc", { "forces: true" } } } do
+    local name, file, keys = table.unpack(output)
+    run:output("trajectory", file, mdp:integer(name), keys)
+    if mdp:integer(name) > 0 then mdp:change(name, ("the frames go to %s, not a TRR file"):format(file)) end
   end
 end
 
@@ -308,15 +438,17 @@ return function(path, text)
   local mdp, run = parse(path, text), RunFile.new()
   local is_periodic = add_system(mdp, run)
   add_forcefield(mdp, run, is_periodic)
+  add_fields(mdp, run)
+  local frozen = add_frozen(mdp, run)
   add_electrostatics(mdp, run)
   local integrator = mdp:choice("integrator", "md sd md-vv md-vv-avek steep cg l-bfgs bd nm tpi tpic mimic")
   if integrator == "steep" or integrator == "cg" or integrator == "l-bfgs" then
     if integrator ~= "l-bfgs" then mdp:change("integrator", "l-bfgs takes its place") end
     add_minimizer(mdp, run)
   elseif integrator == "sd" or integrator:find("^md") then
-    if integrator:find("vv") then mdp:change("integrator", "leapfrog takes its place") end
-    add_barostat(mdp, run, add_bath(mdp, run, integrator == "sd") and is_periodic)
-    add_momentum(mdp, run)
+    if integrator == "md-vv-avek" then mdp:change("integrator", "the kinetic energy is that of whole steps") end
+    add_barostat(mdp, run, add_bath(mdp, run, integrator, frozen) and is_periodic)
+    add_momentum(mdp, run, is_periodic)
     add_run(mdp, run)
     add_outputs(mdp, run)
   else

@@ -4,6 +4,10 @@
 ---@field text string
 ---@field line integer
 
+---@class import.Ramp
+---@field setting import.Setting
+---@field values table<string, string> by their names in lower case
+
 --- What a token may be, in the order in which they are tried: a quoted text, a sign, and a word with any subscript.
 local TOKENS = { "^'[^']*'", '^"[^"]*"', "^[=/]", "^[%w_]+%([%d%s,:]*%)", "^[&$]?[^%s,=/!&$]+", "^%S" }
 
@@ -45,14 +49,16 @@ local function assignments(settings, tokens)
   return found
 end
 
---- The names of &cntrl and &ewald can be asked for. Any other namelist becomes one setting, to be reported.
+--- The names of &cntrl and &ewald can be asked for. Any other namelist becomes one setting. It is reported, unless
+--- it is a &wt of the bath's temperature, which is added to `ramps`.
 ---@param settings import.Settings
 ---@param group import.Token
 ---@param tokens import.Token[]
-local function add_namelist(settings, group, tokens)
-  local parts = {}
+---@param ramps import.Ramp[]
+local function add_namelist(settings, group, tokens, ramps)
+  local parts, values = {}, {}
   for k, setting in ipairs(assignments(settings, tokens)) do
-    parts[k] = setting.name .. "=" .. setting.text
+    parts[k], values[setting.name:lower()] = setting.name .. "=" .. setting.text, setting.text
     if (group.text == "cntrl" or group.text == "ewald") and setting.text ~= "" then
       local earlier = settings:add(setting.name, setting.text, setting.line)
       if earlier then settings:report(earlier, ("line %d replaces it"):format(setting.line)) end
@@ -60,14 +66,20 @@ local function add_namelist(settings, group, tokens)
   end
   local text = table.concat(parts, ", ")
   if group.text == "cntrl" or group.text == "ewald" or text:upper():find("^TYPE=.END.$") then return end
-  settings:report({ name = "&" .. group.text .. " " .. text, text = "", line = group.line }, "the run goes without it")
+  local whole = settings:add_other("&" .. group.text .. " " .. text, "", group.line)
+  if group.text == "wt" and (values.type or ""):upper():find("^.TEMP0.$") then
+    ramps[#ramps + 1] = { setting = whole, values = values }
+  else
+    settings:report(whole, "the run goes without it")
+  end
 end
 
 --- Whatever comes before the first namelist is the title. Later lines outside namelists give groups and file names.
 ---@param settings import.Settings
 ---@param text string
+---@return import.Ramp[]
 return function(settings, text)
-  local number, seen, group, tokens = 0, {}, nil, {}
+  local number, seen, group, tokens, ramps = 0, {}, nil, {}, {}
   for line in text:gmatch("(.-)\n") do
     number = number + 1
     local name, place = line:match("^%s*[&$](%a[%w_]*)()")
@@ -84,10 +96,11 @@ return function(settings, text)
         settings:report({ name = line:match("^%s*(.*%S)"), text = "", line = number }, "the run goes without it")
       end
     elseif scan(tokens, line, number, place) then
-      add_namelist(settings, group, tokens)
+      add_namelist(settings, group, tokens, ramps)
       group = nil
     end
   end
   if group then settings:reject(group.line, "the file is cut short: no / ends this &%s", group.text) end
   if not seen.cntrl then settings:reject(nil, "expected a line that begins with &cntrl") end
+  return ramps
 end

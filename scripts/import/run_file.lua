@@ -20,6 +20,16 @@ function RunFile:add(section, format, ...)
   table.insert(self.sections[section] --[[@as string[] ]], format:format(...))
 end
 
+--- Adds a line, unless the section has it.
+---@param section string
+---@param line string
+function RunFile:add_once(section, line)
+  for _, other in ipairs(self.sections[section] --[[@as string[] ]] or {}) do
+    if other == line then return end
+  end
+  self:add(section, "%s", line)
+end
+
 --- Adds a key with a number.
 ---@param section string
 ---@param key string
@@ -29,13 +39,38 @@ function RunFile:number(section, key, value, unit)
   self:add(section, "%s: %.12g%s", key, value, unit and " " .. unit or "")
 end
 
+--- Text as a YAML scalar.
+---@param text string
+---@return string
+function RunFile.quoted(text) return "'" .. text:gsub("'", "''") .. "'" end
+
+--- A temperature that goes from one value to another, as a schedule.
+---@param from number
+---@param to number
+---@param steps number
+---@return string
+function RunFile.ramp(from, to, steps)
+  return ("{from: %.12g K, to: %.12g K, over: %.0f steps}"):format(from, to, steps)
+end
+
+--- Adds an item to a key's list. Nothing else may be added to the section between two items.
+---@param section string
+---@param key string
+---@param format string
+---@param ... any
+function RunFile:item(section, key, format, ...)
+  local lines = self.sections[section] or {}
+  if not (lines[#lines] or ""):find("^  %- ") then self:add(section, "%s:", key) end
+  self:add(section, "  - " .. format, ...)
+end
+
 --- Adds a key with a list of texts, unless it is empty.
 ---@param section string
 ---@param key string
 ---@param texts string[]
 function RunFile:list(section, key, texts)
   local quoted = {}
-  for k, text in ipairs(texts) do quoted[k] = "'" .. text:gsub("'", "''") .. "'" end
+  for k, text in ipairs(texts) do quoted[k] = RunFile.quoted(text) end
   if #texts > 0 then self:add(section, "%s: [%s]", key, table.concat(quoted, ", ")) end
 end
 
@@ -48,9 +83,11 @@ function RunFile:set(section, value) self.sections[section] = value end
 ---@param kind string
 ---@param file string
 ---@param steps integer
-function RunFile:output(kind, file, steps)
+---@param keys? string[] further ones, with their values
+function RunFile:output(kind, file, steps, keys)
   self.sections.outputs = self.sections.outputs or {}
-  if steps > 0 then self:add("outputs", "- {type: %s, file: %s, every: %d steps}", kind, file, steps) end
+  local fields = { ("type: %s, file: %s, every: %d steps"):format(kind, file, steps), table.unpack(keys or {}) }
+  if steps > 0 then self:add("outputs", "- {%s}", table.concat(fields, ", ")) end
 end
 
 ---@return string

@@ -89,6 +89,7 @@ local function number_of(word)
   local number = word:find("^[-+.%d][-+.%ddDeE]*$") and tonumber((word:gsub("[dD]", "e")))
   return number and math.abs(number) < math.huge and number or nil
 end
+Settings.number_of = number_of
 
 --- At least one number.
 ---@param name string

@@ -3,6 +3,7 @@
 #include "config/fill.h"
 #include "config/units.h"
 #include "config/yaml_io.h"
+#include "lua/library.h"
 #include "run/assemble.h"
 #include "select/select.h"
 
@@ -64,10 +65,14 @@ static orr_status drop_frame(job *self, const char *path, int64_t number, const 
   return ORR_OK;
 }
 
+static void write_input(const char *name, const uint8_t *bytes, size_t size) {
+  remove(name); /* some file systems wait for the disk when a file is overwritten */
+  FILE *file = fopen(name, "wb");
+  require(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0, "the input can be written", name);
+}
+
 static void fuzz_format(const uint8_t *bytes, size_t size) {
-  remove(input_name); /* some file systems wait for the disk when a file is overwritten */
-  FILE *file = fopen(input_name, "wb");
-  require(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0, "the input can be written", input_name);
+  write_input(input_name, bytes, size);
   job *self = new_job();
   orr_status status = read_system(self);
   if (status == ORR_OK) check_system(job_system(self));
@@ -113,6 +118,22 @@ static void fuzz_run_file(workspace *work, const uint8_t *bytes, size_t size) {
   job_destroy(self);
 }
 
+/* A fault of the Lua code would begin with a script's name, not the input's. */
+static void fuzz_import(workspace *work, const uint8_t *bytes, size_t size) {
+  static const char name[] = "settings";
+  const char *results[2];
+  node *document;
+  write_input(name, bytes, size);
+  if (library_call(work, "import.main", node_scalar(work, name, &tree_defaults, 0), ORR_BAD_INPUT, results) != ORR_OK) {
+    require(strncmp(work->error, name, strlen(name)) == 0, "a refusal names the file", work->error);
+    require(!getenv("FUZZ_SEEDS_ONLY"), "a seed is valid", work->error);
+    return;
+  }
+  const tree_source *source = tree_source_new(work, "run.yaml", ".");
+  require(tree_parse(work, results[0], strlen(results[0]), source, true, &document) == ORR_OK, "the result is YAML",
+          results[0]);
+}
+
 static void fuzz_units(workspace *work, const char *text) {
   static const char *const units[] = {NULL, "nm", "kJ/mol/nm^2", "bar", "g/mL", ORR_ANY_UNIT};
   for (size_t k = 0; k < COUNT_OF(units); k++) {
@@ -138,7 +159,7 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
   target = getenv("FUZZ_TARGET");
   require(target, "tests/fuzz/run starts this program", NULL);
   registry_scan(&lasting, &plugins);
-  if (strcmp(target, "units") == 0 || strcmp(target, "run-file") == 0) return 0;
+  if (strcmp(target, "units") == 0 || strcmp(target, "run-file") == 0 || strcmp(target, "import") == 0) return 0;
   require(tree_read(&lasting, "run.yaml", false, &run_file) == ORR_OK, "the target has a run file", lasting.error);
   input_name = find_input(run_file);
   if (input_name) return 0;
@@ -158,6 +179,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     fuzz_selection(&work, text);
   else if (strcmp(target, "units") == 0)
     fuzz_units(&work, text);
+  else if (strcmp(target, "import") == 0)
+    fuzz_import(&work, bytes, size);
   else
     fuzz_run_file(&work, bytes, size);
   workspace_free(&work);
