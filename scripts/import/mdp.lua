@@ -422,12 +422,13 @@ local function add_outputs(mdp, run)
     if precision > 0 then keys[#keys + 1] = ("resolution: %.12g nm"):format(1 / precision) end
     run:output("trajectory", "trajectory.xtc", mdp:integer("nstxout-compressed"), keys)
   end
-  for _, output in ipairs { { "nstxout", "positions.dcd" }, { "nstvout", "velocities.nc", { "velocities: true" } },
-                            { "nstfout", "forces.nc", { "forces: true" } } } do
-    local name, file, keys = table.unpack(output)
-    run:output("trajectory", file, mdp:integer(name), keys)
+  local function add_full_frames(name, file, key)
+    run:output("trajectory", file, mdp:integer(name), { key })
     if mdp:integer(name) > 0 then mdp:change(name, ("the frames go to %s, not a TRR file"):format(file)) end
   end
+  add_full_frames("nstxout", "positions.dcd")
+  add_full_frames("nstvout", "velocities.nc", "velocities: true")
+  add_full_frames("nstfout", "forces.nc", "forces: true")
 end
 
 ---@param path string

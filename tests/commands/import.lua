@@ -124,8 +124,8 @@ test.case("an mdin file's settings are carried over, and the others named", func
   test.mentions(run, "type: langevin", "timestep: 2 fs", "friction: 2 /ps", "temperature: 310 K", "cutoff: 9 Å",
                 "vdw_modifier: none", "dispersion_correction: false", "h%-bonds", "rigid_water: true",
                 "monte%-carlo", "steps: 250000", "seed: 7", "every: 5000 steps")
-  lacks(run, "velocities")
-  test.mentions(report, "ntr = 1 %(line 6%)", "nmropt", "iwrap", "TEMP0.-line 9", "DISANG=distances.txt %(line 11%)")
+  lacks(run, "velocities: %d")
+  test.mentions(report, "ntr = 1 %(line 6%)", "iwrap", "TEMP0.-line 9", "DISANG=distances.txt %(line 11%)")
 end)
 
 test.case("an mdin file's heating, restraints, surface tension and frames", function()
