@@ -104,6 +104,12 @@ test.case("in a file of fixed columns a tab reaches the next multiple of eight",
   end
 end)
 
+test.case("a gro file with no topology has its atoms' names as types, which need masses", function()
+  local path = files.write("bare.gro", "argon\n1\n    1ARG     AR    1   0.100   0.200   0.300\n0 0 0\n")
+  test.raises(function() load { coordinates = path } end, "'AR'", "needs a mass")
+  near_vector("the atom", load { coordinates = path, types = { AR = { mass = 40 } } }:positions()[1], { 0.1, 0.2, 0.3 })
+end)
+
 test.case("a PDB file can hold over 99,999 atoms", function()
   local lines = { "CRYST1  200.000  200.000  200.000  90.00  90.00  90.00 P 1\n" }
   for atom = 1, 100100 do

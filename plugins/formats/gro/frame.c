@@ -1,6 +1,7 @@
 /* frame.c: a gro file is a title, the atom count, a line of fixed columns for each atom, and the box. */
 #include "frame.h"
 
+#include "../atom_types.h"
 #include "../columns.h"
 #include "../name_check.h"
 
@@ -68,10 +69,7 @@ static orr_status read_atoms(orr_text *text, orr_system *system) {
 
 static void read_names(orr_text text, orr_system *system) {
   const size_t count = (size_t)system->atom_count;
-  system->atom_name = orr->allocate(text.context, count, sizeof(orr_name));
-  system->type_name = orr->allocate(text.context, count, sizeof(orr_name));
-  system->residue_name = orr->allocate(text.context, count, sizeof(orr_name));
-  system->residue = orr->allocate(text.context, count, sizeof *system->residue);
+  allocate_bare_atoms(text.context, system, system->atom_count);
   for (size_t atom = 0; atom < count; atom++) {
     const char *before = text.line;
     orr_text_next(&text);
