@@ -33,6 +33,18 @@ test.long_case("a spring follows the exact solution of the scheme, from the velo
   end
 end)
 
+test.long_case("leapfrog's kinetic energy is the mean over its half steps, not that of the mean velocity", function()
+  local model = Model.new()
+  model:add_atom(systems.CARBON, 0, { 0, 0, 0 })
+  model:add_atom(systems.CARBON, 0, { 0.16, 0, 0 })
+  model:add_term("bonds", { 1, 2, k = 2e5, rest = 0.15 })
+  local sim = simulation.load(model, simulation.LEAPFROG)
+  sim:run(3)
+  local kinetic, before = sim:energy().kinetic, sim:velocities()[2][1]
+  sim:run(1)
+  test.near("it", kinetic, systems.CARBON.mass * (before ^ 2 + sim:velocities()[2][1] ^ 2) / 2, 1e-5)
+end)
+
 test.long_case("drawn velocities have the exact temperature at the first step", function()
   test.near("the temperature", simulation.load(systems.solution(), DRAWN):energy().temperature, 300, 0.01)
 end)
