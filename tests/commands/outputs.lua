@@ -88,7 +88,8 @@ test.case("snapshots of more than 99,999 atoms keep their columns", function()
   for format, last in pairs { gro = "\n 3823Ar      Ar 3823  18.%d+  18.%d+  18.%d+\n  18.80000",
                               pdb = "\nATOM   3823 Ar    Ar  3823 +18%d%." } do
     test.mentions(files.read("large.out/a." .. format):sub(-200), last)
-    files.write("again.yaml", ("system: {coordinates: large.out/a.%s}\n"):format("pdb") .. terms)
+    files.write("again.yaml", ("system: {coordinates: large.out/a.%s, types: {Ar: {mass: 40 u}}}\n%s"):format(
+      format, terms))
     test.equal("the atom count", command.number(command.orrery("energy again.yaml", 0), "atoms"), 47 ^ 3)
   end
 end)
