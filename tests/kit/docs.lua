@@ -8,7 +8,7 @@ test.case("the tutorial's commands work, in order", function()
   local blocks = {}
   for block in files.read(test.root .. "/docs/tutorial.md"):gmatch("```sh\n(.-)```") do blocks[#blocks + 1] = block end
   files.write("tutorial.sh", table.concat(blocks))
-  local output = command.shell(kit.QUICK .. kit.UNOPTIMIZED ..
+  local output = command.shell(kit.QUICK .. kit.LIGHTLY_OPTIMIZED ..
                                ("PATH=%s/bin:$PATH bash -e tutorial.sh"):format(command.quote(kit.build_tree)), 0)
   test.mentions(output, "FAIL  derivative: wrong for r from", " 0 failed", "total:")
   test.mentions(files.read("soft/run.out/energy.csv"), "soft %(kJ/mol%)", "\n2000,")

@@ -14,7 +14,8 @@ kit.QUICK = ("export CMAKE_TOOLCHAIN_FILE=%s CUDA_VISIBLE_DEVICES= OMP_NUM_THREA
   command.quote(kit.here .. "/quick.cmake"))
 --- Follows that, since optimizing is most of a build's time.
 kit.UNOPTIMIZED = "export CMAKE_BUILD_TYPE=None CFLAGS='-Og -Wall -Wextra -Werror'; "
-kit.WITH_TEST_GPU = ("export ORRERY_PLUGIN_PATH=%s; "):format(command.quote(kit.build_tree .. "/tests/plugins"))
+--- In its place, for a pair term that is then run for long.
+kit.LIGHTLY_OPTIMIZED = kit.UNOPTIMIZED:gsub("%-Og", "-O1")
 
 --- Builds the projects that `orrery plugin new` wrote, as one, each into its own build/.
 ---@param prefix string
