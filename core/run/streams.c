@@ -28,8 +28,11 @@ static FILE *add_stream(stream_set *set, const char *name, const char *mode) {
   if (!file) return NULL;
   stream *added = workspace_allocate(set->work, sizeof *added);
   const char *field = workspace_format(set->work, LENGTH_PREFIX "%s", name);
-  *added = (stream){field + strlen(LENGTH_PREFIX), path, field, file, set->first};
-  set->first = added;
+  /* In order of name, so that a checkpoint does not depend on the order of opening. */
+  stream **link = &set->first;
+  while (*link && strcmp((*link)->name, name) < 0) link = &(*link)->next;
+  *added = (stream){field + strlen(LENGTH_PREFIX), path, field, file, *link};
+  *link = added;
   return file;
 }
 
