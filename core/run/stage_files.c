@@ -1,4 +1,5 @@
 /* stage_files.c: lays each stage over the rest of the run file. */
+#include "config/units.h"
 #include "run/assemble.h"
 #include "run/stages.h"
 
@@ -44,16 +45,22 @@ static orr_status check_name(workspace *work, const node *stage, const node *ear
   return ORR_OK;
 }
 
-static bool gives_length(const node *document) {
-  return node_get(node_get(document, "run"), "steps") || node_get(node_get(document, "run"), "duration");
+static const node *length_of(const node *document) {
+  return node_get(node_get(document, "run"), "steps") ?: node_get(node_get(document, "run"), "duration");
+}
+
+static bool has_dynamics(const node *document) {
+  const node *length = length_of(document);
+  long double amount = 1;
+  return length && !(length->text && units_split(length->text, &amount) && amount == 0);
 }
 
 static node *merge(workspace *work, const node *common, const node *stage) {
   node *merged = node_copy(work, common), *run = node_get(merged, "run");
   merged->source = stage->source, merged->line = stage->line;
-  if (gives_length(stage)) drop(run, "steps"), drop(run, "duration");
-  if (!gives_length(stage) && !gives_length(common)) drop(merged, "integrator"), drop(merged, "outputs");
-  if (!gives_length(stage) && !gives_length(common)) drop(run, "velocities");
+  if (length_of(stage)) drop(run, "steps"), drop(run, "duration");
+  if (!has_dynamics(length_of(stage) ? stage : common))
+    drop(merged, "integrator"), drop(merged, "outputs"), drop(run, "velocities");
   EACH_CHILD(section, stage) lay_over(work, merged, section);
   return merged;
 }
@@ -73,7 +80,7 @@ orr_status stages_expand(workspace *work, node *document, node **stages) {
     /* Minimizing and drawing velocities begin a run, so later stages do not inherit them. */
     const node *merged = node_add(*stages, NULL, merge(work, common, stage));
     drop(node_get(common, "run"), "minimize");
-    if (gives_length(merged)) drop(node_get(common, "run"), "velocities");
+    if (has_dynamics(merged)) drop(node_get(common, "run"), "velocities");
   }
   return ORR_OK;
 }

@@ -14,7 +14,7 @@ outputs: [{type: energies, every: 10 steps}]
 stages:
 ]]
 local STAGES = COMMON .. [[
-  - {name: relax, run: {minimize: true}}
+  - {name: relax, run: {minimize: true, steps: 0}}
   - {name: warm, run: {steps: 50}, thermostat: {temperature: 120 K}, barostat: {type: c-rescale, tau: 1 ps}}
   - {name: free, run: {duration: 0.1 ps}, thermostat: none}
 ]]
@@ -28,6 +28,7 @@ test.case("each stage overrides the file, and goes on from the state of the one 
   local run, folder = new_run()
   local _, log = command.orrery(run, 0, "stage relax", "stage free")
   test.equal("the times that velocities were drawn", select(2, log:gsub("drawn at 80 K", "")), 1)
+  test.mentions(files.read(folder .. "warm/run.log"), "drawn at 80 K")
   test.mentions(files.read(folder .. "warm/settings.yaml"), "temperature: 120 K", "tau: 1 ps")
   local warm, free = runs.rows(folder .. "warm/energy.csv"), runs.rows(folder .. "free/energy.csv")
   for _, column in ipairs { "potential (kJ/mol)", "kinetic (kJ/mol)", "volume (nm^3)" } do

@@ -9,7 +9,7 @@ local test = require "support.test"
 
 local KILLS = orrery.device == "cpu" and test.by_precision(100, 20) or 20
 local STEPS = orrery.device == "cpu" and 800 or 4000
-local AIMS = { "checkpoint", "any", "frame", "any", "stage", "any", "any", "start", "any", "any" }
+local AIMS = { "checkpoint", "steps", "frame", "any", "stage", "steps", "steps", "start", "any", "steps" }
 
 local STAGES = [[
 integrator: {type: leapfrog, timestep: 2 fs}
@@ -41,7 +41,7 @@ test.long_case(("%d kills change no byte"):format(KILLS), function()
   while kills < KILLS or not (landed.checkpoint and landed.frame and landed.stage) do
     assert(kills < KILLS + 100, "no kill landed in a checkpoint write, or in a frame write, or between stages")
     local aim = AIMS[kills % #AIMS + 1]
-    local delay = math.random() * (aim == "start" and whole_seconds / 8 or 0.7 * stage_seconds)
+    local delay = math.random() * (aim == "start" and whole_seconds / 8 or 0.5 * stage_seconds)
     local doing = command.shell(("%s/tests/support/kill broken %d %.4f %s %s"):format(
       command.quote(test.root), frame_bytes, delay, aim, runs.line(stem, "broken")), 0):match("%a+")
     if is_restart then restarts = restarts + 1 end

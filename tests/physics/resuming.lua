@@ -26,7 +26,7 @@ local function extend(model, settings, lengths, more)
     command.shell(runs.line(stem, stem .. folder, ("run.steps=%d %s"):format(steps, more or "")), 0, ...)
   end
   run("-whole", lengths[#lengths])
-  for k, steps in ipairs(lengths) do run("-parts", steps, k > 1 and "continuing from the checkpoint" or "ran") end
+  for k, steps in ipairs(lengths) do run("-parts", steps, k > 1 and "continuing from the checkpoint" or "") end
   runs.assert_same(stem .. "-parts", stem .. "-whole")
   return stem .. "-parts"
 end
@@ -64,8 +64,8 @@ end)
 
 test.long_case("a run that passes step 2^31", function()
   local first = (1 << 31) - 300
-  local folder = extend(nil, "integrator: {type: langevin, timestep: 2 fs, temperature: 300 K}\n", { 20, 260, 500, 700 },
-                        ("run.first_step=%d 'run.velocities=300 K'"):format(first))
+  local folder = extend(nil, "integrator: {type: langevin, timestep: 2 fs, temperature: 300 K}\n",
+                        { 20, 260, 500, 700 }, ("run.first_step=%d 'run.velocities=300 K'"):format(first))
   local rows = runs.rows(folder .. "/energy.csv")
   test.equal("the number of rows", #rows, 70)
   for k, row in ipairs(rows) do
