@@ -156,10 +156,10 @@ const char *units_split(const char *text, long double *number) {
   return is_decimal && isfinite((double)*number) ? skip_blanks(end) : NULL;
 }
 
-/* The named units that convert to `unit`, or NULL if there are none. With no `unit`, all of them. */
+/* The named units that convert to `unit`, or NULL if that is made of several. With no `unit`, all of them. */
 static const char *units_like(workspace *work, const char *unit) {
   unit_value wanted;
-  if (unit && read_unit(unit, &wanted)) return NULL;
+  if (unit && (unit[name_length(unit)] || read_unit(unit, &wanted))) return NULL;
   const char *names = NULL;
   for (size_t i = 0; i < COUNT_OF(known_units); i++)
     if (!unit || memcmp(known_units[i].value.powers, wanted.powers, sizeof wanted.powers) == 0)

@@ -83,7 +83,7 @@ static void wrong_text_is_explained(void **state) {
       {"2 rad", NULL, "no unit"},         {"2 kj/mol", "kJ/mol", "'kJ'?"},   {"nan ps", "ps", "not a finite"},
       {"1e999 ps", "ps", "not a finite"}, {"0x10 ps", "ps", "not a finite"}, {"1e308 ns", "ps", "too large"},
       {"2,5 fs", "ps", "cannot read"},    {"2 (fs", "ps", "cannot read"},    {"2 fs^", "ps", "cannot read"},
-      {"2 fs/", "ps", "cannot read"},     {"", "ps", "not a finite"},
+      {"2 fs/", "ps", "cannot read"},     {"", "ps", "not a finite"},        {"2", "kJ/mol", "such as kJ/mol"},
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     double value;
