@@ -80,11 +80,10 @@ orr_status job_find_checkpoint(job *self) {
   }
   const int64_t step = checkpoint_integer(&self->saved, "step", 0);
   if (step > job_last_step(self))
-    return workspace_fail(&self->work, ORR_BAD_INPUT,
-                          "%s holds a run that has reached step %" PRId64 ", but run.%s now ends it at step %" PRId64
-                          ". %s",
-                          folder->path, step, self->run.duration ? "duration" : "steps", job_last_step(self),
-                          folder->remedy);
+    return workspace_fail(
+        &self->work, ORR_BAD_INPUT,
+        "%s holds a run that has reached step %" PRId64 ", but run.%s now ends it at step %" PRId64 ". %s",
+        folder->path, step, self->run.duration ? "duration" : "steps", job_last_step(self), folder->remedy);
   self->options.state = &self->saved;
   self->options.resumes = true;
   return streams_check(&self->streams, &self->saved);

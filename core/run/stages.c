@@ -28,7 +28,8 @@ static orr_status load_stage(staged_run *run, const node *stage, job **loaded) {
   if (options.output) options.output = path_join(run->work, options.output, options.stage);
   job *self = *loaded = job_create(&options);
   self->folder.remedy = workspace_format(
-      &self->work, "To run this stage again, move its folder and those of later stages away; --overwrite runs all again");
+      &self->work,
+      "To run this stage again, move its folder and those of later stages away; --overwrite runs all again");
   node *document = stage_document(&self->work, stage);
   if (run->seed && !node_find(&self->work, document, "run.seed"))
     ORR_TRY(node_set(&self->work, document, "run.seed", node_scalar(&self->work, run->seed, &tree_defaults, 0)));
@@ -43,8 +44,8 @@ static orr_status end_stage(staged_run *run, const node *stage, job *self) {
 
 /* A copy that outlives the job. */
 static node *copy_out(workspace *work, const node *value) {
-  node *copy = value->text ? node_scalar(work, value->text, &tree_defaults, 0)
-                           : node_new(work, value->kind, &tree_defaults, 0);
+  node *copy =
+      value->text ? node_scalar(work, value->text, &tree_defaults, 0) : node_new(work, value->kind, &tree_defaults, 0);
   EACH_CHILD(child, value)
   node_add(copy, child->key ? workspace_format(work, "%s", child->key) : NULL, copy_out(work, child));
   return copy;
@@ -52,8 +53,8 @@ static node *copy_out(workspace *work, const node *value) {
 
 static orr_status record_stage(staged_run *run, const node *stage, job *self) {
   const orr_system *system = job_system(self);
-  const uint64_t coordinates =
-      XXH64(system->position, (size_t)system->atom_count * sizeof *system->position, XXH64(system->box, sizeof system->box, 0));
+  const uint64_t coordinates = XXH64(system->position, (size_t)system->atom_count * sizeof *system->position,
+                                     XXH64(system->box, sizeof system->box, 0));
   if (stage == run->stages->first) run->coordinates = coordinates;
   if (coordinates != run->coordinates)
     return node_reject(&self->work, node_get(self->document, "system"),
@@ -71,10 +72,11 @@ static orr_status record_stage(staged_run *run, const node *stage, job *self) {
 static orr_status inspect_stage(staged_run *run, const node *stage, job *self) {
   ORR_TRY(job_inspect_folder(self));
   if (run->unfinished && self->folder.continues)
-    return workspace_fail(&self->work, ORR_BAD_INPUT,
-                          "it has begun from the end of stage %s, so that stage cannot change or go on. Move %s and the "
-                          "folders of later stages away first",
-                          name_of(run->unfinished), self->folder.path);
+    return workspace_fail(
+        &self->work, ORR_BAD_INPUT,
+        "it has begun from the end of stage %s, so that stage cannot change or go on. Move %s and the "
+        "folders of later stages away first",
+        name_of(run->unfinished), self->folder.path);
   if (!run->unfinished && !self->is_already_done) run->unfinished = stage;
   return ORR_OK;
 }

@@ -52,7 +52,8 @@ orr_status streams_sync(stream_set *set, checkpoint *to) {
   ORR_TRY(streams_flush(set));
   for (const stream *open = set->first; open; open = open->next) {
     struct stat status;
-    if (fsync(fileno(open->file)) != 0 || fstat(fileno(open->file), &status) != 0) return fail_to_write(set, open->path);
+    if (fsync(fileno(open->file)) != 0 || fstat(fileno(open->file), &status) != 0)
+      return fail_to_write(set, open->path);
     checkpoint_add_integer(to, open->field, status.st_size);
   }
   return ORR_OK;
@@ -74,7 +75,8 @@ orr_status streams_check(stream_set *set, const checkpoint *from) {
     const bool is_there = stat(path, &status) == 0;
     if (!is_there || status.st_size < length)
       return workspace_fail(set->work, ORR_BAD_INPUT,
-                            "%s had %" PRId64 " bytes at the checkpoint, and is now %s. Put it back, or start a new run "
+                            "%s had %" PRId64
+                            " bytes at the checkpoint, and is now %s. Put it back, or start a new run "
                             "with the checkpoint as system.coordinates",
                             path, length, is_there ? "shorter" : "missing");
   }
@@ -85,7 +87,8 @@ orr_status streams_cut_back(stream_set *set, const checkpoint *from) {
   for (const checkpoint_field *field = from->fields; field; field = field->next) {
     if (!output_of(field)) continue;
     FILE *file = add_stream(set, output_of(field), "r+be");
-    if (!file || ftruncate(fileno(file), checkpoint_integer(from, field->name, -1)) != 0 || fseeko(file, 0, SEEK_END) != 0)
+    if (!file || ftruncate(fileno(file), checkpoint_integer(from, field->name, -1)) != 0 ||
+        fseeko(file, 0, SEEK_END) != 0)
       return fail_to_write(set, path_join(set->work, set->folder, output_of(field)));
   }
   return ORR_OK;
