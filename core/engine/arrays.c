@@ -34,7 +34,9 @@ orr_array *host_array(orr_context *context, const char *name, orr_word word, siz
   if (array->data) sim->device->release(sim->device_self, array->data);
   *array = (orr_array){array->name, NULL, count, count * word_bytes(sim, word), word};
   array->data = sim->device->allocate(sim->device_self, array->bytes ? array->bytes : 64);
-  if (!array->data)
+  if (!array->data && sim->is_setting_up)
+    sim->lacks_room = true;
+  else if (!array->data)
     host_fail(context, "%s has no room for %.3g GB more (the array %s of %s)", sim->target.description,
               1e-9 * (double)array->bytes, name, context->plugin->name);
   else if (count)
@@ -57,12 +59,12 @@ orr_array *host_find_array(orr_context *context, const char *name) {
 }
 
 void upload_bytes(orr_sim *sim, const orr_array *array, const void *bytes) {
-  if (sim->status == ORR_OK && array->bytes) sim->device->upload(sim->device_self, array, bytes);
+  if (sim->status == ORR_OK && array->data && array->bytes) sim->device->upload(sim->device_self, array, bytes);
 }
 
 void download_bytes(orr_sim *sim, const orr_array *array, void *bytes) {
-  if (sim->status == ORR_OK && array->bytes) sim->device->download(sim->device_self, array, bytes);
-  if (sim->status != ORR_OK && array->bytes) memset(bytes, 0, array->bytes);
+  if (sim->status == ORR_OK && array->data && array->bytes) sim->device->download(sim->device_self, array, bytes);
+  if ((sim->status != ORR_OK || !array->data) && array->bytes) memset(bytes, 0, array->bytes);
 }
 
 void host_write(orr_context *context, orr_array *array, const void *values) {
@@ -101,6 +103,14 @@ void host_read(orr_context *context, const orr_array *array, void *values) {
 void clear_accumulators(orr_sim *sim) {
   for (const owned_array *array = sim->arrays; array && sim->status == ORR_OK; array = array->next)
     if (array->accumulates && array->public.count) sim->device->clear(sim->device_self, &array->public);
+}
+
+orr_status check_room(orr_sim *sim) {
+  if (!sim->lacks_room) return sim->status;
+  double needed = 0;
+  for (const owned_array *array = sim->arrays; array; array = array->next) needed += (double)array->public.bytes;
+  return host_reject(sim_context(sim), NULL, "these %d atoms need %.3g GB of the device's memory, and %s has less free",
+                     sim->system.atom_count, 1e-9 * needed, sim->target.description);
 }
 
 void release_arrays(orr_sim *sim) {

@@ -86,6 +86,7 @@ struct orr_sim {
   const orr_device *device;
   void *device_self;
   owned_array *arrays;
+  bool is_setting_up, lacks_room; /* set-up goes on without room, to find how much it needs in all */
   orr_array *run_status, *box, *position, *image, *velocity, *pending, *energy, *virial;
 
   struct kept_item *kept;
@@ -139,6 +140,7 @@ void host_read(orr_context *context, const orr_array *array, void *values);
 void upload_bytes(orr_sim *sim, const orr_array *array, const void *bytes);
 void download_bytes(orr_sim *sim, const orr_array *array, void *bytes);
 void clear_accumulators(orr_sim *sim);
+orr_status check_room(orr_sim *sim);
 void release_arrays(orr_sim *sim);
 
 /* system.c */

@@ -23,7 +23,8 @@ step_kind dynamics_step(const orr_sim *sim, int64_t step) {
 static orr_status explain(orr_context *core, const orr_fault *fault) {
   const char *atom = host_describe_atom(core, fault->atom);
   const char *cause = fault->step == 0
-                          ? "atoms overlap in the starting structure; minimize it first (run.minimize: true)"
+                          ? "atoms overlap in the starting structure; minimize it first (run.minimize: true). "
+                            "Or a formula in forcefield.terms has no value there"
                           : "the run has become unstable; the likely causes are a clash that was not "
                             "minimized, a time step that is too long, or too high a temperature";
   if (fault->code == ORR_FAULT_FORCE)

@@ -117,10 +117,12 @@ orr_status sim_setup(orr_sim *sim, const sim_options *options) {
   sim->device_self = device->self;
   create_state(sim);
   ORR_TRY(begin_from(sim, options));
+  sim->is_setting_up = true;
   for (int k = 0; k < sim->instance_count && sim->status == ORR_OK; k++) {
     orr_context *instance = sim->by_kind[k];
     if (instance->plugin->setup) after_callback(instance, instance->plugin->setup(instance->self, instance));
   }
   sim->resumed_from = NULL;
-  return sim->status;
+  sim->is_setting_up = false;
+  return check_room(sim);
 }

@@ -2,6 +2,7 @@
 local command = require "support.command"
 local files = require "support.files"
 local orrery = require "orrery"
+local systems = require "support.systems"
 local test = require "support.test"
 
 files.write("types.itp", "[ defaults ]\n1 2 no 1 1\n[ atomtypes ]\nB 72 0 A 0.47 3.5\n")
@@ -86,6 +87,12 @@ minimizer: {tolerance: 1e4 kJ/mol/nm}
   command.orrery("run nested.yaml", 0)
   files.write("table.csv", (files.read("table.csv"):gsub("0%.2", "0.21")))
   command.orrery("run nested.yaml", 2, "forcefield%.terms%.1%.per_type")
+end)
+
+test.case("a system with no room on the device is refused with the memory that it needs", function()
+  local stem = command.run_file(systems.atoms(systems.ARGON, 8, 0.2))
+  command.shell(("ulimit -v 600000; %s energy %s.yaml --device cpu --threads 1 'system.replicate=[6, 6, 6]' %s"):format(
+    command.PROGRAM, stem, "'neighbors={type: clusters, skin: 2 nm}'"), 2, "110592 atoms need [%d.]+ GB")
 end)
 
 test.finish()

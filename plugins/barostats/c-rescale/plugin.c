@@ -17,6 +17,12 @@ static const orr_parameter parameters[] = {
      .help = "Time between rescalings; by default the most steps that divide 100 and span at most 0.1 ps and tau / 10"},
     {0}};
 
+static orr_status prepare(void *self, orr_context *context) {
+  (void)self;
+  orr_publish(context, "needs_virial", 1);
+  return ORR_OK;
+}
+
 static orr_status verify(void *instance, orr_context *context) {
   barostat *self = instance;
   ORR_TRY(verify_bath(&self->bath, context));
@@ -46,6 +52,6 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
 
 ORR_PLUGIN(.kind = ORR_BAROSTAT, .name = "c-rescale",
            .summary = "Stochastic cell rescaling, which samples the isothermal-isobaric ensemble",
-           .parameters = parameters, .size = sizeof(barostat), .verify = verify, .setup = setup, .plan = plan,
-           .report = report_bath,
+           .parameters = parameters, .size = sizeof(barostat), .prepare = prepare, .verify = verify, .setup = setup,
+           .plan = plan, .report = report_bath,
            .citation = "Bernetti and Bussi, J. Chem. Phys. 153, 114107 (2020). doi:10.1063/5.0020514");

@@ -40,12 +40,13 @@ typedef struct {
   X(ADDS, orr_fixed, charge_mesh) \
   X(CONSTANT, orr_real, mesh_charge_scale)
 
-/* `gather` adds mesh_force to each slot. Its units are slots, and "potential_mesh" is in kJ/mol/e. */
-#define MESH_GATHER_FIELDS(X) \
-  MESH_WINDOW_FIELDS(X)       \
-  ORR_FORCE_FIELDS(X)         \
-  X(READS, orr_box, box)      \
-  X(READS, orr_site, sites)   \
+/* `gather` adds mesh_weight times mesh_force to each slot. Its units are slots, and "potential_mesh" is in kJ/mol/e. */
+#define MESH_GATHER_FIELDS(X)     \
+  MESH_WINDOW_FIELDS(X)           \
+  ORR_FORCE_FIELDS(X)             \
+  X(READS, orr_box, box)          \
+  X(READS, orr_site, sites)       \
+  X(VALUE, orr_real, mesh_weight) \
   X(READS, orr_real, potential_mesh)
 
 /* The first point that a coordinate covers. */

@@ -217,7 +217,7 @@ ORR_FUNCTION void mesh_gather_batch(const gather_args *args, mesh_shape shape, i
   const orr_triangle inverse = args->box->inverse;
   orr_real force[3][MESH_BATCH];
   for (int k = 0; k < MESH_BATCH; k++) {
-    const orr_vec f = mesh_force(inverse, shape.size_x, shape.size_y, shape.size_z, batch.charge[k],
+    const orr_vec f = mesh_force(inverse, shape.size_x, shape.size_y, shape.size_z, args->mesh_weight * batch.charge[k],
                                  orr_vector(gradient[k], gradient[MESH_BATCH + k], gradient[2 * MESH_BATCH + k]));
     force[0][k] = f.x, force[1][k] = f.y, force[2][k] = f.z;
   }

@@ -222,8 +222,9 @@ ORR_KERNEL_OP(gather, MESH_GATHER_FIELDS) {
   ORR_UNROLLED (int distance = 1; distance < LANES; distance *= 2)
     gradient = orr_plus(gradient, orr_exchange(gradient, distance));
   if (stencil.charge != 0 && threadIdx.x % LANES == 0)
-    orr_add_force(ORR_FORCES_OF(args), stencil.slot,
-                  mesh_force(inverse, mesh_size(0), mesh_size(1), mesh_size(2), stencil.charge, gradient));
+    orr_add_force(
+        ORR_FORCES_OF(args), stencil.slot,
+        mesh_force(inverse, mesh_size(0), mesh_size(1), mesh_size(2), args->mesh_weight * stencil.charge, gradient));
 }
 
 #endif

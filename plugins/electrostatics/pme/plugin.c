@@ -5,11 +5,14 @@
 static const double tolerated_strain = 1.05;
 /* A net charge below this (e) comes from rounding in the topology. */
 static const double noticeable_charge = 0.05;
+/* Impulses further apart than this (ps) heat the fastest motions of a molecule by resonance. */
+static const double longest_interval = 0.005;
 
 enum { FEW_SLOTS_PER_MULTIPROCESSOR = 256, CPU_SLOTS_PER_TASK = 1024 };
 
 typedef struct {
   double force_error;
+  int64_t every;
   double cutoff, net_charge, largest_charge;
   pme_choice choice;
   pme_setting setting;
@@ -17,10 +20,26 @@ typedef struct {
   int far_exclusions;
 } pme;
 
-static const orr_parameter parameters[] = {{"force_error", ORR_NUMBER, offsetof(pme, force_error), .unit = "kJ/mol/nm",
-                                            .fallback = "0.35 kJ/mol/nm", .at_least = "0.0001 kJ/mol/nm",
-                                            .help = "The RMS error allowed in the force on a charged atom"},
-                                           {0}};
+static const orr_parameter parameters[] = {
+    {"force_error", ORR_NUMBER, offsetof(pme, force_error), .unit = "kJ/mol/nm", .fallback = "0.35 kJ/mol/nm",
+     .at_least = "0.0001 kJ/mol/nm", .help = "The RMS error allowed in the force on a charged atom"},
+    {"every", ORR_INTERVAL, offsetof(pme, every), .fallback = "1 step",
+     .help = "Time between impulses of the mesh force. Above one step it is faster, and less exact"},
+    {0}};
+
+static orr_status verify_interval(const pme *self, orr_context *context) {
+  if (self->every == 1) return ORR_OK;
+  const double interval = (double)self->every * orr->number(context, "timestep", 0);
+  if (interval > 1.000001 * longest_interval)
+    return orr->reject(context, "every",
+                       "the mesh would act every %g fs, and more than %g fs is unstable; use a smaller value",
+                       1000 * interval, 1000 * longest_interval);
+  if (orr->number(context, "needs_virial", 0))
+    return orr->reject(
+        context, "every",
+        "a barostat that follows the pressure needs the mesh on every step; use barostat: {type: monte-carlo}");
+  return ORR_OK;
+}
 
 static orr_status verify(void *instance, orr_context *context) {
   pme *self = instance;
@@ -37,7 +56,7 @@ static orr_status verify(void *instance, orr_context *context) {
   if (fabs(self->net_charge) > noticeable_charge)
     orr->note(context, "pme: the net charge is %+.2f e, and a uniform background cancels it; are counterions missing?",
               self->net_charge);
-  return ORR_OK;
+  return verify_interval(self, context);
 }
 
 static int mode_count(const pme *self) {
@@ -106,6 +125,7 @@ static orr_status setup(void *instance, orr_context *context) {
     orr->note(context, "pme: no atom has a charge, so there is no mesh");
     return ORR_OK;
   }
+  if (self->every > 1) orr->set_period(context, self->every, 0);
   self->far_exclusions = pme_list_far_exclusions(context, self->cutoff);
   return keep_choice(self, context) ? use_setting(self, context) : choose_setting(self, context);
 }
@@ -120,11 +140,11 @@ static orr_status review(void *instance, orr_context *context) {
   return ORR_OK;
 }
 
-static void emit_over_slots(orr_context *context, const char *op) {
+static void emit_over_slots(orr_context *context, const char *op, double weight) {
   const int slots = (int)orr->number(context, "slot_count", 0);
   const int lanes = slots < FEW_SLOTS_PER_MULTIPROCESSOR * orr->target(context)->multiprocessors ? 4 : 1;
-  orr->emit(context, &(orr_call){op, ORR_WITH({"mesh_lanes", .number = lanes}), slots, .harmless = true,
-                                 .cpu_grain = CPU_SLOTS_PER_TASK,
+  orr->emit(context, &(orr_call){op, ORR_WITH({"mesh_lanes", .number = lanes}, {"mesh_weight", .number = weight}),
+                                 slots, .harmless = true, .cpu_grain = CPU_SLOTS_PER_TASK,
                                  .gpu = {MESH_THREADS, .units_per_block = MESH_THREADS / lanes}, .urgent = true});
 }
 
@@ -133,9 +153,13 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
   if (self->largest_charge == 0) return;
   if (slot == ORR_SLOT_BOX_CHANGED) pme_emit_items(context, "make_influence", mode_count(self));
   if (slot != ORR_SLOT_FORCES) return;
-  emit_over_slots(context, "spread");
-  pme_emit_convolution(context, self->setting.size, step->flags & (ORR_ENERGY | ORR_VIRIAL));
-  emit_over_slots(context, "gather");
+  /* Only dynamics takes the mesh in impulses: whatever else looks at the forces gets the true ones. */
+  const bool is_impulse = self->every > 1 && step->flags & ORR_ADVANCES, sums = step->flags & (ORR_ENERGY | ORR_VIRIAL);
+  if (!is_impulse || step->due || sums) {
+    emit_over_slots(context, "spread", 1);
+    pme_emit_convolution(context, self->setting.size, sums);
+  }
+  if (!is_impulse || step->due) emit_over_slots(context, "gather", is_impulse ? (double)self->every : 1);
   if (self->far_exclusions) pme_emit_items(context, "cancel_far_exclusion", self->far_exclusions);
 }
 
