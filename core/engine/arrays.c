@@ -59,6 +59,7 @@ orr_array *host_find_array(orr_context *context, const char *name) {
 }
 
 void upload_bytes(orr_sim *sim, const orr_array *array, const void *bytes) {
+  sim->is_observed = false;
   if (sim->status == ORR_OK && array->data && array->bytes) sim->device->upload(sim->device_self, array, bytes);
 }
 

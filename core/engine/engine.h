@@ -104,6 +104,7 @@ struct orr_sim {
 
   orr_observable terms[MAX_ENERGIES], observables[MAX_OBSERVABLES];
   int term_count, observable_count;
+  bool is_observed; /* those are of the present step: nothing has run or been uploaded since */
   double (*frame_position)[3], (*frame_velocity)[3], (*frame_force)[3];
 };
 

@@ -82,6 +82,7 @@ static void insert_terms(orr_sim *sim) {
 
 orr_status collect_observables(orr_sim *sim) {
   orr_context *core = sim_context(sim);
+  if (sim->is_observed) return sim->status;
   sim->observable_count = 0;
   if (sim->dynamics_started) {
     ORR_TRY(run_outside_time(sim, dry_step(sim, ORR_KINETIC), NULL));
@@ -97,6 +98,7 @@ orr_status collect_observables(orr_sim *sim) {
     host_observe(core, "potential", "kJ/mol", evaluation.potential);
   }
   insert_terms(sim);
+  sim->is_observed = sim->dynamics_started && sim->status == ORR_OK;
   return sim->status;
 }
 

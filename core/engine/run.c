@@ -46,6 +46,7 @@ static orr_status repair(orr_sim *sim, const orr_fault *fault, int attempt) {
 }
 
 static orr_status start_plans(orr_sim *sim, const orr_plan *const *plans, int count) {
+  sim->is_observed = false;
   return after_callback(instance_of_kind(sim, ORR_DEVICE), sim->device->run(sim->device_self, sim->step, plans, count));
 }
 
@@ -160,5 +161,6 @@ orr_status sim_advance(orr_sim *sim, int64_t steps) {
 }
 
 void sim_refresh(orr_sim *sim) {
+  sim->is_observed = false;
   sim->needs_refresh = true;
 }
