@@ -22,15 +22,17 @@ ORR_ITEM_OP(cohere, COHERE_FIELDS) {
   }
   if (!(density > 0)) return;
   const orr_real energy = -args->strength * orr_sqrt(density), slope = energy / (2 * density);
+  orr_vec own_force = orr_vector(0, 0, 0);
   orr_tensor virial = orr_zero_tensor();
   for (int k = 0; k < count; k++) {
     const orr_vec d = ORR_TO_NEIGHBOR(args, item, k);
     const orr_real r = orr_sqrt(orr_dot(d, d)), overlap = 1 - r / args->range;
     const orr_vec force = orr_times(slope * 3 * overlap * overlap / (args->range * r), d);
     orr_add_force(ORR_FORCES_OF(args), ORR_NEIGHBOR(args, item, k), force);
-    orr_add_force(ORR_FORCES_OF(args), item, orr_times(-1, force));
+    own_force = orr_plus_times(own_force, -1, force);
     orr_add_outer(&virial, d, force);
   }
+  orr_add_force(ORR_FORCES_OF(args), item, own_force);
   if (args->wants_energy) orr_add_to_sum(args->energy + args->energy_index, (double)energy);
   if (args->wants_virial) orr_add_tensor(args->virial, virial);
 }

@@ -36,9 +36,10 @@ static inline orr_status orr_verify_atom_lists(const orr_atom_lists *lists, orr_
 
 static inline void orr_size_atom_lists(orr_atom_lists *lists, orr_context *context) {
   lists->slot_count = (int)orr->number(context, "slot_count", 0);
-  const size_t slots = (size_t)lists->slot_count;
+  const size_t slots = ((size_t)lists->slot_count + 31) / 32 * 32;
   orr->array(context, "neighbors_found", ORR_INT32, slots);
   orr->array(context, "neighbor_count", ORR_INT32, slots);
+  orr->array(context, "unsorted_slots", ORR_INT32, slots * (size_t)lists->room);
   orr->array(context, "neighbor_slots", ORR_INT32, slots * (size_t)lists->room);
 }
 
@@ -75,7 +76,10 @@ static inline void orr_emit_atom_lists(const orr_atom_lists *lists, orr_context 
                                      {"lanes", .number = lanes}, {"full_code", .number = ORR_ATOM_LIST_FULL});
   orr->emit(context, &(orr_call){"find_neighbors", with, .count = lists->slot_count / ORR_CLUSTER_ATOMS * lanes,
                                  .harmless = true, .cpu_grain = 16});
-  orr->emit(context, &(orr_call){"sort_neighbors", with, .count = lists->slot_count, .harmless = true});
+  orr->emit(context, &(orr_call){"count_neighbors", with, .count = lists->slot_count, .harmless = true});
+  const int sorters = orr->target(context)->is_gpu ? 8 : 1;
+  orr->emit(context, &(orr_call){"sort_neighbors", ORR_WITH(orr_bind_atom_lists(lists), {"lanes", .number = sorters}),
+                                 .count = lists->slot_count * sorters, .harmless = true});
 }
 
 #endif

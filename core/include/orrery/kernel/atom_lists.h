@@ -13,8 +13,14 @@
   X(READS, int32_t, neighbor_slots) \
   X(VALUE, int32_t, neighbor_room)
 
+/* A GPU interleaves the lists of a warp's slots, so that its reads coalesce. */
+ORR_FUNCTION int64_t orr_neighbor_index(int room, int slot, int k) {
+  const int interleaved = ORR_GPU ? 32 : 1;
+  return ((int64_t)(slot / interleaved) * room + k) * interleaved + slot % interleaved;
+}
+
 /* For an operation with ORR_ATOM_LIST_FIELDS: the slot of neighbor k of `slot`, and the vector from `slot` to it. */
-#define ORR_NEIGHBOR(args, slot, k) (args)->neighbor_slots[(int64_t)(slot) * (args)->neighbor_room + (k)]
+#define ORR_NEIGHBOR(args, slot, k) (args)->neighbor_slots[orr_neighbor_index((args)->neighbor_room, slot, k)]
 #define ORR_TO_NEIGHBOR(args, slot, k) \
   orr_separation((args)->box->tick, (args)->sites[ORR_NEIGHBOR(args, slot, k)], (args)->sites[slot])
 
@@ -23,7 +29,7 @@
   X(READS, int32_t, atom_of_slot)     \
   X(READS, int32_t, is_member)        \
   X(SHARES, int32_t, neighbors_found) \
-  X(WRITES, int32_t, neighbor_slots)  \
+  X(WRITES, int32_t, unsorted_slots)  \
   X(VALUE, int32_t, neighbor_room)    \
   X(VALUE, orr_real, radius)          \
   X(CONSTANT, int32_t, lanes) /* items that share a cluster's row */
@@ -35,7 +41,7 @@ ORR_FUNCTION bool orr_is_member(const orr_find_neighbors_args *args, int slot) {
 
 ORR_FUNCTION void orr_add_neighbor(const orr_find_neighbors_args *args, int slot, int neighbor) {
   const int place = orr_atomic_add(args->neighbors_found + slot, 1);
-  if (place < args->neighbor_room) ORR_NEIGHBOR(args, slot, place) = neighbor;
+  if (place < args->neighbor_room) args->unsorted_slots[(int64_t)slot * args->neighbor_room + place] = neighbor;
 }
 
 ORR_FUNCTION void orr_find_neighbors(const orr_find_neighbors_args *args, int item) {
@@ -63,35 +69,49 @@ ORR_FUNCTION void orr_find_neighbors(const orr_find_neighbors_args *args, int it
   }
 }
 
-#define ORR_SORT_NEIGHBORS_FIELDS(X)  \
+#define ORR_COUNT_NEIGHBORS_FIELDS(X) \
   X(WRITES, int32_t, neighbors_found) \
   X(WRITES, int32_t, neighbor_count)  \
-  X(WRITES, int32_t, neighbor_slots)  \
   X(VALUE, int32_t, neighbor_room)    \
   X(VALUE, int32_t, full_code)
-ORR_ARGUMENTS(orr_sort_neighbors, ORR_SORT_NEIGHBORS_FIELDS)
+ORR_ARGUMENTS(orr_count_neighbors, ORR_COUNT_NEIGHBORS_FIELDS)
 
-ORR_FUNCTION void orr_sort_neighbors(const orr_sort_neighbors_args *args, int item) {
+ORR_FUNCTION void orr_count_neighbors(const orr_count_neighbors_args *args, int item) {
   const int found = args->neighbors_found[item], count = found <= args->neighbor_room ? found : 0;
   if (count < found) orr_raise(args->launch, args->full_code, -1, found);
   args->neighbors_found[item] = 0;
   args->neighbor_count[item] = count;
-  int32_t *list = &ORR_NEIGHBOR(args, item, 0);
-  for (int next = 1; next < count; next++) {
-    const int slot = list[next];
-    int place = next;
-    for (; place > 0 && list[place - 1] > slot; place--) list[place] = list[place - 1];
-    list[place] = slot;
+}
+
+#define ORR_SORT_NEIGHBORS_FIELDS(X) \
+  X(READS, int32_t, neighbor_count)  \
+  X(READS, int32_t, unsorted_slots)  \
+  X(WRITES, int32_t, neighbor_slots) \
+  X(VALUE, int32_t, neighbor_room)   \
+  X(CONSTANT, int32_t, lanes) /* items that share a slot's list */
+ORR_ARGUMENTS(orr_sort_neighbors, ORR_SORT_NEIGHBORS_FIELDS)
+
+/* A neighbor's place is the number of lower ones, so lanes and vectors can share the work with no branch. */
+ORR_FUNCTION void orr_sort_neighbors(const orr_sort_neighbors_args *args, int item) {
+  const int slot = item / args->lanes, count = args->neighbor_count[slot];
+  const int32_t *list = args->unsorted_slots + (int64_t)slot * args->neighbor_room;
+  for (int next = item % args->lanes; next < count; next += args->lanes) {
+    int place = 0;
+    for (int other = 0; other < count; other++) place += list[other] < list[next];
+    ORR_NEIGHBOR(args, slot, place) = list[next];
   }
 }
 
 /* A force's kernel file says this once. */
-#define ORR_ATOM_LIST_OPERATIONS                                                  \
-  ORR_ITEM_OP_ON(find_neighbors, orr_find_neighbors, ORR_FIND_NEIGHBORS_FIELDS) { \
-    orr_find_neighbors(args, item);                                               \
-  }                                                                               \
-  ORR_ITEM_OP_ON(sort_neighbors, orr_sort_neighbors, ORR_SORT_NEIGHBORS_FIELDS) { \
-    orr_sort_neighbors(args, item);                                               \
+#define ORR_ATOM_LIST_OPERATIONS                                                     \
+  ORR_ITEM_OP_ON(find_neighbors, orr_find_neighbors, ORR_FIND_NEIGHBORS_FIELDS) {    \
+    orr_find_neighbors(args, item);                                                  \
+  }                                                                                  \
+  ORR_ITEM_OP_ON(count_neighbors, orr_count_neighbors, ORR_COUNT_NEIGHBORS_FIELDS) { \
+    orr_count_neighbors(args, item);                                                 \
+  }                                                                                  \
+  ORR_ITEM_OP_ON(sort_neighbors, orr_sort_neighbors, ORR_SORT_NEIGHBORS_FIELDS) {    \
+    orr_sort_neighbors(args, item);                                                  \
   }
 
 #endif
