@@ -146,7 +146,7 @@ function bulk.check_agreement(name, system, trial, options, expected)
   end
   local apart = math.max(vectors.farthest(actual.positions, expected.positions),
                          0.01 * vectors.farthest(actual.velocities, expected.velocities))
-  report.at_most(name, ("after %d steps, positions and the way of 0.01 ps differ by up to (nm)"):format(STEPS), apart,
+  report.at_most(name, ("after %d steps, positions (nm) and velocities (100 nm/ps) differ by"):format(STEPS), apart,
                  is_double and 1e-7 or 1e-3)
 end
 

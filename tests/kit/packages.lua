@@ -7,7 +7,7 @@ local test = require "support.test"
 --- What the example and the bond template need. The rest of a clone would take minutes to build.
 local TARGETS = "orrery cpu prmtop rst7 lattice types topology hydrogen-mass lennard-jones harmonic-bond " ..
                 "harmonic-angle periodic-torsion scaled-pair clusters pme constraints leapfrog l-bfgs " ..
-                "v-rescale c-rescale remove-momentum kinetics energies trajectory coordinates"
+                "v-rescale c-rescale remove-momentum kinetics energies trajectory xtc coordinates"
 
 ---@param prefix string from the scratch folder
 local function try(prefix)
