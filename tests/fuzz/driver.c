@@ -1,6 +1,7 @@
 /* driver.c: gives libFuzzer's inputs to the parser that FUZZ_TARGET names. See README.md. */
 #include "cli/frames.h"
 #include "config/fill.h"
+#include "config/paths.h"
 #include "config/units.h"
 #include "config/yaml_io.h"
 #include "lua/library.h"
@@ -10,6 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
@@ -80,6 +82,15 @@ static void fuzz_format(const uint8_t *bytes, size_t size) {
   require(status != ORR_FAILED, "a bad file is refused as bad input", self->work.error);
   require(status == ORR_OK || !getenv("FUZZ_SEEDS_ONLY"), "a seed is valid", self->work.error);
   job_destroy(self);
+}
+
+/* With a wrong checksum the parser would look no further. */
+static void fuzz_checkpoint(uint8_t *bytes, size_t size) {
+  if (size >= sizeof(uint64_t)) {
+    const uint64_t digest = XXH64(bytes, size - sizeof digest, 0);
+    memcpy(bytes + size - sizeof digest, &digest, sizeof digest);
+  }
+  fuzz_format(bytes, size);
 }
 
 /* Reads every value as every type of key, and sees that the result is printed as valid input. */
@@ -172,8 +183,10 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   workspace work = {0};
-  const char *text = memcpy(workspace_allocate(&work, size + 1), bytes, size);
-  if (input_name)
+  char *text = memcpy(workspace_allocate(&work, size + 1), bytes, size);
+  if (input_name && path_has_suffix(input_name, ".orr"))
+    fuzz_checkpoint((uint8_t *)text, size);
+  else if (input_name)
     fuzz_format(bytes, size);
   else if (sample)
     fuzz_selection(&work, text);

@@ -1,0 +1,1 @@
+system: {topology: small.prmtop, coordinates: input.orr}
