@@ -74,7 +74,10 @@ orr_status command_run_file(workspace *work, job_purpose purpose, int count, cha
   for (int i = 0; i < line.override_count; i++)
     ORR_TRY(tree_override(work, document, line.overrides[i], document->source->folder));
   bool has_run = true;
-  ORR_TRY((node_get(document, "stages") ? use_stages : use_whole)(work, &line, document, &has_run));
+  const orr_status status = (node_get(document, "stages") ? use_stages : use_whole)(work, &line, document, &has_run);
+  if (status == ORR_STOPPED && line.options.overwrite)
+    work->error = workspace_format(work, "%s if you leave out --overwrite", work->error);
+  ORR_TRY(status);
   if (!has_run) say_already_done(line.options.output);
   if (purpose == JOB_RUN && (has_run || !path_exists(path_join(work, line.options.output, FOLDER_REPORT))))
     leave_report(line.options.output);

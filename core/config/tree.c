@@ -85,8 +85,9 @@ static long item_number(const char *word) {
 static node *child_named(const node *parent, const char *word) {
   if (parent->kind != NODE_LIST) return node_get(parent, word);
   long remaining = item_number(word);
+  const bool is_number = remaining > 0;
   EACH_CHILD(child, parent) {
-    if (--remaining == 0) return child;
+    if (is_number ? --remaining == 0 : node_is(node_get(child, "name"), word)) return child;
   }
   return NULL;
 }

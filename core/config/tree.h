@@ -51,7 +51,7 @@ void node_remove(node *child);
 /* These three accept and may return NULL. */
 node *node_get(const node *mapping, const char *key);
 const char *node_text(const node *mapping, const char *key);
-node *node_find(workspace *work, node *root, const char *path); /* "outputs.1.every" */
+node *node_find(workspace *work, node *root, const char *path); /* "outputs.1.every"; an item's `name` serves too */
 
 bool node_is(const node *scalar, const char *text);
 /* Puts `value` at a path, making the mappings on the way. One past the end of a list appends. */

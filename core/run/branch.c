@@ -15,7 +15,7 @@ static orr_status take_state(orr_context *context, const char *path, checkpoint 
   const char *fault = checkpoint_read(saved, path);
   saved_state state;
   if (fault || !saved_state_find(saved, &state))
-    return host->reject(context, "", "%s cannot be used: %s", path, fault ? fault : "it holds no positions");
+    return host->reject(context, "", "%s cannot be used: %s", path, fault ? fault : "it holds no usable state");
   if (state.atom_count != system->atom_count)
     return host->reject(context, "", "%s has %d atoms, but the topology has %d", path, state.atom_count,
                         system->atom_count);

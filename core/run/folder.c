@@ -18,6 +18,8 @@ static const char *const own_names[] = {FOLDER_LOG,        FOLDER_SETTINGS,  FOL
                                         FOLDER_CHECKPOINT, FOLDER_LAST_GOOD, FOLDER_PREVIOUS_CHECKPOINT};
 /* One name serves, since the folder is locked; so a killed run leaves at most one draft. */
 static const char draft_name[] = ".draft";
+/* NFS shares a lock between machines only if it is on a file that is open for writing. */
+static const char lock_name[] = ".lock";
 
 void folder_claim(run_folder *folder, const char *name) {
   node_add(folder->files, NULL, node_scalar(folder->work, name, &tree_defaults, 0));
@@ -55,29 +57,29 @@ static bool is_numbered(const char *name, const char *prefix) {
 const char *folder_name_fault(const char *name) {
   if (!is_plain_name(name))
     return "outputs go in the run's folder, so give a name with no '/'; --output moves them all";
-  bool is_own = strcmp(name, FOLDER_STATUS) == 0 || strcmp(name, draft_name) == 0 || is_numbered(name, "previous-") ||
-                is_numbered(name, "simulation-");
+  bool is_own = strcmp(name, FOLDER_STATUS) == 0 || strcmp(name, draft_name) == 0 || strcmp(name, lock_name) == 0 ||
+                is_numbered(name, "previous-") || is_numbered(name, "simulation-");
   for (size_t i = 0; i < COUNT_OF(own_names); i++) is_own |= strcmp(name, own_names[i]) == 0;
   return is_own ? "the run keeps this name for its own files" : NULL;
 }
 
-/* A folder that is not there yet stays unlocked, as does one on a file system with no locks. */
+/* A folder that is not there yet stays unlocked, as does one that is read-only or on a file system with no locks. */
 static orr_status lock(run_folder *folder) {
   if (folder->is_locked) return ORR_OK;
   const int descriptor = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (descriptor < 0) return errno == ENOENT ? ORR_OK : fail_on(folder, ORR_BAD_INPUT, "use the folder", folder->path);
-  if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    close(descriptor);
-    return workspace_fail(folder->work, ORR_BAD_INPUT, "%s is in use by another run; choose another with --output",
-                          folder->path);
-  }
   folder->descriptor = descriptor;
+  folder->lock = openat(descriptor, lock_name, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   folder->is_locked = true;
-  return ORR_OK;
+  if (folder->lock < 0 || flock(folder->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return ORR_OK;
+  folder_unlock(folder);
+  return workspace_fail(folder->work, ORR_BAD_INPUT, "%s is in use by another run; choose another with --output",
+                        folder->path);
 }
 
 void folder_unlock(run_folder *folder) {
   if (folder->is_locked) close(folder->descriptor);
+  if (folder->is_locked && folder->lock >= 0) close(folder->lock);
   folder->is_locked = false;
 }
 

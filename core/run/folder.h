@@ -10,7 +10,6 @@
 #define FOLDER_REPORT "report.html"
 #define FOLDER_SETTINGS "settings.yaml"
 #define FOLDER_STATUS "status.yaml"
-#define FOLDER_REPORT "report.html"
 #define FOLDER_CHECKPOINT "checkpoint.orr"
 #define FOLDER_PREVIOUS_CHECKPOINT "checkpoint-previous.orr"
 #define FOLDER_LAST_GOOD "last-good.pdb"
@@ -36,7 +35,7 @@ typedef struct {
   node *notes;        /* a mapping of further entries for the status */
 
   bool is_locked, is_open;
-  int descriptor;
+  int descriptor, lock;  /* of the folder, and of its lock file or -1 */
   node *earlier;         /* the status of the run that is there, or NULL */
   bool continues;        /* that is this very run; `settings`, `state` and `progress` are then its own */
   const char *set_aside; /* where its files went, or NULL */
@@ -52,7 +51,7 @@ const char *folder_file(const run_folder *folder, const char *name);
 const char *folder_name_fault(const char *name);
 /* The status of the run that has started in the folder at `path`, or NULL. It takes no lock. */
 const node *folder_peek(workspace *work, const char *path);
-/* Refuses a folder that this run may not use, or sets `continues`. It changes nothing. */
+/* Refuses a folder that this run may not use, or sets `continues`. It adds only the lock file. */
 orr_status folder_inspect(run_folder *folder);
 /* Makes and inspects the folder. */
 orr_status folder_take(run_folder *folder);

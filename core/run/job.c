@@ -32,7 +32,9 @@ static void note(void *user, const char *line) {
 
 static void output_path(void *user, const char *name, char *path, size_t size) {
   job *self = user;
-  snprintf(path, size, "%s", path_join(&self->work, self->folder.path ? self->folder.path : ".", name));
+  workspace scratch = {0}; /* a snapshot asks at every interval */
+  snprintf(path, size, "%s", path_join(&scratch, self->folder.path ? self->folder.path : ".", name));
+  workspace_free(&scratch);
 }
 
 static FILE *open_output(void *user, const char *name) {

@@ -1,6 +1,7 @@
 /* resume.c: takes a job's checkpoints, and finds the one that it continues from. */
 #include "config/paths.h"
 #include "run/job.h"
+#include "store/saved_state.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -23,10 +24,20 @@ static void write_checkpoint(const void *content, FILE *file) {
   checkpoint_write(content, file);
 }
 
+/* A thermostat or barostat may spoil the state after the step's own checks. */
+static orr_status save_if_sound(job *self, checkpoint *to) {
+  ORR_TRY(job_check(self, sim_save(self->sim, to)));
+  saved_state state;
+  if (saved_state_find(to, &state)) return ORR_OK;
+  return workspace_fail(&self->work, ORR_FAILED,
+                        "step %" PRId64 ": the box or a velocity is not a usable number, so no checkpoint is taken",
+                        self->step);
+}
+
 orr_status job_remember(job *self) {
   const double began = wall_clock();
   checkpoint latest = {0};
-  const orr_status status = job_check(self, sim_save(self->sim, &latest));
+  const orr_status status = save_if_sound(self, &latest);
   checkpoint_clear(status == ORR_OK ? &self->saved : &latest);
   if (status == ORR_OK) self->saved = latest;
   self->remembering = (chore){wall_clock(), wall_clock() - began};

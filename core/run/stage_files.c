@@ -1,11 +1,11 @@
 /* stage_files.c: lays each stage over the rest of the run file. */
+#include "config/fill.h"
 #include "config/units.h"
 #include "run/assemble.h"
 #include "run/stages.h"
 
+#include <math.h>
 #include <string.h>
-
-enum { MAX_STAGES = 100 };
 
 static void drop(node *mapping, const char *key) {
   if (node_get(mapping, key)) node_remove(node_get(mapping, key));
@@ -55,11 +55,23 @@ static bool has_dynamics(const node *document) {
   return length && !(length->text && units_split(length->text, &amount) && amount == 0);
 }
 
+/* A bad value is refused later, when the stage is loaded. */
+static bool minimizes(const node *document) {
+  const node *value = node_get(node_get(document, "run"), "minimize");
+  bool is_set = false;
+  workspace scratch = {0};
+  if (value) fill_value(&scratch, &(orr_parameter){.type = ORR_BOOLEAN}, node_copy(&scratch, value), NAN, &is_set);
+  workspace_free(&scratch);
+  return is_set;
+}
+
+/* A stage that asks to minimize must not go on with the length that was meant for production. */
 static node *merge(workspace *work, const node *common, const node *stage) {
   node *merged = node_copy(work, common), *run = node_get(merged, "run");
   merged->source = stage->source, merged->line = stage->line;
-  if (length_of(stage)) drop(run, "steps"), drop(run, "duration");
-  if (!has_dynamics(length_of(stage) ? stage : common))
+  if (length_of(stage) || minimizes(stage)) drop(run, "steps"), drop(run, "duration");
+  const node *timed = length_of(stage) ? stage : merged;
+  if (length_of(timed) ? !has_dynamics(timed) : minimizes(stage) || minimizes(common))
     drop(merged, "integrator"), drop(merged, "outputs"), drop(run, "velocities");
   EACH_CHILD(section, stage) lay_over(work, merged, section);
   return merged;

@@ -3,6 +3,7 @@
 
 #include "config/paths.h"
 #include "run/stop.h"
+#include "store/saved_state.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -12,10 +13,11 @@ typedef struct {
   job_options options;
   node *stages;
   run_folder folder;
-  node *filled;           /* the stages that have been loaded, with their defaults */
-  const char *seed;       /* the first stage's, for the others */
-  uint64_t coordinates;   /* a checksum of the first stage's input */
-  const node *unfinished; /* the first such stage, or NULL */
+  node *filled;                     /* the stages that have been loaded, with their defaults */
+  const char *seed;                 /* the first stage's, for the others */
+  uint64_t coordinates;             /* a checksum of the first stage's input */
+  const node *unfinished;           /* the first such stage, or NULL */
+  const double *masses[MAX_STAGES]; /* of each stage; shared with the stage before if they are the same */
 } staged_run;
 
 static const char *name_of(const node *stage) {
@@ -51,6 +53,13 @@ static node *copy_out(workspace *work, const node *value) {
   return copy;
 }
 
+static void record_masses(staged_run *run, int index, const orr_system *system) {
+  const size_t bytes = (size_t)system->atom_count * sizeof *system->mass;
+  const bool are_new = index == 0 || memcmp(run->masses[index - 1], system->mass, bytes) != 0;
+  run->masses[index] =
+      are_new ? memcpy(workspace_allocate(run->work, bytes), system->mass, bytes) : run->masses[index - 1];
+}
+
 static orr_status record_stage(staged_run *run, const node *stage, job *self) {
   const orr_system *system = job_system(self);
   const uint64_t coordinates = XXH64(system->position, (size_t)system->atom_count * sizeof *system->position,
@@ -61,6 +70,7 @@ static orr_status record_stage(staged_run *run, const node *stage, job *self) {
                        "a stage goes on from the one before it, so its atoms, coordinates and box must be the first's");
   const node *seed = node_find(&self->work, self->document, "run.seed");
   if (seed && stage == run->stages->first) run->seed = workspace_format(run->work, "%s", seed->text);
+  record_masses(run, run->filled->count, system);
 
   node *filled = node_add(run->filled, NULL, node_new(run->work, NODE_MAPPING, &tree_defaults, 0));
   node_add(filled, "name", node_copy(run->work, node_get(stage, "name")));
@@ -139,19 +149,39 @@ static orr_status inspect_folder(staged_run *run) {
   return check_order(run);
 }
 
-static orr_status hand_on(staged_run *run, const node *from, checkpoint *state, job *self) {
-  const char *path = path_join(run->work, folder_file(&run->folder, name_of(from)), FOLDER_CHECKPOINT);
-  const char *fault = checkpoint_read(state, path);
-  self->options.state = state;
-  if (!fault) return ORR_OK;
-  return workspace_fail(&self->work, ORR_BAD_INPUT, "it starts from %s, which cannot be used: %s", path, fault);
+static const char *end_of(const staged_run *run, const node *stage) {
+  return path_join(run->work, folder_file(&run->folder, name_of(stage)), FOLDER_CHECKPOINT);
 }
 
-static orr_status run_stage(staged_run *run, const node *stage, const node *previous) {
+/* Gives the job the state that the stage `from`, at `index`, ended with. */
+static orr_status hand_on(staged_run *run, const node *from, int index, checkpoint *state, job *self) {
+  const char *path = end_of(run, from), *fault = checkpoint_read(state, path);
+  if (fault)
+    return workspace_fail(&self->work, ORR_BAD_INPUT, "it starts from %s, which cannot be used: %s", path, fault);
+  self->options.state = state;
+  saved_state atoms; /* set-up refuses those of another system */
+  if (saved_state_find(state, &atoms) && atoms.atom_count == job_system(self)->atom_count)
+    saved_change_masses(&atoms, run->masses[index], run->masses[index + 1]);
+  return ORR_OK;
+}
+
+/* Whether a finished stage must make its last checkpoint again, for the next to start from. */
+static bool has_lost_its_end(const staged_run *run, const node *stage) {
+  const node *next = stage->next;
+  if (!next || next != run->unfinished || folder_peek(run->work, folder_file(&run->folder, name_of(next))))
+    return false;
+  checkpoint end = {0};
+  const bool is_lost = checkpoint_read(&end, end_of(run, stage)) != NULL;
+  checkpoint_clear(&end);
+  return is_lost;
+}
+
+static orr_status run_stage(staged_run *run, const node *stage, const node *previous, int index) {
   job *self;
   checkpoint state = {0};
   if (load_stage(run, stage, &self) == ORR_OK && job_inspect_folder(self) == ORR_OK &&
-      (!previous || self->folder.continues || hand_on(run, previous, &state, self) == ORR_OK)) {
+      (!previous || self->folder.continues || hand_on(run, previous, index - 1, &state, self) == ORR_OK)) {
+    if (self->is_already_done) self->folder.state = RUN_UNFINISHED; /* see has_lost_its_end */
     journal_say(&self->talk, "stage %s", name_of(stage));
     job_conduct(self);
   }
@@ -167,18 +197,20 @@ static orr_status run_all(staged_run *run, bool *has_run) {
   *has_run = true;
   ORR_TRY(folder_take(&run->folder));
   ORR_TRY(folder_open(&run->folder));
+  if (run->folder.set_aside) fprintf(stderr, "moved the earlier run to %s\n", run->folder.set_aside);
   ORR_TRY(folder_write(&run->folder, FOLDER_SETTINGS, filled_file(run)));
   ORR_TRY(folder_mark(&run->folder, RUN_UNFINISHED));
   run->options.overwrite = false;
   const node *previous = NULL;
   bool has_begun = false;
+  int index = 0;
   EACH_CHILD(stage, run->stages) {
     if (has_begun && (stop_is_signalled() || stop_time_is_short(0)))
       return workspace_fail(run->work, ORR_STOPPED, "stopped %s before stage %s; the same command continues the run",
                             stop_cause(), name_of(stage));
-    has_begun |= stage == run->unfinished;
-    if (has_begun) ORR_TRY(run_stage(run, stage, previous));
-    previous = stage;
+    has_begun |= stage == run->unfinished || has_lost_its_end(run, stage);
+    if (has_begun) ORR_TRY(run_stage(run, stage, previous, index));
+    previous = stage, index++;
   }
   return folder_mark(&run->folder, RUN_FINISHED);
 }

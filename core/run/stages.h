@@ -4,6 +4,8 @@
 
 #include "run/job.h"
 
+enum { MAX_STAGES = 100 };
+
 /* Makes a list of whole run files, each with its `name`, from the document and its stages. */
 orr_status stages_expand(workspace *work, node *document, node **stages);
 /* A copy of one of those, as job_load takes it. */

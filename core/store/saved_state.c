@@ -1,6 +1,7 @@
 /* saved_state.c: finds the state in a checkpoint, and converts it to doubles. */
 #include "store/saved_state.h"
 
+#include <math.h>
 #include <orrery/cell.h>
 #include <string.h>
 
@@ -20,6 +21,19 @@ static void *find_values(const checkpoint *from, const char *name, field_type ty
   return field && field->type == type && field->count == count ? field->values : NULL;
 }
 
+static double velocity_at(const saved_state *state, size_t index) {
+  return state->is_wide ? ((const double *)state->velocity)[index] : ((const float *)state->velocity)[index];
+}
+
+static bool has_usable_numbers(const saved_state *state) {
+  static const double longest_edge = 1e12; /* nm */
+  for (int k = 0; k < 6; k++)
+    if (!(fabs(state->edges[k]) < longest_edge) || (k < 3 && state->edges[k] <= 0)) return false;
+  for (size_t k = 0; state->velocity && k < 3 * (size_t)state->atom_count; k++)
+    if (!isfinite(velocity_at(state, k))) return false;
+  return true;
+}
+
 bool saved_state_find(const checkpoint *from, saved_state *state) {
   const checkpoint_field *position = checkpoint_find(from, "position");
   if (!position || position->count / 3 > ORR_MAX_ATOMS) return false;
@@ -32,7 +46,8 @@ bool saved_state_find(const checkpoint *from, saved_state *state) {
                          .ticks = find_values(from, "position", is_wide ? FIELD_INT64 : FIELD_INT32, count),
                          .image = find_values(from, "image", FIELD_INT32, count),
                          .velocity = find_values(from, "velocity", is_wide ? FIELD_FLOAT64 : FIELD_FLOAT32, count)};
-  return state->edges && state->ticks && state->image && (state->velocity || !checkpoint_find(from, "velocity"));
+  return state->edges && state->ticks && state->image && (state->velocity || !checkpoint_find(from, "velocity")) &&
+         has_usable_numbers(state);
 }
 
 uint64_t saved_ticks(const saved_state *state, size_t index) {
@@ -58,7 +73,15 @@ void saved_positions(const saved_state *state, double (*position)[3]) {
 }
 
 void saved_velocities(const saved_state *state, double (*velocity)[3]) {
-  for (size_t k = 0; k < 3 * (size_t)state->atom_count; k++)
-    velocity[k / 3][k % 3] =
-        state->is_wide ? ((const double *)state->velocity)[k] : ((const float *)state->velocity)[k];
+  for (size_t k = 0; k < 3 * (size_t)state->atom_count; k++) velocity[k / 3][k % 3] = velocity_at(state, k);
+}
+
+void saved_change_masses(const saved_state *state, const double *from, const double *to) {
+  for (size_t k = 0; state->velocity && k < 3 * (size_t)state->atom_count; k++) {
+    const double scaled = to[k / 3] > 0 ? sqrt(from[k / 3] / to[k / 3]) * velocity_at(state, k) : 0;
+    if (state->is_wide)
+      ((double *)state->velocity)[k] = scaled;
+    else
+      ((float *)state->velocity)[k] = (float)scaled;
+  }
 }

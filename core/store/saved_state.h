@@ -17,7 +17,7 @@ typedef struct {
 
 /* Adds zeroed fields for the first three members of `shape`, and lends them. */
 saved_state saved_state_add(checkpoint *to, saved_state shape, bool has_velocities);
-/* False if a field is missing or has the wrong size. */
+/* False if a field is missing or has the wrong size, or if the box or a velocity is no usable number. */
 bool saved_state_find(const checkpoint *from, saved_state *state);
 
 /* In units of 2^-64, whatever the width. */
@@ -25,5 +25,7 @@ uint64_t saved_ticks(const saved_state *state, size_t index);
 void saved_box(const saved_state *state, double box[3][3]);
 void saved_positions(const saved_state *state, double (*position)[3]);
 void saved_velocities(const saved_state *state, double (*velocity)[3]);
+/* Scales any velocities so that each atom keeps its kinetic energy. */
+void saved_change_masses(const saved_state *state, const double *from, const double *to);
 
 #endif

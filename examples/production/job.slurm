@@ -7,6 +7,11 @@
 #SBATCH --requeue
 #SBATCH --open-mode=append
 
+if [[ " $* " == *" --overwrite "* ]]; then
+  echo "with --overwrite every job would start the run again; move the old folder away instead" >&2
+  exit 2
+fi
+
 orrery run "$@" --max-time 23.8h &
 run=$!
 # Slurm warns only this shell, and a trapped signal ends `wait` early.

@@ -86,6 +86,31 @@ test.case("each signal, and the time limit, stop with status 3 and lose nothing"
   check_stop(select(2, command.shell(endless .. " --max-time 1s", 3, "time limit")))
   assert(reached > before, "the run got nowhere")
   command.shell(endless .. " --max-time 23", 2, "such as 23h")
+  command.shell(endless .. " --max-time 0.1s --overwrite", 3, "if you leave out %-%-overwrite")
+end)
+
+test.case("the Slurm script requeues a run that was warned, and no other", function()
+  files.write("scontrol", '#!/bin/sh\necho "scontrol $*"\n')
+  command.shell("chmod +x scontrol", 0)
+  local job = ('PATH="$PWD:$(dirname %s):$PATH" SLURM_JOB_ID=7 bash %s/examples/production/job.slurm %s.yaml '
+    .. "--device cpu --threads 1 "):format(command.PROGRAM, command.quote(test.root), stem)
+  local function interrupt(signal, status)
+    return (command.shell(([[
+      : >life.log; %s --output queued run.steps=1000000000 2>life.log & job=$!
+      until grep -q ^dynamics life.log || ! kill -0 $job; do sleep 0.01; done
+      kill -%s $job; wait $job]]):format(job, signal), status))
+  end
+  test.equal("after a warning", interrupt("USR1", 0), "scontrol requeue 7\n")
+  test.equal("after being cancelled", interrupt("TERM", 3), "")
+  test.equal("at the run's end", command.shell(job .. "--output short run.steps=10", 0), "")
+  command.shell(job .. "--overwrite", 2, "every job would start the run again")
+end)
+
+test.case("a NaN just before a checkpoint leaves the last good one", function()
+  local doomed = runs.line(stem, "doomed", "'forcefield.terms=[{type: expression, acts_on: positions, atoms: all, "
+    .. "energy: x * sqrt(0.797 - t)}]'")
+  command.shell(doomed, 1, "step 399", "not a number")
+  command.shell(doomed, 1, "checkpoint at step 200", "step 399")
 end)
 
 test.case("a file that cannot grow fails the run, which goes on once there is room", function()

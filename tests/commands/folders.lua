@@ -86,6 +86,11 @@ test.case("a folder in use is refused, and a signal stops its run with the files
   assert(not files.exists(folder .. "final.rst7"), "an unfinished run has final coordinates")
 end)
 
+test.case("the lock is on a file, which other machines can see too", function()
+  local run, folder = new_job()
+  command.shell(("mkdir %s && flock %s.lock %s %s"):format(folder, folder, command.PROGRAM, run), 2, "in use")
+end)
+
 test.case("an output that cannot be written fails the run", function()
   local run = new_job()
   command.shell(("ulimit -f 16; %s %s --device cpu run.steps=2000"):format(command.PROGRAM, run), 1, "cannot write")

@@ -14,7 +14,7 @@ outputs: [{type: energies, every: 10 steps}]
 stages:
 ]]
 local STAGES = COMMON .. [[
-  - {name: relax, run: {minimize: true, steps: 0}}
+  - {name: relax, run: {minimize: true}}
   - {name: warm, run: {steps: 50}, thermostat: {temperature: 120 K}, barostat: {type: c-rescale, tau: 1 ps}}
   - {name: free, run: {duration: 0.1 ps}, thermostat: none}
 ]]
@@ -64,14 +64,45 @@ test.case("the last stage may grow and others may follow, but none that has been
   command.orrery(run .. "stages.2.run.steps=100", 2, "stage free", "stage warm")
   command.orrery(run .. "'stages.2.thermostat.temperature=130 K'", 2, "stage warm", "thermostat%.temperature")
   command.orrery(run .. "stages.2.name=hot", 2, "the stage warm has begun")
-  local _, log = command.orrery(run .. "'stages.3.run.duration=0.2 ps' 'stages.4={name: more, run: {steps: 10}}'", 0)
+  local _, log = command.orrery(run .. "'stages.free.run.duration=0.2 ps' 'stages.4={name: more, run: {steps: 9}}'", 0)
   assert(not log:find("stage warm"), log)
   test.equal("the rows", #runs.rows(folder .. "free/energy.csv"), 11)
-  test.equal("the rows", #runs.rows(folder .. "more/energy.csv"), 2)
-  command.orrery(run .. "--overwrite", 0)
+  test.equal("the rows", #runs.rows(folder .. "more/energy.csv"), 1)
+  command.orrery(run .. "--overwrite", 0, "moved the earlier run")
   test.equal("the earlier energies", files.read(folder .. "previous-1/warm/energy.csv"), warm)
   assert(files.exists(folder .. "previous-1/more/energy.csv"), "a stage was left behind")
   assert(files.read(folder .. "warm/energy.csv") ~= warm, "the seed was not drawn anew")
+end)
+
+test.case("a stage that minimizes does not take the file's length, and one that does nothing is refused", function()
+  local run, folder = new_run(COMMON .. "  - {name: relax, run: {minimize: Yes}}\n  - {name: go}\n")
+  command.orrery(run .. "'stages.go.integrator.timestep=1 fs'", 2, "stage go", "nothing to run")
+  command.orrery(run .. "run.steps=10", 0)
+  assert(not files.exists(folder .. "relax/energy.csv"), "the minimization went on to dynamics")
+  test.equal("the rows", #runs.rows(folder .. "go/energy.csv"), 2)
+end)
+
+test.case("a stage with other masses starts at the same temperature", function()
+  files.write("masses.yaml", [[
+system: {lattice: {type: fcc, species: Ar, constant: 0.55 nm, cells: [3, 3, 3]}}
+forcefield: {cutoff: 0.6 nm, terms: [{type: lennard-jones, parameters: {sigma: 0.34 nm, epsilon: 1 kJ/mol}}]}
+]] .. COMMON .. [[
+  - {name: light}
+  - {name: heavy, system: {types: {Ar: {mass: 160 u}}}}
+]])
+  command.orrery("run masses.yaml run.steps=10", 0)
+  test.mentions(files.read("masses.out/heavy/settings.yaml"), "160 u")
+  test.near("the temperature", runs.rows("masses.out/heavy/energy.csv")[1]["temperature (K)"],
+            runs.rows("masses.out/light/energy.csv")[2]["temperature (K)"], 0.5)
+end)
+
+test.case("a finished stage whose last checkpoint is damaged makes it again for the next", function()
+  local run, folder = new_run()
+  command.orrery(run .. "--output unbroken", 0)
+  command.orrery(run, 0)
+  command.shell(("cd %s && rm -r free && truncate -s 100 warm/checkpoint.orr"):format(folder), 0)
+  command.orrery(run, 0, "stage warm", "Falling back", "stage free")
+  runs.assert_same(folder, "unbroken")
 end)
 
 test.case("a mistake in any stage is refused, with its line, before the first has run", function()

@@ -42,4 +42,16 @@ test.long_case("a tiny negative coordinate lands in the first or last cell of th
   end
 end)
 
+test.long_case("a system ten thousand boxes from the origin loses no digits", function()
+  local salt = systems.salt(Cell.new(1.4), 4, 0.02)
+  local sim = simulation.load(salt)
+  local near = sim:evaluate().forces
+  for atom, position in ipairs(salt.positions) do
+    salt.positions[atom] = vector.plus(position, sim:box()[atom % 3 + 1], 1e4)
+  end
+  sim:set_positions(salt.positions)
+  test.at_most("the RMS change in force", vector.deviation(sim:evaluate().forces, near), 0.01)
+  test.at_most("the RMS change in position", vector.deviation(sim:positions(), salt.positions), 1e-8)
+end)
+
 test.finish()

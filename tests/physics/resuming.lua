@@ -62,6 +62,22 @@ test.long_case("a cluster with no box", function()
          { 400, 1100 }, "'run.velocities=50 K'")
 end)
 
+test.long_case("frozen atoms", function()
+  extend(nil, "integrator: {type: langevin, timestep: 2 fs, temperature: 300 K}\n", { 210, 250 },
+         "'system.frozen=not water'")
+end)
+
+for example, more in pairs { implicit = "", martini = "", silicon = "'system.lattice.cells=[3, 3, 3]'" } do
+  test.long_case("the example " .. example .. ", with an analysis", function()
+    local line = ("%s run.duration=%%q 'outputs.2={type: msd, atoms: all, every: 30 steps}' run.seed=1"):format(more)
+    local stem = command.quote(test.root) .. "/examples/" .. example .. "/run"
+    command.shell(runs.line(stem, example .. "-whole", line:format("260 steps")), 0)
+    command.shell(runs.line(stem, example, line:format("210 steps")), 0)
+    command.shell(runs.line(stem, example, line:format("260 steps")), 0, "at step 200")
+    runs.assert_same(example, example .. "-whole")
+  end)
+end
+
 test.long_case("a run that passes step 2^31", function()
   local first = (1 << 31) - 300
   local folder = extend(nil, "integrator: {type: langevin, timestep: 2 fs, temperature: 300 K}\n",

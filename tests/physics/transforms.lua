@@ -85,4 +85,10 @@ test.long_case("hydrogen_mass leaves rigid water alone", function()
   assert(states[1] == states[2], "the runs differ")
 end)
 
+test.long_case("more atoms than 32-bit indices allow are refused", function()
+  local loaded, message = pcall(simulation.load, systems.water(4), { ["system.replicate"] = { 50, 50, 50 } })
+  assert(not loaded, "the system was accepted")
+  test.mentions(message, "24000000 atoms, more than the limit")
+end)
+
 test.finish()
