@@ -15,14 +15,14 @@ local STAGES = [[
 integrator: {type: leapfrog, timestep: 2 fs}
 thermostat: {type: v-rescale, temperature: 300 K}
 barostat: {type: c-rescale, tau: 2 ps}
-run: {steps: %d, seed: 5}
+run: {minimize: true, steps: %d, seed: 5}
 checkpoint: {every: 10 ms}
 outputs:
   - {type: energies, every: 30 steps}
   - {type: trajectory, file: trajectory.dcd, every: 2 steps}
   - {type: trajectory, file: trajectory.xtc, every: 70 steps}
 stages:
-  - {name: heat, run: {minimize: true}, minimizer: {max_steps: 20}, thermostat: {temperature: {from: 100 K, to: 300 K}}}
+  - {name: heat, minimizer: {max_steps: 20}, thermostat: {temperature: {from: 100 K, to: 300 K}}}
   - {name: settle, barostat: {type: monte-carlo, every: 50 steps}}
   - {name: sample, run: {steps: %d}, thermostat: {type: nose-hoover, temperature: 300 K}}
 ]]
