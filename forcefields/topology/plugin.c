@@ -65,6 +65,17 @@ static bool is_idle(const term *of, int64_t row, void *user) {
   return row_is_off(of, row) || (!of->node && term_vanishes(of, term_row(of, row)));
 }
 
+/* Coordinates alone most often mean a forgotten topology. An empty list of terms says that they are meant. */
+static orr_status check_has_forces(const forcefield *self, orr_context *context) {
+  const orr_system *system = orr->system(context);
+  bool has_forces = self->item_nodes || system->tables;
+  for (int atom = 0; !has_forces && atom < system->atom_count; atom++) has_forces = system->charge[atom] != 0;
+  if (has_forces) return ORR_OK;
+  return orr->reject(context, "system",
+                     "these atoms would feel no force. Give system.topology or forcefield.terms; for an ideal gas, "
+                     "write forcefield: {terms: []}");
+}
+
 static orr_status verify(void *instance, orr_context *context) {
   forcefield *self = instance;
   ORR_TRY(match_terms(self, context)); /* again, since a transform may have replaced the tables */
@@ -79,6 +90,7 @@ static orr_status verify(void *instance, orr_context *context) {
   ORR_TRY(arrange_pairs(self, context));
   name_energies(self, context);
   const double timestep = orr->number(context, "timestep", 0);
+  if (timestep > 0) ORR_TRY(check_has_forces(self, context));
   return timestep > 0 ? check_timestep(self, context, timestep) : ORR_OK;
 }
 

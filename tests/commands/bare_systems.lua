@@ -171,4 +171,12 @@ test.case("mistakes are refused with their cause", function()
   end
 end)
 
+test.case("atoms that feel nothing run only as an ideal gas that was asked for", function()
+  files.write("gas.xyz", "2\n\nAr 0 0 0\nAr 4 0 0\n")
+  local job = "system: {coordinates: gas.xyz}\nintegrator: {type: leapfrog, timestep: 2 fs}\n" ..
+              "run: {steps: 2, velocities: 9 K}\n"
+  command.orrery("run " .. files.write("gas.yaml", job), 2, "gas.yaml:1", "no force", "terms: %[%]")
+  command.orrery("run " .. files.write("gas.yaml", job .. "forcefield: {terms: []}\n"), 0)
+end)
+
 test.finish()
