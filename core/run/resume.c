@@ -78,7 +78,8 @@ static bool keeps_bits(const job *self, const checkpoint *saved) {
 orr_status job_find_checkpoint(job *self) {
   run_folder *folder = &self->folder;
   const char *fault = read_own(self, FOLDER_CHECKPOINT, &self->saved);
-  if (fault || !keeps_bits(self, &self->saved)) {
+  const bool is_past_end = checkpoint_integer(&self->saved, "step", 0) > job_last_step(self);
+  if (fault || (!is_past_end && !keeps_bits(self, &self->saved))) {
     checkpoint previous = {0};
     const char *previous_fault = read_own(self, FOLDER_PREVIOUS_CHECKPOINT, &previous);
     if (fault && previous_fault)

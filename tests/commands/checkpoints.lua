@@ -52,6 +52,8 @@ test.case("only the length and the checkpoints' interval may change", function()
   command.shell(runs.line(stem, folder, "run.steps=1000 'integrator.friction=2 /ps'"), 2, "integrator%.friction")
   command.shell(runs.line(stem, folder, "run.steps=100"), 2, "reached step %d+", "run%.steps")
   command.shell(runs.line(stem, folder, "run.steps=500"), 2, "reached step 600", "run%.steps")
+  command.shell(runs.line(stem, folder, "run.steps=690"), 0)
+  command.shell(runs.line(stem, folder, "run.steps=610"), 2, "reached step 690", "run%.steps")
   command.shell(runs.line(stem, folder, "run.steps=1000 'checkpoint.every=1 h' --threads 2"), 0)
   runs.assert_same(folder, "whole")
   local ramp = "'integrator.temperature={from: 0 K, to: 100 K}'"

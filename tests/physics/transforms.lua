@@ -88,7 +88,7 @@ end)
 test.long_case("more atoms than 32-bit indices allow are refused", function()
   local loaded, message = pcall(simulation.load, systems.water(4), { ["system.replicate"] = { 50, 50, 50 } })
   assert(not loaded, "the system was accepted")
-  test.mentions(message, "24000000 atoms, more than the limit")
+  test.mentions(tostring(message), "24000000 atoms, more than the limit")
 end)
 
 test.finish()
