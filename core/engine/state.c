@@ -99,7 +99,7 @@ void host_set_positions(orr_context *context, const double (*position)[3]) {
   sim->dynamics_started = false;
 }
 
-orr_status sim_set_frame(orr_sim *sim, const double box[3][3], const double (*position)[3]) {
+orr_status sim_set_frame(orr_sim *sim, const double (*box)[3], const double (*position)[3]) {
   if (box) {
     memcpy(sim->system.box, box, sizeof sim->system.box);
     ORR_TRY(settle_box(sim));
