@@ -4,9 +4,6 @@
 
 #include "run/job.h"
 
-/* A number that stands for the checkpoint that a run branches from. */
-#define BRANCH_ORIGIN "branch_origin"
-
 /* Refuses a key of a run file that is neither a section nor among `other_names`, which may be NULL. */
 orr_status check_sections(workspace *work, node *document, const char *other_names);
 /* A lone word stands for a section with only that type, so `thermostat: none` is `thermostat: {type: none}`. */

@@ -40,13 +40,13 @@ static orr_status draw_seed(job *self, node *section) {
   return ORR_OK;
 }
 
-/* A stage or a branch counts its steps anew, so with the plain seed it would meet the same noise again. */
+/* A stage, or a run from another's last coordinates, counts its steps anew. With the plain seed it would meet the same
+ * noise again. */
 static double seed_of_noise(const job *self) {
-  const double origin = sim_host.number(sim_context(self->sim), BRANCH_ORIGIN, NAN);
-  uint64_t seed = (uint64_t)self->run.seed;
-  if (self->options.stage) seed = XXH64(self->options.stage, strlen(self->options.stage), seed) >> 11;
-  if (!isnan(origin)) seed = XXH64(&origin, sizeof origin, seed) >> 11;
-  return (double)seed;
+  const orr_system *system = job_system(self);
+  const size_t bytes = system->position ? (size_t)system->atom_count * sizeof *system->position : 0;
+  const char *stage = self->options.stage ?: "";
+  return (double)(XXH64(system->position, bytes, XXH64(stage, strlen(stage), (uint64_t)self->run.seed)) >> 11);
 }
 
 static orr_status check_length(job *self, const node *section) {

@@ -3,7 +3,6 @@
 #include "store/saved_state.h"
 
 #include <string.h>
-#include <xxhash.h>
 
 static bool recognizes(const char *path, const char *head, size_t length) {
   (void)path, (void)length;
@@ -27,8 +26,6 @@ static orr_status take_state(orr_context *context, const char *path, checkpoint 
   system->periodic = state.is_periodic;
   memset(system->box, 0, sizeof system->box);
   if (state.is_periodic) saved_box(&state, system->box);
-  const double origin = (double)(XXH64(system->position, atoms * sizeof *system->position, 0) >> 11);
-  orr_publish(context, BRANCH_ORIGIN, origin);
   orr_publish(context, "inherited_velocities", 1);
   return ORR_OK;
 }

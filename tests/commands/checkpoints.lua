@@ -141,8 +141,11 @@ test.case("a branch starts from a checkpoint's state, with noise of its own even
   local fast = "'integrator.friction=100000 /ps' run.steps=10 "
   command.shell(runs.line(stem, "noise1", fast), 0)
   command.shell(runs.line(stem, "noise2", fast .. from), 0)
-  local first, second = runs.rows("noise1/energy.csv")[2], runs.rows("noise2/energy.csv")[2]
-  assert(math.abs(first["kinetic (kJ/mol)"] - second["kinetic (kJ/mol)"]) > 0.01, "the branch met the same noise")
+  command.shell(runs.line(stem, "noise3", fast .. "system.coordinates=whole/final.rst7"), 0)
+  local first = runs.rows("noise1/energy.csv")[2]["kinetic (kJ/mol)"]
+  for _, folder in ipairs { "noise2", "noise3" } do
+    assert(math.abs(runs.rows(folder .. "/energy.csv")[2]["kinetic (kJ/mol)"] - first) > 0.01, "the same noise")
+  end
   local other = command.run_file(systems.atoms(systems.ARGON, 5, 0.4), SETTINGS)
   command.shell(runs.line(other, "wrong", from), 2, "64 atoms, but the topology has 125")
 end)

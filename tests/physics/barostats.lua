@@ -37,7 +37,7 @@ for _, coupling in ipairs { "isotropic", "semi-isotropic", "anisotropic" } do
   local gas = systems.atoms(systems.POINT, 3, 100)
   local pressure = 28 * THERMAL / gas.cell.volume
   local slow = { ["barostat.tau"] = "40 ps", ["barostat.compressibility"] = 1 / pressure .. " /bar" }
-  for _, barostat in ipairs { { TRIALS, gap = 30 }, { merge(RESCALINGS, slow), gap = 300 } } do
+  for _, barostat in ipairs { { TRIALS, gap = 90 }, { merge(RESCALINGS, slow), gap = 300 } } do
     local settings = merge(barostat[1], at_pressure(pressure),
                            { ["barostat.coupling"] = coupling, ["integrator.timestep"] = "40 fs" })
     statistical_case(("%s %s gives an ideal gas its volume"):format(coupling, settings["barostat.type"]), function()

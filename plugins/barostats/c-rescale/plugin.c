@@ -14,7 +14,7 @@ static const orr_parameter parameters[] = {
     {"compressibility", ORR_NUMBER, offsetof(barostat, compressibility), .unit = "/bar", .fallback = "4.5e-5 /bar",
      .above = "0 /bar", .help = "An estimate, by default water's. It sets only the speed of relaxation"},
     {"every", ORR_INTERVAL, offsetof(barostat, every), .optional = true,
-     .help = "Time between rescalings; by default the most steps that divide 100 and span at most 0.1 ps and tau / 10"},
+     .help = "Time between rescalings; by default the most steps that divide 100 and span at most 0.1 ps and tau / 50"},
     {0}};
 
 static orr_status prepare(void *self, orr_context *context) {
@@ -27,7 +27,8 @@ static orr_status verify(void *instance, orr_context *context) {
   barostat *self = instance;
   ORR_TRY(verify_bath(&self->bath, context));
   const double timestep = orr->number(context, "timestep", 0);
-  if (!self->every) self->every = orr_coupling_period(timestep, self->tau);
+  /* More often than a thermostat, since each rescaling is only right to first order. */
+  if (!self->every) self->every = orr_coupling_period(timestep, self->tau / 5);
   if ((double)self->every * timestep > 1.000001 * self->tau / 5)
     return orr->reject(context, "tau", "tau (%g ps) must be at least 5 times the %g ps between rescalings", self->tau,
                        (double)self->every * timestep);
