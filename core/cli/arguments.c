@@ -1,6 +1,7 @@
 /* arguments.c: the options, files and overrides of a command. */
 #include "cli/cli.h"
 
+#include "cli/cpu_quota.h"
 #include "config/paths.h"
 #include "config/spelling.h"
 #include "config/units.h"
@@ -22,8 +23,9 @@ static int default_threads(void) {
   const char *wanted = getenv("OMP_NUM_THREADS"), *rest;
   if (wanted && thread_count(wanted, &rest)) return thread_count(wanted, &rest);
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return JOB_MAX_THREADS; /* the machine has more processors than the set holds */
+  /* It fails if the machine has more processors than the set holds. */
+  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : JOB_MAX_THREADS;
+  return cores_within_quota(cores, "/proc/self/cgroup", "/sys/fs/cgroup");
 }
 
 static orr_status set_option(workspace *work, command_line *line, const char *name, const char *value) {
