@@ -1,5 +1,6 @@
 /* state_kernels.h: the core's operations, which carry groups between the state arrays and a pass. */
 #include <orrery/kernel.h>
+#include <orrery/kernel/group_loop.h>
 
 typedef struct ORR_ALIGNED(16) {
   orr_vec velocity;
@@ -15,6 +16,7 @@ typedef struct ORR_ALIGNED(16) {
   X(READS, stored_velocity, velocity) \
   X(READS, int32_t, slot_of_atom)
 ORR_ARGUMENTS(load_group, LOAD_FIELDS)
+#if ORR_GPU
 ORR_FUNCTION void load_group_at(const load_group_args *args, orr_group *group, int index) {
   group->index = index;
   group->size = 0;
@@ -31,9 +33,31 @@ ORR_FUNCTION void load_group_at(const load_group_args *args, orr_group *group, i
     atom->force = atom->displacement = orr_vector(0, 0, 0);
   }
 }
-#if ORR_GPU
 ORR_FUNCTION void load_group(const load_group_args *args, orr_group *group) {
   load_group_at(args, group, group->index);
+}
+#else
+typedef orr_real real_quad __attribute__((vector_size(4 * sizeof(orr_real)), aligned(sizeof(orr_real)), may_alias));
+enum { LOAD_AHEAD = 128 }; /* atoms; a block is too short for the processor to see the pattern */
+
+/* A CPU reads only the atoms that exist, and writes whole quads: velocity, force and displacement are consecutive. */
+ORR_FUNCTION void load_group_at(const load_group_args *args, orr_group *group, int index) {
+  int size = 0, member = args->group_atoms[index];
+  const int first = member;
+  __builtin_prefetch(args->position + first + LOAD_AHEAD), __builtin_prefetch(args->velocity + first + LOAD_AHEAD);
+  ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) {
+    if (k > 0) member = size < k ? -1 : args->group_atoms[(int64_t)k * args->launch.count + index];
+    size += member >= 0;
+    orr_atom *atom = &group->atom[k];
+    const int own = member >= 0 ? member : first;
+    const real_quad stored = *(const real_quad *)(args->velocity + own), zero = {0, 0, 0, 0};
+    real_quad *motion = (real_quad *)&atom->velocity;
+    atom->site = args->position[own];
+    motion[0] = __builtin_shufflevector(stored, zero, 0, 1, 2, 7), motion[1] = zero;
+    atom->displacement.z = 0, atom->inverse_mass = stored[3];
+    atom->index = own, atom->slot = args->slot_of_atom[own];
+  }
+  group->index = index, group->size = size;
 }
 #endif
 ORR_REGISTER(load_group, load_group, LOAD_FIELDS, ORR_GROUP_SHAPE, NULL,
@@ -45,9 +69,20 @@ ORR_REGISTER(load_group, load_group, LOAD_FIELDS, ORR_GROUP_SHAPE, NULL,
   X(WRITES, int64_t, force_spill) \
   X(VALUE, int32_t, slot_count)   \
   X(CONSTANT, int32_t, clears)
-ORR_GROUP_OP(take_forces, TAKE_FIELDS) {
+ORR_ARGUMENTS(take_forces, TAKE_FIELDS)
+#if !ORR_GPU
+/* Slots are scattered, so a block's are all requested first. */
+ORR_FUNCTION void take_block(const take_forces_args *args, void (*take)(const take_forces_args *, orr_group *),
+                             orr_group *groups, int count) {
+  for (const orr_group *group = groups; group < groups + count; group++)
+    ORR_EACH_ATOM (group, k) __builtin_prefetch(args->force + orr_force_index(0, group->atom[k].slot, 0), 1);
+  for (orr_group *group = groups; group < groups + count; group++) take(args, group);
+}
+#endif
+ORR_GROUP_OP_THROUGH(take_block, take_forces, take_forces, TAKE_FIELDS) {
   const bool spilled = args->launch.status->spilled;
   ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) {
+    if (!ORR_GPU && k >= group->size) break;
     const int slot = group->atom[k].slot;
     const orr_vec counts = orr_vector((orr_real)args->force[orr_force_index(args->slot_count, slot, 0)],
                                       (orr_real)args->force[orr_force_index(args->slot_count, slot, 1)],
@@ -100,7 +135,26 @@ ORR_ATOM_OP(store_velocity, STORE_FIELDS) {
 }
 
 #define MOVE_FIELDS(X) X(READS, orr_box, box) X(WRITES, orr_site, position) X(WRITES, int32_t, image)
-ORR_GROUP_OP(move, MOVE_FIELDS) {
+ORR_ARGUMENTS(move, MOVE_FIELDS)
+#if !ORR_GPU
+/* The body gets a copy of each atom, which stays in registers: reading back a site written word by word would stall. */
+ORR_FUNCTION void move_block(const move_args *given, void (*body)(const move_args *, orr_group *), orr_group *groups,
+                             int count) {
+  const orr_box box = *given->box;
+  move_args args = *given;
+  args.box = &box;
+  for (orr_group *group = groups; group < groups + count; group++)
+    for (orr_atom *atom = group->atom, *last = atom + group->size; atom < last; atom++) {
+      orr_group alone;
+      orr_site *site = &alone.atom[0].site;
+      alone.size = 1, alone.atom[0].index = atom->index, alone.atom[0].displacement = atom->displacement;
+      site->x = atom->site.x, site->y = atom->site.y, site->z = atom->site.z, site->charge = atom->site.charge;
+      body(&args, &alone);
+      atom->site.x = site->x, atom->site.y = site->y, atom->site.z = site->z;
+    }
+}
+#endif
+ORR_GROUP_OP_THROUGH(move_block, move, move, MOVE_FIELDS) {
   const orr_triangle inverse = args->box->inverse;
   ORR_EACH_ATOM (group, k) {
     orr_atom *atom = &group->atom[k];

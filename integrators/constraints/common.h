@@ -4,10 +4,19 @@
 
 #include "layout.h"
 #include <orrery/kernel.h>
+#include <orrery/kernel/group_loop.h>
 
 /* Each operation serves the groups from `first` up to `end`. */
 #define RANGE_FIELDS(X) X(READS, orr_box, box) X(VALUE, int32_t, first) X(VALUE, int32_t, end)
 #define IN_RANGE(args, group) ((group)->index >= (args)->first && (group)->index < (args)->end)
+
+/* A vector lane cannot raise a fault, so on a CPU the solver marks its copy of the group, and the loop raises it. */
+#if ORR_GPU
+#define LEAVE_UNSOLVED(args, group) orr_raise((args)->launch, FAULT_UNSOLVED, (group)->atom[0].index, 0)
+#else
+#define LEAVE_UNSOLVED(args, group) ((group)->size = 0)
+#define IS_UNSOLVED(group) ((group)->size == 0)
+#endif
 
 /* The displacement follows from the rounded change of velocity, so that the two cannot disagree steadily. */
 ORR_FUNCTION void push(orr_atom *atom, orr_vec impulse, orr_real timestep, bool moves) {

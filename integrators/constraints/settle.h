@@ -12,6 +12,10 @@
   X(CONSTANT, orr_real, hydrogen_inverse_mass)
 ORR_ARGUMENTS(water, WATER_FIELDS)
 
+#if !ORR_GPU
+#include "settle_cpu.h"
+#endif
+
 typedef struct {
   orr_vec axis, wing;
 } water_vectors;
@@ -91,7 +95,7 @@ ORR_FUNCTION water_strain strain_of_free_move(const water_args *args, water_vect
   return strain;
 }
 
-ORR_GROUP_OP_ON(settle_move, water, WATER_FIELDS) {
+ORR_GROUP_OP_THROUGH(solve_waters, settle_move, water, WATER_FIELDS) {
   if (!IN_RANGE(args, group)) return;
   const water_vectors shape = water_shape(args, group->atom);
   relieve(args, group->atom, shape, strain_of_free_move(args, shape, water_change(group->atom)), true);
@@ -104,10 +108,10 @@ ORR_GROUP_OP_ON(settle_move, water, WATER_FIELDS) {
           (orr_dot(orr_plus(shape.axis, change.axis), change.wing) + orr_dot(change.axis, shape.wing))};
   relieve(args, group->atom, shape, left, true);
   if (!(orr_abs(left.axis) + orr_abs(left.wing) + orr_abs(left.shear) < ORR_R(1e-3) * axis2))
-    orr_raise(args->launch, FAULT_UNSOLVED, group->atom[0].index, 0);
+    LEAVE_UNSOLVED(args, group);
 }
 
-ORR_GROUP_OP_ON(settle_velocity, water, WATER_FIELDS) {
+ORR_GROUP_OP_THROUGH(solve_waters, settle_velocity, water, WATER_FIELDS) {
   if (!IN_RANGE(args, group)) return;
   const orr_atom *atom = group->atom;
   const water_vectors shape = water_shape(args, atom);

@@ -5,6 +5,7 @@
 
 #include "mesh.h"
 
+#include <orrery/kernel/batch_cpu.h>
 #include <string.h>
 
 #if defined(__AVX512F__)
@@ -19,7 +20,7 @@
 #define MESH_LANES(width) \
   ((width) * sizeof(orr_real) < MESH_REGISTER_BYTES ? (width) : MESH_REGISTER_BYTES / (int)sizeof(orr_real))
 
-enum { MESH_BATCH = 32 };
+enum { MESH_BATCH = ORR_BATCH };
 
 /* The run-time and compile-time shape of a mesh operation. */
 typedef struct {
@@ -37,11 +38,13 @@ typedef struct ORR_ALIGNED(64) {
   int32_t x[MESH_MAX_SUPPORT][MESH_BATCH], y[MESH_MAX_SUPPORT][MESH_BATCH]; /* offsets of planes, and of rows in them */
   int32_t first_z[MESH_BATCH];
   orr_real phase_x[MESH_BATCH], phase_y[MESH_BATCH], phase_z[MESH_BATCH];
-  orr_real charge[MESH_BATCH]; /* copied so that whole sites are read, which spares the loop a scalar tail */
+  orr_real charge[MESH_BATCH];
   mesh_factors weight, slope;
 } mesh_batch;
 
-ORR_FUNCTION void mesh_locate(mesh_shape shape, const orr_site *restrict sites, mesh_batch *restrict batch) {
+ORR_FUNCTION void mesh_locate(mesh_shape shape, const orr_site *given, mesh_batch *restrict batch) {
+  ORR_ALIGNED(64) orr_site sites[MESH_BATCH]; /* full alignment spares the loop a scalar tail */
+  memcpy(sites, given, sizeof sites);
   for (int k = 0; k < MESH_BATCH; k++) {
     const int first_x = mesh_first(sites[k].x, shape.size_x), first_y = mesh_first(sites[k].y, shape.size_y);
     ORR_UNROLLED (int j = 0; j < shape.support; j++) {
@@ -65,14 +68,18 @@ ORR_FUNCTION void mesh_evaluate(mesh_shape shape, bool slopes, orr_real phase, o
 
 ORR_FUNCTION void mesh_fill_factors(mesh_shape shape, bool slopes, mesh_batch *restrict batch) {
   mesh_factors *factors = slopes ? &batch->slope : &batch->weight;
+  ORR_ALIGNED(64) orr_real along_z[MESH_MAX_SUPPORT][MESH_BATCH];
   for (int k = 0; k < MESH_BATCH; k++) {
     orr_real x[MESH_MAX_SUPPORT], y[MESH_MAX_SUPPORT], z[MESH_MAX_SUPPORT];
     mesh_evaluate(shape, slopes, batch->phase_x[k], x);
     mesh_evaluate(shape, slopes, batch->phase_y[k], y);
     mesh_evaluate(shape, slopes, batch->phase_z[k], z);
-    ORR_UNROLLED (int j = 0; j < shape.support; j++) factors->x[j][k] = x[j], factors->y[j][k] = y[j];
-    ORR_UNROLLED (int j = 0; j < shape.width; j++) factors->z[k * shape.width + j] = j < shape.support ? z[j] : 0;
+    ORR_UNROLLED (int j = 0; j < shape.support; j++)
+      factors->x[j][k] = x[j], factors->y[j][k] = y[j], along_z[j][k] = z[j];
   }
+  for (int k = 0; k < MESH_BATCH; k++)
+    ORR_UNROLLED (int j = 0; j < shape.width; j++)
+      factors->z[k * shape.width + j] = j < shape.support ? along_z[j][k] : 0;
 }
 
 /* Defines the two visits to the rows of slot `k` that begin at `mesh`, for one register's worth of a row of `width`. */
@@ -215,14 +222,15 @@ ORR_FUNCTION void mesh_gather_batch(const gather_args *args, mesh_shape shape, i
     ORR_UNROLLED (int j = 0; j < lanes; j++) gradient[k] += terms[k * lanes + j];
   }
   const orr_triangle inverse = args->box->inverse;
-  orr_real force[3][MESH_BATCH];
+  orr_batch force;
+  int32_t slots[MESH_BATCH];
   for (int k = 0; k < MESH_BATCH; k++) {
     const orr_vec f = mesh_force(inverse, shape.size_x, shape.size_y, shape.size_z, args->mesh_weight * batch.charge[k],
                                  orr_vector(gradient[k], gradient[MESH_BATCH + k], gradient[2 * MESH_BATCH + k]));
-    force[0][k] = f.x, force[1][k] = f.y, force[2][k] = f.z;
+    orr_batch_set(&force, k, f);
+    slots[k] = first_slot + k;
   }
-  for (int k = 0; k < MESH_BATCH; k++)
-    orr_add_force(ORR_FORCES_OF(args), first_slot + k, orr_vector(force[0][k], force[1][k], force[2][k]));
+  orr_add_batches(ORR_FORCES_OF(args), 1, &slots, &force, MESH_BATCH);
 }
 
 /* No window's degree passes its support, and coefficients past the degree are zero. */

@@ -46,7 +46,13 @@ ORR_FUNCTION int64_t risk_limit(int atom_count) {
   X(WRITES, orr_site, reference)      \
   X(WRITES, orr_site, sites)          \
   X(ADDS, risk_sums, risk)
-ORR_GROUP_OP(watch, WATCH_FIELDS) {
+ORR_ARGUMENTS(watch, WATCH_FIELDS)
+
+#if !ORR_GPU
+#include "watch_cpu.h"
+#endif
+
+ORR_GROUP_OP_THROUGH(watch_groups, watch, watch, WATCH_FIELDS) {
   const orr_triangle tick = args->box->tick;
   orr_site then[2][ORR_GROUP_SIZE];
   ORR_UNROLLED (int list = WIDE; list <= TIGHT; list++) {

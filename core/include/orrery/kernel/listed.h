@@ -162,19 +162,7 @@ ORR_FUNCTION void orr_add_listed_energy(orr_sum *own, orr_sum *coulomb, orr_list
 
 /* A CPU gathers a batch of rows, computes their forces in one loop that the compiler vectorises, and scatters them.
  * A short batch is filled up, so that a row's bits do not depend on where it falls. */
-enum { ORR_BATCH = 32 };
-
-typedef struct ORR_ALIGNED(64) {
-  orr_real x[ORR_BATCH], y[ORR_BATCH], z[ORR_BATCH];
-} orr_batch;
-
-ORR_FUNCTION orr_vec orr_batch_get(const orr_batch *batch, int lane) {
-  return orr_vector(batch->x[lane], batch->y[lane], batch->z[lane]);
-}
-
-ORR_FUNCTION void orr_batch_set(orr_batch *batch, int lane, orr_vec v) {
-  batch->x[lane] = v.x, batch->y[lane] = v.y, batch->z[lane] = v.z;
-}
+#include <orrery/kernel/batch_cpu.h>
 
 ORR_FUNCTION orr_links orr_batch_links(int arity, const orr_batch *links, int lane) {
   orr_links chain;
@@ -183,27 +171,50 @@ ORR_FUNCTION orr_links orr_batch_links(int arity, const orr_batch *links, int la
   return chain;
 }
 
+/* Full alignment lets the compiler load past the last word that it needs, which spares the loop a scalar tail. */
+typedef struct ORR_ALIGNED(64) {
+  orr_fixed ticks[3][ORR_BATCH][4]; /* by link */
+  int32_t slots[4][ORR_BATCH];
+} orr_chain_batch;
+
+ORR_FUNCTION void orr_load_chain(int arity, const orr_site *position, const int32_t *atoms, orr_chain_batch *batch,
+                                 int lane) {
+  const orr_quad *quads = (const orr_quad *)position;
+  ORR_UNROLLED (int k = 1; k < arity; k++)
+    *(orr_quad *)batch->ticks[k - 1][lane] = quads[atoms[k]] - quads[atoms[k - 1]];
+}
+
+ORR_FUNCTION orr_links orr_chain_ticks(int arity, const orr_chain_batch *batch, int lane) {
+  orr_links chain;
+  ORR_UNROLLED (int k = 0; k < 3; k++) {
+    const orr_fixed *ticks = batch->ticks[k][lane];
+    chain.link[k] =
+        k + 1 < arity ? orr_vector((orr_real)ticks[0], (orr_real)ticks[1], (orr_real)ticks[2]) : orr_vector(0, 0, 0);
+  }
+  return chain;
+}
+
 #define ORR_LISTED_OPERATION(arity)                                                                              \
   ORR_FUNCTION void term_batch(const term_args *args, int first, int count) {                                    \
-    orr_batch links[3], forces[arity];                                                                           \
-    term_parameters parameters[ORR_BATCH];                                                                       \
+    orr_chain_batch chains;                                                                                      \
+    orr_batch forces[arity];                                                                                     \
+    ORR_ALIGNED(64) term_parameters parameters[ORR_BATCH];                                                       \
     for (int lane = 0; lane < ORR_BATCH; lane++) {                                                               \
       const int item = first + orr_min_int(lane, count - 1);                                                     \
-      const orr_links ticks = orr_load_links(arity, args->position, args->term_atoms[item].atom);                \
-      ORR_UNROLLED (int k = 0; k + 1 < (arity); k++) orr_batch_set(links + k, lane, ticks.link[k]);              \
+      const term_atoms_row atoms = args->term_atoms[item];                                                       \
+      orr_load_chain(arity, args->position, atoms.atom, &chains, lane);                                          \
+      ORR_UNROLLED (int k = 0; k < (arity); k++) chains.slots[k][lane] = args->slot_of_atom[atoms.atom[k]];      \
+      __builtin_prefetch((const orr_quad *)args->force + chains.slots[(arity)-1][lane], 1);                      \
       parameters[lane] = args->term_rows[item];                                                                  \
     }                                                                                                            \
     const orr_triangle tick = args->box->tick;                                                                   \
     for (int lane = 0; lane < ORR_BATCH; lane++) {                                                               \
-      const orr_coordinate x = orr_measure(arity, orr_links_in_nm(tick, orr_batch_links(arity, links, lane)));   \
+      const orr_coordinate x = orr_measure(arity, orr_links_in_nm(tick, orr_chain_ticks(arity, &chains, lane))); \
       const orr_real slope = term_function(x.value, parameters[lane], ORR_TIME_OF(args), args->term_data).slope; \
       ORR_UNROLLED (int k = 0; k < (arity); k++)                                                                 \
         orr_batch_set(forces + k, lane, orr_chain_force(arity, x.gradient, slope, k));                           \
     }                                                                                                            \
-    for (int lane = 0; lane < count; lane++)                                                                     \
-      ORR_UNROLLED (int k = 0; k < (arity); k++)                                                                 \
-        orr_add_force(ORR_FORCES_OF(args), args->slot_of_atom[args->term_atoms[first + lane].atom[k]],           \
-                      orr_batch_get(forces + k, lane));                                                          \
+    orr_add_batches(ORR_FORCES_OF(args), arity, chains.slots, forces, count);                                    \
   }                                                                                                              \
   ORR_FUNCTION void term_loop(const term_args *args, int begin, int end) {                                       \
     for (int first = begin; first < end; first += ORR_BATCH)                                                     \

@@ -103,11 +103,11 @@ ORR_FUNCTION orr_row orr_needed_part(const orr_pair_args *args, orr_row row) {
 
 /* For a wide row, in which the term's columns are followed by `quadratic` and `cubic`: a force switch adds these
  * powers of r - switch_start to the force. A `quadratic` of ORR_PAIR_OFF turns the pair off.
- * A GPU compiles only the parts that are asked for. A CPU takes all of them, and the others change nothing. */
+ * A GPU compiles only the parts that are asked for. A CPU has one loop for a plain force switch, and one for all. */
 ORR_FUNCTION orr_pair_result orr_modify_pair(const orr_pair_args *args, orr_real r2, orr_real inverse_r,
                                              orr_pair_result term, orr_real quadratic, orr_real cubic) {
   const orr_real past = orr_max(r2 * inverse_r - args->switch_start, 0);
-  if (!ORR_GPU || args->potential_switch_rate != 0) {
+  if (args->potential_switch_rate != 0) {
     const orr_real x = past * args->potential_switch_rate, both = x - x * x;
     const orr_real kept = 1 - x * x * x * (10 + x * (6 * x - 15)),
                    fall = 30 * args->potential_switch_rate * both * both;
@@ -119,7 +119,7 @@ ORR_FUNCTION orr_pair_result orr_modify_pair(const orr_pair_args *args, orr_real
     term.force_over_r += (quadratic + cubic * past) * (past * past * inverse_r);
     term.energy += (third + fourth * width) * (width * width * width) - (third + fourth * past) * (past * past * past);
   }
-  if (ORR_GPU && !args->skips_pairs) return term;
+  if (!args->skips_pairs) return term;
   const bool counts = (quadratic < ORR_R(ORR_PAIR_OFF)) & (r2 < args->term_cutoff * args->term_cutoff);
   return orr_pair(counts ? term.energy : 0, counts ? term.force_over_r : 0);
 }
@@ -143,19 +143,22 @@ ORR_FUNCTION orr_pair_result orr_modify_pair(const orr_pair_args *args, orr_real
   }
 #else
 #include <orrery/kernel/pair_cpu.h>
-#define ORR_PAIR_LOOP(name, function, columns)                                                 \
+#define ORR_PAIR_LOOP(name, function, columns, kind)                                           \
   __attribute__((noinline)) static void name(const orr_pair_args *bound, int begin, int end) { \
-    const orr_pair_args args = *bound;                                                         \
-    orr_pair_loop(&args, function, columns, begin, end);                                       \
+    orr_pair_args args = *bound;                                                               \
+    orr_pair_loop(&args, function, columns, kind, begin, end);                                 \
   }
 #define ORR_PAIR_OPERATION                                                                                         \
-  ORR_PAIR_LOOP(term_narrow_loop, term_narrow, ORR_NARROW_ROW)                                                     \
-  ORR_PAIR_LOOP(term_wide_loop, term_wide, ORR_WIDE_ROW)                                                           \
+  ORR_PAIR_LOOP(term_narrow_loop, term_narrow, ORR_NARROW_ROW, ORR_NARROW_LOOP)                                    \
+  ORR_PAIR_LOOP(term_wide_loop, term_wide, ORR_WIDE_ROW, ORR_WIDE_LOOP)                                            \
+  ORR_PAIR_LOOP(term_switched_loop, term_wide, ORR_WIDE_ROW, ORR_SWITCHED_LOOP)                                    \
   ORR_EVALUATION(const double r = point->x[0];                                                                     \
                  const orr_pair_result result = term_function(r, r * r, 1 / r, parameters, point->t, point->data); \
                  return (orr_term_value){result.energy, {-r * result.force_over_r}})                               \
   ORR_REGISTER(term, orr_pair, ORR_PAIR_FIELDS, ORR_KERNEL_SHAPE, ORR_EVALUATE,                                    \
-               (args->has_wide_rows ? term_wide_loop : term_narrow_loop)(args, begin, end))
+               (!args->has_wide_rows            ? term_narrow_loop                                                 \
+                : orr_suits_switched_loop(args) ? term_switched_loop                                               \
+                                                : term_wide_loop)(args, begin, end))
 #endif
 
 #define ORR_PAIR_SIGNATURE                                                                  \

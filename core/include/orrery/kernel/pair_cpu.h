@@ -32,12 +32,15 @@ typedef struct {
   orr_pair_results *results;
 } orr_pair_turn;
 
+typedef enum { ORR_NARROW_LOOP, ORR_WIDE_LOOP, ORR_SWITCHED_LOOP } orr_loop_kind;
+
 /* The term is either a function, which is compiled into the loop, or is prepared a turn at a time, modifier and all. */
 typedef struct {
   orr_pair_function function;
   int columns;
   void (*prepare)(const orr_pair_args *args, const void *user, const orr_pair_turn *turn);
   const void *user;
+  orr_loop_kind kind;
 } orr_pair_source;
 
 /* What one copy of the loop is compiled for. */
@@ -303,16 +306,32 @@ ORR_FUNCTION void orr_add_batch_forces(const orr_pair_args *args, int cluster, c
 #define ORR_ALL_SWEEPS 1
 #endif
 
+/* The switched loop serves the steps that only want forces under a force switch, as with CHARMM. */
+ORR_FUNCTION bool orr_suits_switched_loop(const orr_pair_args *args) {
+  return ORR_ALL_SWEEPS && args->switches_force && !args->skips_pairs && args->coulomb_terms <= 7 &&
+         !args->wants_energy && !args->wants_virial;
+}
+
+/* Tells the compiler what the loop's kind implies. */
+ORR_FUNCTION void orr_fix_arguments(orr_pair_args *args, orr_loop_kind kind) {
+  if (kind == ORR_SWITCHED_LOOP)
+    args->potential_switch_rate = 0, args->skips_pairs = 0, args->wants_energy = args->wants_virial = 0;
+}
+
 /* Each case is a copy of the loop. Coefficients past the last are zero, so a longer polynomial gives the same. */
 ORR_FUNCTION void orr_choose_sweep(const orr_pair_args *args, orr_pair_source term, bool measures, orr_home_atoms *home,
                                    orr_row_batch *batch) {
-  if (args->coulomb_terms == 0 && (ORR_ALL_SWEEPS || !measures))
+  const bool is_switched = term.kind == ORR_SWITCHED_LOOP;
+  const bool is_common = ORR_ALL_SWEEPS && !measures && term.kind != ORR_WIDE_LOOP;
+  if (args->coulomb_terms == 0 && !is_switched && (ORR_ALL_SWEEPS || !measures))
     orr_sweep_batch(args, term, 0, measures, home, batch);
-  else if (args->coulomb_terms <= 5 && ORR_ALL_SWEEPS && !measures)
+  else if (args->coulomb_terms == 1 && is_common && !is_switched)
+    orr_sweep_batch(args, term, 1, measures, home, batch);
+  else if (args->coulomb_terms <= 5 && is_common)
     orr_sweep_batch(args, term, 5, measures, home, batch);
-  else if (args->coulomb_terms <= 7)
+  else if (args->coulomb_terms <= 7 || is_switched)
     orr_sweep_batch(args, term, 7, measures, home, batch);
-  else if (args->coulomb_terms <= 11 && ORR_ALL_SWEEPS && !measures)
+  else if (args->coulomb_terms <= 11 && is_common)
     orr_sweep_batch(args, term, 11, measures, home, batch);
   else
     orr_sweep_batch(args, term, ORR_MAX_COEFFICIENTS - 1, measures, home, batch);
@@ -368,12 +387,13 @@ ORR_FUNCTION void orr_meet_clusters(const orr_pair_args *args, orr_pair_source t
 }
 
 /* Clusters `begin` up to `end`. A macro, since `columns` sizes an array. */
-#define orr_pair_loop(args, function, columns, begin, end)                                                             \
-  do {                                                                                                                 \
-    _Static_assert((columns) <= ORR_MAX_PAIR_COLUMNS, "a pair term has at most 16 parameters");                        \
-    orr_real_lanes orr_row_room[ORR_PICKED_TYPES * (columns)][2];                                                      \
-    orr_meet_clusters(args, (orr_pair_source){function, columns, NULL, NULL}, (orr_type_rows){0, orr_row_room}, begin, \
-                      end);                                                                                            \
+#define orr_pair_loop(args, function, columns, kind, begin, end)                                                      \
+  do {                                                                                                                \
+    _Static_assert((columns) <= ORR_MAX_PAIR_COLUMNS, "a pair term has at most 16 parameters");                       \
+    orr_real_lanes orr_row_room[ORR_PICKED_TYPES * (columns)][2];                                                     \
+    orr_fix_arguments(args, kind);                                                                                    \
+    orr_meet_clusters(args, (orr_pair_source){function, columns, NULL, NULL, kind}, (orr_type_rows){0, orr_row_room}, \
+                      begin, end);                                                                                    \
   } while (0)
 
 /* The same for a term that is prepared. Its `columns` need not be constant. */
@@ -381,8 +401,8 @@ ORR_FUNCTION void orr_prepared_pair_loop(const orr_pair_args *args,
                                          void (*prepare)(const orr_pair_args *, const void *, const orr_pair_turn *),
                                          const void *user, int columns, int begin, int end) {
   orr_real_lanes room[ORR_PICKED_TYPES * ORR_MAX_PAIR_COLUMNS][2];
-  orr_meet_clusters(args, (orr_pair_source){orr_prepared_pair, columns, prepare, user}, (orr_type_rows){0, room}, begin,
-                    end);
+  orr_meet_clusters(args, (orr_pair_source){orr_prepared_pair, columns, prepare, user, ORR_NARROW_LOOP},
+                    (orr_type_rows){0, room}, begin, end);
 }
 
 #endif

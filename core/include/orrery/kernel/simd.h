@@ -3,7 +3,7 @@
 #ifndef ORRERY_KERNEL_SIMD_H
 #define ORRERY_KERNEL_SIMD_H
 
-#include <orrery/kernel/box.h>
+#include <orrery/kernel/batch_cpu.h>
 
 #if defined(__AVX512F__)
 #include <immintrin.h>
@@ -32,8 +32,6 @@ typedef orr_fixed orr_ints __attribute__((vector_size(ORR_VECTOR_BYTES)));
 typedef orr_unsigned orr_unsigneds __attribute__((vector_size(ORR_VECTOR_BYTES)));
 /* 32 bits a lane in either precision, at any address. */
 typedef int32_t orr_words __attribute__((vector_size(4 * ORR_LANES), aligned(4), may_alias));
-/* A site, or the force on one. */
-typedef orr_unsigned orr_quad __attribute__((vector_size(4 * sizeof(orr_unsigned)), aligned(16), may_alias));
 
 typedef struct {
   orr_reals x, y, z;

@@ -1,0 +1,19 @@
+/* group_loop.h: for a group operation that is worth a loop of its own on a CPU.
+ *
+ * ORR_GROUP_OP_THROUGH is ORR_GROUP_OP_ON, but a CPU calls `loop(args, body, groups, count)` for each block of groups
+ * with consecutive indices. The loop calls the body, and is free to prepare its inputs or to run it in vector lanes. */
+#ifndef ORRERY_KERNEL_GROUP_LOOP_H
+#define ORRERY_KERNEL_GROUP_LOOP_H
+
+#include <orrery/kernel/group.h>
+
+#if ORR_GPU
+#define ORR_GROUP_OP_THROUGH(loop, name, arguments, FIELDS) ORR_GROUP_OP_ON(name, arguments, FIELDS)
+#else
+#define ORR_GROUP_OP_THROUGH(loop, name, arguments, FIELDS)                                                        \
+  ORR_FUNCTION void name(ORR_ARGS_PARAMETER(arguments), orr_group *group);                                         \
+  ORR_REGISTER(name, arguments, FIELDS, ORR_GROUP_SHAPE, NULL, loop(args, name, (orr_group *)groups, end - begin)) \
+  ORR_FUNCTION void name(ORR_ARGS_PARAMETER(arguments), orr_group *group)
+#endif
+
+#endif
