@@ -35,7 +35,7 @@ typedef struct ORR_ALIGNED(64) {
 } mesh_factors;
 
 typedef struct ORR_ALIGNED(64) {
-  int32_t x[MESH_MAX_SUPPORT][MESH_BATCH], y[MESH_MAX_SUPPORT][MESH_BATCH]; /* offsets of planes, and of rows in them */
+  uint32_t x[MESH_MAX_SUPPORT][MESH_BATCH], y[MESH_MAX_SUPPORT][MESH_BATCH]; /* bytes to planes, and to rows in them */
   int32_t first_z[MESH_BATCH];
   orr_real phase_x[MESH_BATCH], phase_y[MESH_BATCH], phase_z[MESH_BATCH];
   orr_real charge[MESH_BATCH];
@@ -43,20 +43,23 @@ typedef struct ORR_ALIGNED(64) {
 } mesh_batch;
 
 ORR_FUNCTION void mesh_locate(mesh_shape shape, const orr_site *given, mesh_batch *restrict batch) {
-  ORR_ALIGNED(64) orr_site sites[MESH_BATCH]; /* full alignment spares the loop a scalar tail */
+  /* Full alignment and one type of word spare the loop a scalar tail. */
+  ORR_ALIGNED(64) orr_unsigned sites[MESH_BATCH][4], charge_bits[MESH_BATCH];
   memcpy(sites, given, sizeof sites);
+  const uint32_t row_bytes = (uint32_t)shape.size_z * (uint32_t)sizeof(orr_real);
   for (int k = 0; k < MESH_BATCH; k++) {
-    const int first_x = mesh_first(sites[k].x, shape.size_x), first_y = mesh_first(sites[k].y, shape.size_y);
+    const int first_x = mesh_first(sites[k][0], shape.size_x), first_y = mesh_first(sites[k][1], shape.size_y);
     ORR_UNROLLED (int j = 0; j < shape.support; j++) {
-      batch->x[j][k] = mesh_wrap(first_x + j, shape.size_x) * (shape.size_y * shape.size_z);
-      batch->y[j][k] = mesh_wrap(first_y + j, shape.size_y) * shape.size_z;
+      batch->x[j][k] = (uint32_t)mesh_wrap(first_x + j, shape.size_x) * ((uint32_t)shape.size_y * row_bytes);
+      batch->y[j][k] = (uint32_t)mesh_wrap(first_y + j, shape.size_y) * row_bytes;
     }
-    batch->charge[k] = sites[k].charge;
-    batch->first_z[k] = mesh_first(sites[k].z, shape.size_z);
-    batch->phase_x[k] = mesh_phase(sites[k].x, shape.size_x);
-    batch->phase_y[k] = mesh_phase(sites[k].y, shape.size_y);
-    batch->phase_z[k] = mesh_phase(sites[k].z, shape.size_z);
+    charge_bits[k] = sites[k][3];
+    batch->first_z[k] = mesh_first(sites[k][2], shape.size_z);
+    batch->phase_x[k] = mesh_phase(sites[k][0], shape.size_x);
+    batch->phase_y[k] = mesh_phase(sites[k][1], shape.size_y);
+    batch->phase_z[k] = mesh_phase(sites[k][2], shape.size_z);
   }
+  memcpy(batch->charge, charge_bits, sizeof charge_bits);
 }
 
 ORR_FUNCTION void mesh_evaluate(mesh_shape shape, bool slopes, orr_real phase, orr_real *values) {
@@ -82,48 +85,57 @@ ORR_FUNCTION void mesh_fill_factors(mesh_shape shape, bool slopes, mesh_batch *r
       factors->z[k * shape.width + j] = j < shape.support ? along_z[j][k] : 0;
 }
 
+/* The compiler is kept from regrouping the sum, so that a row's address costs no instruction. */
+ORR_FUNCTION char *mesh_plane(const void *mesh, uint32_t bytes) {
+  char *plane = (char *)mesh + bytes;
+  __asm__("" : "+r"(plane));
+  return plane;
+}
+
 /* Defines the two visits to the rows of slot `k` that begin at `mesh`, for one register's worth of a row of `width`. */
-#define MESH_ROW_FUNCTIONS(width)                                                                                \
-  typedef orr_real mesh_reals_##width                                                                            \
-      __attribute__((vector_size(MESH_LANES(width) * sizeof(orr_real)), aligned(4), may_alias));                 \
-  typedef orr_unsigned mesh_words_##width                                                                        \
-      __attribute__((vector_size(MESH_LANES(width) * sizeof(orr_real)), aligned(4)));                            \
-                                                                                                                 \
-  ORR_FUNCTION void mesh_add_rows_##width(int support, const mesh_batch *restrict batch, int k, orr_real charge, \
-                                          const orr_real *weight_z, orr_fixed *restrict mesh) {                  \
-    const mesh_reals_##width rounder = (mesh_reals_##width){0} + ORR_R(1.5) / ORR_EPSILON;                       \
-    const mesh_reals_##width line = charge * *(const mesh_reals_##width *)weight_z;                              \
-    mesh_reals_##width sheet[MESH_MAX_SUPPORT];                                                                  \
-    ORR_UNROLLED (int j = 0; j < support; j++) sheet[j] = batch->weight.y[j][k] * line;                          \
-    ORR_UNROLLED (int i = 0; i < support; i++) {                                                                 \
-      orr_fixed *plane = mesh + batch->x[i][k];                                                                  \
-      ORR_UNROLLED (int j = 0; j < support; j++)                                                                 \
-        *(mesh_words_##width *)(plane + batch->y[j][k]) +=                                                       \
-            (mesh_words_##width)(batch->weight.x[i][k] * sheet[j] + rounder) - (mesh_words_##width)rounder;      \
-    }                                                                                                            \
-  }                                                                                                              \
-                                                                                                                 \
-  /* Leaves the sums over z to the caller: `terms` holds a vector for each axis and slot. */                     \
-  ORR_FUNCTION void mesh_sum_rows_##width(int support, const mesh_batch *restrict batch, int k,                  \
-                                          const orr_real *weight_z, const orr_real *slope_z,                     \
-                                          const orr_real *restrict mesh, orr_real *terms) {                      \
-    mesh_reals_##width along_x = {0}, along_y = {0}, plain = {0};                                                \
-    ORR_UNROLLED (int i = 0; i < support; i++) {                                                                 \
-      const orr_real *plane = mesh + batch->x[i][k];                                                             \
-      mesh_reals_##width weighted = {0}, sloped = {0};                                                           \
-      ORR_UNROLLED (int j = 0; j < support; j++) {                                                               \
-        const mesh_reals_##width row = *(const mesh_reals_##width *)(plane + batch->y[j][k]);                    \
-        weighted += batch->weight.y[j][k] * row;                                                                 \
-        sloped += batch->slope.y[j][k] * row;                                                                    \
-      }                                                                                                          \
-      along_x += batch->slope.x[i][k] * weighted;                                                                \
-      along_y += batch->weight.x[i][k] * sloped;                                                                 \
-      plain += batch->weight.x[i][k] * weighted;                                                                 \
-    }                                                                                                            \
-    mesh_reals_##width *sums = (mesh_reals_##width *)terms + k;                                                  \
-    sums[0] += along_x * *(const mesh_reals_##width *)weight_z;                                                  \
-    sums[MESH_BATCH] += along_y * *(const mesh_reals_##width *)weight_z;                                         \
-    sums[(ptrdiff_t)2 * MESH_BATCH] += plain * *(const mesh_reals_##width *)slope_z;                             \
+#define MESH_ROW_FUNCTIONS(width)                                                                                  \
+  typedef orr_real mesh_reals_##width                                                                              \
+      __attribute__((vector_size(MESH_LANES(width) * sizeof(orr_real)), aligned(4), may_alias));                   \
+  typedef orr_unsigned mesh_words_##width                                                                          \
+      __attribute__((vector_size(MESH_LANES(width) * sizeof(orr_real)), aligned(4)));                              \
+                                                                                                                   \
+  ORR_FUNCTION void mesh_add_rows_##width(int support, const mesh_batch *restrict batch, int k, orr_real charge,   \
+                                          const orr_real *weight_z, orr_fixed *mesh) {                             \
+    const mesh_reals_##width rounder = (mesh_reals_##width){0} + ORR_R(1.5) / ORR_EPSILON;                         \
+    const mesh_reals_##width line = charge * *(const mesh_reals_##width *)weight_z;                                \
+    mesh_reals_##width sheet[MESH_MAX_SUPPORT];                                                                    \
+    size_t rows[MESH_MAX_SUPPORT];                                                                                 \
+    ORR_UNROLLED (int j = 0; j < support; j++) sheet[j] = batch->weight.y[j][k] * line, rows[j] = batch->y[j][k];  \
+    ORR_UNROLLED (int i = 0; i < support; i++) {                                                                   \
+      char *plane = mesh_plane(mesh, batch->x[i][k]);                                                              \
+      const orr_real weight_x = batch->weight.x[i][k];                                                             \
+      ORR_UNROLLED (int j = 0; j < support; j++)                                                                   \
+        *(mesh_words_##width *)(plane + rows[j]) +=                                                                \
+            (mesh_words_##width)(weight_x * sheet[j] + rounder) - (mesh_words_##width)rounder;                     \
+    }                                                                                                              \
+  }                                                                                                                \
+                                                                                                                   \
+  /* Leaves the sums over z to the caller: `terms` holds a vector for each axis and slot. */                       \
+  ORR_FUNCTION void mesh_sum_rows_##width(int support, const mesh_batch *restrict batch, int k,                    \
+                                          const orr_real *weight_z, const orr_real *slope_z, const orr_real *mesh, \
+                                          orr_real *terms) {                                                       \
+    mesh_reals_##width along_x = {0}, along_y = {0}, plain = {0};                                                  \
+    ORR_UNROLLED (int i = 0; i < support; i++) {                                                                   \
+      const char *plane = mesh_plane(mesh, batch->x[i][k]);                                                        \
+      mesh_reals_##width weighted = {0}, sloped = {0};                                                             \
+      ORR_UNROLLED (int j = 0; j < support; j++) {                                                                 \
+        const mesh_reals_##width row = *(const mesh_reals_##width *)(plane + batch->y[j][k]);                      \
+        weighted += batch->weight.y[j][k] * row;                                                                   \
+        sloped += batch->slope.y[j][k] * row;                                                                      \
+      }                                                                                                            \
+      along_x += batch->slope.x[i][k] * weighted;                                                                  \
+      along_y += batch->weight.x[i][k] * sloped;                                                                   \
+      plain += batch->weight.x[i][k] * weighted;                                                                   \
+    }                                                                                                              \
+    mesh_reals_##width *sums = (mesh_reals_##width *)terms + k;                                                    \
+    sums[0] += along_x * *(const mesh_reals_##width *)weight_z;                                                    \
+    sums[MESH_BATCH] += along_y * *(const mesh_reals_##width *)weight_z;                                           \
+    sums[(ptrdiff_t)2 * MESH_BATCH] += plain * *(const mesh_reals_##width *)slope_z;                               \
   }
 
 MESH_ROW_FUNCTIONS(4)

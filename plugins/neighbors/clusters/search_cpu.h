@@ -2,7 +2,7 @@
 #include <orrery/kernel/simd.h>
 #include <string.h>
 
-enum { PRUNE_BATCH = 1024, CACHE_LINE_ENTRIES = 16 };
+enum { PRUNE_BATCH = 1024, CACHE_LINE_ENTRIES = 16, BRICK_CLUSTERS = BRICK / ORR_CLUSTER };
 
 /* A cluster's atoms, ready for testing. |x - y|^2 = (|x|^2 - 2 x.y) + |y|^2 costs three FMAs an atom. */
 typedef struct {
@@ -51,9 +51,10 @@ static __attribute__((noinline)) unsigned reached_pair_by_pair(const orr_box *gi
   return orr_bits_of(others.near.all);
 }
 
-/* A bit for each site that may lie within the radius of one of the cluster's atoms. */
-ORR_FUNCTION unsigned reached(const probe *own, orr_sites others) {
-  if (__builtin_expect(!own->shares_images, 0))
+/* A bit for each site that may lie within the radius of one of the cluster's atoms. `shares_images` is the
+ * probe's, as a constant: a call within a loop would keep the probe out of registers. */
+ORR_FUNCTION unsigned reached(const probe *own, bool shares_images, orr_sites others) {
+  if (!shares_images)
     return reached_pair_by_pair(own->box, own->sites, own->atoms, own->radius, (orr_ints)others.x, (orr_ints)others.y,
                                 (orr_ints)others.z);
   const orr_vecs y = orr_separations(own->tick, others, own->origin);
@@ -107,106 +108,191 @@ ORR_FUNCTION uint32_t open_slots(const growing_row *row, int cluster, int brick)
   return open;
 }
 
-/* Testing and listing are separate loops, here and in pruning: loads may have to wait for the addresses of earlier
- * stores, and those depend on the tests. */
-ORR_FUNCTION void scan_bricks(const search_args *args, const probe *own, int cluster, const int *bricks, int count,
-                              growing_row *row) {
-  uint32_t in_order[ORR_LANES], active[SEARCH_QUEUE], plain[SEARCH_QUEUE];
+/* Sets a bit for each slot of each brick that is within reach. */
+ORR_FUNCTION void test_bricks(const search_args *args, const probe *own, bool shares_images, const int *bricks,
+                              int count, uint32_t *near) {
+  uint32_t in_order[ORR_LANES];
   ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) in_order[k] = (uint32_t)(k * sizeof(orr_site));
   for (int k = 0; k < count; k++) {
-    uint32_t near = 0, is_active = 0;
-    __builtin_prefetch(row->entries + orr_min_int(row->active_end + k * CACHE_LINE_ENTRIES, row->room), 1);
-    for (int first = 0; first < BRICK; first += ORR_LANES) {
-      const int slot = bricks[k] * BRICK + first;
-      const orr_ints types = orr_load_words(args->slot_type + slot);
-      near |= (reached(own, orr_gather_sites(args->sites + slot, in_order)) & orr_bits_of(types >= 0)) << first;
-      is_active |= orr_bits_of(types < args->active_types) << first;
-    }
-    near &= open_slots(row, cluster, bricks[k]);
-    active[k] = near & is_active, plain[k] = near & ~is_active;
+    uint32_t bits = 0;
+    for (int first = 0; first < BRICK; first += ORR_LANES)
+      bits |= reached(own, shares_images, orr_gather_sites(args->sites + (bricks[k] * BRICK + first), in_order))
+              << first;
+    near[k] = bits;
   }
-  for (int k = 0; k < count; k++)
+}
+
+/* Bricks that may be near one brick, and so are offered to each of its clusters. */
+typedef struct ORR_ALIGNED(64) {
+  uint32_t centre[3][SEARCH_QUEUE], half[3][SEARCH_QUEUE];
+  uint32_t filled[SEARCH_QUEUE], active[SEARCH_QUEUE]; /* a bit for each slot */
+  int brick[SEARCH_QUEUE], count;
+} brick_queue;
+
+ORR_FUNCTION void describe_bricks(const search_args *args, brick_queue *queue) {
+  for (int k = 0; k < queue->count; k++) {
+    const bounds *given = args->brick_bounds + queue->brick[k];
+    ORR_UNROLLED (int axis = 0; axis < 3; axis++)
+      queue->centre[axis][k] = given->centre[axis], queue->half[axis][k] = given->half[axis];
+    uint32_t filled = 0, active = 0;
+    for (int first = 0; first < BRICK; first += ORR_LANES) {
+      const orr_ints types = orr_load_words(args->slot_type + (queue->brick[k] * BRICK + first));
+      filled |= orr_bits_of(types >= 0) << first, active |= orr_bits_of(types < args->active_types) << first;
+    }
+    queue->filled[k] = filled, queue->active[k] = active;
+  }
+}
+
+ORR_FUNCTION bool is_near(const orr_box *box, const bounds *own, const brick_queue *queue, int k, orr_real radius) {
+  bounds other;
+  ORR_UNROLLED (int axis = 0; axis < 3; axis++)
+    other.centre[axis] = queue->centre[axis][k], other.half[axis] = queue->half[axis][k];
+  return bounds_may_meet(box, own, &other, radius);
+}
+
+/* Returns the number of places in the queue whose bounds come near the cluster's. */
+ORR_FUNCTION int choose_bricks(const probe *own, bounds own_bounds, const brick_queue *queue, uint32_t *places) {
+  const orr_box box = *own->box;
+  const orr_real radius = own->radius;
+  int chosen = 0;
+  for (int first = 0; first < queue->count; first += ORR_LANES) {
+    orr_int_lanes near;
+    ORR_EACH_LANE(k) near.lane[k] = is_near(&box, &own_bounds, queue, first + k, radius) ? -1 : 0;
+    const orr_ints place = orr_lane_numbers() + first;
+    chosen += orr_store_chosen(places + chosen, __builtin_convertvector(place, orr_words),
+                               orr_bits_of(near.all & (place < queue->count)));
+  }
+  return chosen;
+}
+
+typedef struct {
+  probe own;
+  bounds own_bounds;
+  growing_row row;
+} seeker;
+
+/* Testing and listing are separate loops, here and in pruning: loads may have to wait for the addresses of earlier
+ * stores, and those depend on the tests. */
+ORR_FUNCTION void scan_bricks(const search_args *args, int cluster, seeker *state, const brick_queue *queue) {
+  const probe own = state->own;
+  growing_row row = state->row;
+  uint32_t places[SEARCH_QUEUE], near[SEARCH_QUEUE];
+  int bricks[SEARCH_QUEUE];
+  const int count = choose_bricks(&own, state->own_bounds, queue, places);
+  for (int k = 0; k < count; k++) {
+    bricks[k] = queue->brick[places[k]];
+    __builtin_prefetch(row.entries + orr_min_int(row.active_end + k * CACHE_LINE_ENTRIES, row.room), 1);
+  }
+  if (own.shares_images)
+    test_bricks(args, &own, true, bricks, count, near);
+  else
+    test_bricks(args, &own, false, bricks, count, near);
+  for (int k = 0; k < count; k++) near[k] &= queue->filled[places[k]] & open_slots(&row, cluster, bricks[k]);
+  for (int k = 0; k < count; k++) {
+    const uint32_t active = near[k] & queue->active[places[k]], plain = near[k] & ~active;
     for (int first = 0; first < BRICK; first += ORR_LANES) {
       const orr_words slots = __builtin_convertvector(orr_lane_numbers(), orr_words) + (bricks[k] * BRICK + first);
-      row->active_end += orr_store_chosen(row->entries + orr_min_int(row->active_end, row->room), slots,
-                                          active[k] >> first & ORR_EVERY_LANE);
-      row->plain_count += orr_store_chosen(row->plain + orr_min_int(row->plain_count, row->room), slots,
-                                           plain[k] >> first & ORR_EVERY_LANE);
+      row.active_end += orr_store_chosen(row.entries + orr_min_int(row.active_end, row.room), slots,
+                                         active >> first & ORR_EVERY_LANE);
+      row.plain_count +=
+          orr_store_chosen(row.plain + orr_min_int(row.plain_count, row.room), slots, plain >> first & ORR_EVERY_LANE);
     }
+  }
+  state->row = row;
 }
 
-ORR_FUNCTION void scan_near_bricks(const search_args *args, const probe *own, const bounds *own_bounds, int cluster,
-                                   int *bricks, int count, growing_row *row) {
-  const orr_box box = *args->box;
-  bool near[SEARCH_QUEUE];
-  for (int k = 0; k < count; k++)
-    near[k] = bounds_may_meet(&box, own_bounds, args->brick_bounds + bricks[k], own->radius);
-  int kept = 0;
-  for (int k = 0; k < count; k++) bricks[kept] = bricks[k], kept += near[k];
-  scan_bricks(args, own, cluster, bricks, kept, row);
+static __attribute__((noinline)) void empty_queue(const search_args *args, int brick, seeker *seekers,
+                                                  brick_queue *queue) {
+  describe_bricks(args, queue);
+  for (int k = 0; k < BRICK_CLUSTERS; k++)
+    if (seekers[k].own.atoms) scan_bricks(args, brick * BRICK_CLUSTERS + k, seekers + k, queue);
+  queue->count = 0;
 }
 
-ORR_FUNCTION void scan_columns(const search_args *args, const probe *own, int cluster, growing_row *row) {
-  const int first_slot = cluster * ORR_CLUSTER;
-  const bounds own_bounds = bounds_of_slots(own->sites, args->slot_type + first_slot, ORR_CLUSTER);
-  const cyclic_run along_a = cells_near(args->box, &own_bounds, 0, own->radius, args->columns_a);
-  const cyclic_run along_b = cells_near(args->box, &own_bounds, 1, own->radius, args->columns_b);
-  const cyclic_run layers = cells_near(args->box, &own_bounds, 2, own->radius, args->layers);
-  int queue[SEARCH_QUEUE], queued = 0;
+ORR_FUNCTION void scan_columns(const search_args *args, int brick, seeker *seekers, brick_queue *queue) {
+  const bounds *own_bounds = args->brick_bounds + brick;
+  const cyclic_run along_a = cells_near(args->box, own_bounds, 0, args->wide_radius, args->columns_a);
+  const cyclic_run along_b = cells_near(args->box, own_bounds, 1, args->wide_radius, args->columns_b);
+  const cyclic_run layers = cells_near(args->box, own_bounds, 2, args->wide_radius, args->layers);
   for (int a = 0; a < along_a.count; a++)
     for (int b = 0; b < along_b.count; b++) {
       const int column = run_member(along_a, a) * args->columns_b + run_member(along_b, b);
       int base;
       const cyclic_run bricks = bricks_in(args, column, layers, &base);
       for (int k = 0; k < bricks.count; k++) {
-        queue[queued] = base + run_member(bricks, k);
-        queued += takes_pair(first_slot / BRICK, base + run_member(bricks, k));
-        if (queued == SEARCH_QUEUE) scan_near_bricks(args, own, &own_bounds, cluster, queue, queued, row), queued = 0;
+        queue->brick[queue->count] = base + run_member(bricks, k);
+        queue->count += takes_pair(brick, base + run_member(bricks, k));
+        if (queue->count == SEARCH_QUEUE) empty_queue(args, brick, seekers, queue);
       }
     }
-  scan_near_bricks(args, own, &own_bounds, cluster, queue, queued, row);
+  empty_queue(args, brick, seekers, queue);
 }
 
-ORR_FUNCTION orr_row search_row(const search_args *args, int cluster, orr_entry_bits *scratch) {
-  const ptrdiff_t first_slot = (ptrdiff_t)cluster * ORR_CLUSTER, start = (ptrdiff_t)cluster * args->row_stride;
-  const int32_t *types = args->slot_type + first_slot;
-  const probe own = make_probe(args->box, args->sites + first_slot, types, args->wide_radius);
-  if (own.atoms == 0) return (orr_row){0};
-  growing_row row = {.entries = args->wide_entries + start, .plain = scratch, .room = args->row_stride - ORR_LANES};
-  add_masked_entries(args, cluster, own.atoms, &row);
-  scan_columns(args, &own, cluster, &row);
-  orr_row done = {row.masked_end, row.active_end, row.active_end + row.plain_count, 0};
-  if (done.end > row.room) {
+ORR_FUNCTION void begin_row(const search_args *args, int cluster, orr_entry_bits *scratch, seeker *state) {
+  const orr_site *sites = args->sites + (ptrdiff_t)cluster * ORR_CLUSTER;
+  const int32_t *types = args->slot_type + (ptrdiff_t)cluster * ORR_CLUSTER;
+  state->own = make_probe(args->box, sites, types, args->wide_radius);
+  state->own_bounds = bounds_of_slots(sites, types, ORR_CLUSTER);
+  state->row = (growing_row){.entries = args->wide_entries + (ptrdiff_t)cluster * args->row_stride,
+                             .plain = scratch,
+                             .room = args->row_stride - ORR_LANES};
+  add_masked_entries(args, cluster, state->own.atoms, &state->row);
+}
+
+ORR_FUNCTION orr_row finish_row(const search_args *args, int cluster, const seeker *state) {
+  const growing_row *row = &state->row;
+  orr_row done = {row->masked_end, row->active_end, row->active_end + row->plain_count, 0};
+  if (done.end > row->room) {
     orr_raise(args->launch, LIST_FULL, -1, done.end + ORR_LANES);
     return (orr_row){0};
   }
-  memcpy(row.entries + row.active_end, row.plain, sizeof *row.plain * (size_t)row.plain_count);
-  for (int k = 0; k < own.atoms; k++) done.active_atoms += types[k] < args->active_types;
+  memcpy(row->entries + row->active_end, row->plain, sizeof *row->plain * (size_t)row->plain_count);
+  for (int k = 0; k < state->own.atoms; k++)
+    done.active_atoms += args->slot_type[cluster * ORR_CLUSTER + k] < args->active_types;
   return done;
 }
 
+/* Exclusions are kept in input order, so those of a brick are scattered. */
+ORR_FUNCTION void request_exclusions(const search_args *args, int brick) {
+  for (int slot = brick * BRICK; slot < (brick + 1) * BRICK; slot++)
+    __builtin_prefetch(args->exclusion_partners + args->exclusion_starts[orr_max_int(args->atom_of_slot[slot], 0)]);
+}
+
+/* Tasks begin and end at whole bricks. */
 ORR_KERNEL_OP_ON(search, search, SEARCH_FIELDS) {
-  orr_entry_bits *scratch = args->entries + (ptrdiff_t)begin * args->row_stride;
-  for (int cluster = begin; cluster < end; cluster++) args->wide_rows[cluster] = search_row(args, cluster, scratch);
+  brick_queue queue = {.count = 0};
+  for (int first = begin; first < end; first += BRICK_CLUSTERS) {
+    seeker seekers[BRICK_CLUSTERS];
+    int atoms = 0;
+    request_exclusions(args, first / BRICK_CLUSTERS);
+    for (int k = 0; k < BRICK_CLUSTERS; k++) {
+      begin_row(args, first + k, args->entries + (ptrdiff_t)(begin + k) * args->row_stride, seekers + k);
+      atoms += seekers[k].own.atoms;
+    }
+    if (atoms) scan_columns(args, first / BRICK_CLUSTERS, seekers, &queue);
+    for (int k = 0; k < BRICK_CLUSTERS; k++) args->wide_rows[first + k] = finish_row(args, first + k, seekers + k);
+  }
 }
 
 /* Sets a bit for each entry that is within reach, a word for each vector. */
-ORR_FUNCTION void test_entries(const prune_args *args, const probe *own, const orr_entry_bits *entries, int count,
-                               unsigned *near) {
+ORR_FUNCTION void test_entries(const prune_args *args, const probe *own, bool shares_images,
+                               const orr_entry_bits *entries, int count, unsigned *near) {
   uint32_t offsets[PRUNE_BATCH];
   orr_find_offsets(entries, ORR_SLOT_MASK, offsets, count);
   for (int first = 0; first < count; first += ORR_LANES) {
     __builtin_prefetch(entries + args->row_stride + first);
     __builtin_prefetch(args->entries + (entries - args->wide_entries) + first, 1);
     const unsigned in_row = (1U << orr_min_int(count - first, ORR_LANES)) - 1;
-    *near++ = reached(own, orr_gather_sites(args->sites, offsets + first)) & in_row;
+    *near++ = reached(own, shares_images, orr_gather_sites(args->sites, offsets + first)) & in_row;
   }
 }
 
-/* Where the entry at `index` of a wide row goes, if it lies in the vector at `first`; else `otherwise`. */
-ORR_FUNCTION int pruned_index(int index, int first, int kept, unsigned near, int otherwise) {
-  if ((unsigned)(index - first) >= ORR_LANES) return otherwise;
-  return kept + __builtin_popcount(near & ((1U << (index - first)) - 1));
+/* How many of a batch's `count` entries are near and come before `end`, which may lie outside the batch. */
+ORR_FUNCTION int near_before(const unsigned *near, int count, int end) {
+  end = orr_min_int(end, count);
+  int sum = 0;
+  for (; end >= ORR_LANES; end -= ORR_LANES) sum += __builtin_popcount(*near++);
+  return end > 0 ? sum + __builtin_popcount(*near & ((1U << end) - 1)) : sum;
 }
 
 ORR_FUNCTION orr_row prune_row(const prune_args *args, int cluster) {
@@ -214,18 +300,20 @@ ORR_FUNCTION orr_row prune_row(const prune_args *args, int cluster) {
   const probe own = make_probe(args->box, args->sites + first_slot, args->slot_type + first_slot, args->tight_radius);
   const orr_entry_bits *from = args->wide_entries + start;
   const orr_row wide = args->wide_rows[cluster];
-  int kept = 0, masked_end = wide.end, active_end = wide.end;
+  orr_row tight = {0, 0, 0, wide.active_atoms};
   for (int batch = 0; batch < wide.end; batch += PRUNE_BATCH) {
     const int count = orr_min_int(wide.end - batch, PRUNE_BATCH);
     unsigned near[PRUNE_BATCH / ORR_LANES];
-    test_entries(args, &own, from + batch, count, near);
-    for (int k = 0, first = batch; first < batch + count; k++, first += ORR_LANES) {
-      masked_end = pruned_index(wide.masked_end, first, kept, near[k], masked_end);
-      active_end = pruned_index(wide.active_end, first, kept, near[k], active_end);
-      kept += orr_store_chosen(args->entries + start + kept, *(const orr_words *)(from + first), near[k]);
-    }
+    if (own.shares_images)
+      test_entries(args, &own, true, from + batch, count, near);
+    else
+      test_entries(args, &own, false, from + batch, count, near);
+    for (int k = 0, first = batch; first < batch + count; k++, first += ORR_LANES)
+      tight.end += orr_store_chosen(args->entries + start + tight.end, *(const orr_words *)(from + first), near[k]);
+    tight.masked_end += near_before(near, count, wide.masked_end - batch);
+    tight.active_end += near_before(near, count, wide.active_end - batch);
   }
-  return (orr_row){orr_min_int(masked_end, kept), orr_min_int(active_end, kept), kept, wide.active_atoms};
+  return tight;
 }
 
 ORR_KERNEL_OP_ON(prune, prune, PRUNE_FIELDS) {
