@@ -73,21 +73,29 @@ function timers.lua_step(run_file, row, seconds)
       assert(sim:energy().potential)
     end
   end
-  local steps = steps_in(seconds, warm_up(sim, row, seconds, advance), row.period or SHORTEST_PERIOD)
-  return timed(advance, steps) / steps
+  local steps = steps_in(seconds / 3, warm_up(sim, row, seconds, advance), row.period or SHORTEST_PERIOD)
+  -- The median leaves out what happens only once, such as a list that grows.
+  local times = { timed(advance, steps), timed(advance, steps), timed(advance, steps) }
+  table.sort(times)
+  return times[2] / steps
 end
 
----The figure in the run's own log, which includes its first steps.
+---The difference between a short and a long run, by their logs, so that the first steps cancel.
 ---@param run_file table
 ---@param row benchmarks.Row
 ---@param seconds number
 ---@param estimate? number of a step's time, from a run that also filled the kernel cache
 ---@return number step_time
 function timers.yaml_step(run_file, row, seconds, estimate)
-  local function step_time(steps)
-    return 1e-6 * run_program(run_file, "run.steps=" .. steps):match("([%d.]+) microseconds a step")
+  local function time_of(steps)
+    return 1e-6 * steps * run_program(run_file, "run.steps=" .. steps):match("([%d.]+) microseconds a step")
   end
-  return step_time(steps_in(seconds, estimate or step_time(2 * SHORTEST_PERIOD), row.period or SHORTEST_PERIOD))
+  local period = row.period or SHORTEST_PERIOD
+  if not estimate then time_of(period) end -- fills the kernel cache
+  local step_time = estimate or time_of(period) / period
+  local extra = steps_in(seconds, step_time, period)
+  local short = math.min(WARM_UP_STEPS, extra)
+  return (time_of(short + extra) - time_of(short)) / extra
 end
 
 ---@type table<string, table<string, fun(run_file: table): number>>

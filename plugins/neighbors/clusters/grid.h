@@ -15,6 +15,6 @@ typedef struct {
 sort_grid choose_grid(orr_context *context);
 
 /* A first guess at the longest row of a list of this radius (nm). */
-int expected_row_length(const sort_grid *grid, double radius);
+int expected_row_length(const sort_grid *grid, const double box[3][3], double radius);
 
 #endif

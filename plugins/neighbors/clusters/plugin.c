@@ -69,7 +69,8 @@ static void create_grid(clusters *self, orr_context *context) {
   orr->array(context, "by_height", ORR_INT32, slots);
   orr->array(context, "brick_bounds", ORR_INT32, 8 * slots / BRICK);
   orr->array(context, "wide_rows", ORR_INT32, 4 * slots / ORR_CLUSTER_ATOMS);
-  create_rows(self, context, expected_row_length(grid, orr_list_cutoff(context) + self->skin));
+  create_rows(self, context,
+              expected_row_length(grid, orr->system(context)->box, orr_list_cutoff(context) + self->skin));
 }
 
 /* All that decides the order of atoms and the steps at which lists are made. Returns whether it has been restored. */
