@@ -58,7 +58,8 @@ def print_system(name: str, stem: str, stride: int, **settings: object) -> None:
     print("    },\n  },")
 
 
-print(f"-- stored.lua: from OpenMM {openmm.__version__}, by tests/validation/stored_results.py. In kJ/mol and kJ/mol/nm.")
+print(f"-- stored.lua: from OpenMM {openmm.__version__}, by tests/validation/stored_results.py."
+      " In kJ/mol and kJ/mol/nm.")
 print("return {")
 print_system("peptide", "peptide/peptide", 61, nonbondedMethod=app.PME, nonbondedCutoff=0.9, ewaldErrorTolerance=1e-7)
 print_system("implicit", "implicit/chignolin", 11, implicitSolvent=app.GBn2, sasaMethod=None)
