@@ -40,29 +40,34 @@ ORR_FUNCTION void load_group(const load_group_args *args, orr_group *group) {
 typedef orr_real real_quad __attribute__((vector_size(4 * sizeof(orr_real)), aligned(sizeof(orr_real)), may_alias));
 enum { LOAD_AHEAD = 128 }; /* atoms; a block is too short for the processor to see the pattern */
 
-/* A CPU reads only the atoms that exist, and writes whole quads: velocity, force and displacement are consecutive. */
-ORR_FUNCTION void load_group_at(const load_group_args *args, orr_group *group, int index) {
-  int size = 0, member = args->group_atoms[index];
-  const int first = member;
-  __builtin_prefetch(args->position + first + LOAD_AHEAD), __builtin_prefetch(args->velocity + first + LOAD_AHEAD);
-  ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) {
-    if (k > 0) member = size < k ? -1 : args->group_atoms[(int64_t)k * args->launch.count + index];
-    size += member >= 0;
-    orr_atom *atom = &group->atom[k];
-    const int own = member >= 0 ? member : first;
-    const real_quad stored = *(const real_quad *)(args->velocity + own), zero = {0, 0, 0, 0};
-    real_quad *motion = (real_quad *)&atom->velocity;
-    atom->site = args->position[own];
-    motion[0] = __builtin_shufflevector(stored, zero, 0, 1, 2, 7), motion[1] = zero;
-    atom->displacement.z = 0, atom->inverse_mass = stored[3];
-    atom->index = own, atom->slot = args->slot_of_atom[own];
+/* It writes whole quads: velocity, force and displacement are consecutive. */
+ORR_FUNCTION void load_atom(const load_group_args *args, orr_atom *atom, int index) {
+  const real_quad stored = *(const real_quad *)(args->velocity + index), zero = {0, 0, 0, 0};
+  real_quad *motion = (real_quad *)&atom->velocity;
+  atom->site = args->position[index];
+  motion[0] = __builtin_shufflevector(stored, zero, 0, 1, 2, 7), motion[1] = zero;
+  atom->displacement.z = 0, atom->inverse_mass = stored[3];
+  atom->index = index, atom->slot = args->slot_of_atom[index];
+}
+
+/* Copies are made afterwards, since reading back an atom that has just been written would stall. */
+ORR_FUNCTION void load_block(const load_group_args *args, orr_group *groups, int begin, int end) {
+  for (int index = begin; index < end; index++) {
+    const int32_t *member = args->group_atoms + index;
+    __builtin_prefetch(args->position + *member + LOAD_AHEAD),
+        __builtin_prefetch(args->velocity + *member + LOAD_AHEAD);
+    orr_group *group = groups + (index - begin);
+    int size = 0;
+    for (; size < ORR_GROUP_SIZE && member[(int64_t)size * args->launch.count] >= 0; size++)
+      load_atom(args, group->atom + size, member[(int64_t)size * args->launch.count]);
+    group->index = index, group->size = size;
   }
-  group->index = index, group->size = size;
+  for (orr_group *group = groups; group < groups + (end - begin); group++)
+    ORR_UNROLLED (int k = 1; k < ORR_GROUP_SIZE; k++)
+      if (k >= group->size) group->atom[k] = group->atom[0];
 }
 #endif
-ORR_REGISTER(load_group, load_group, LOAD_FIELDS, ORR_GROUP_SHAPE, NULL,
-             for (int index = begin; index < end; index++)
-                 load_group_at(args, (orr_group *)groups + (index - begin), index))
+ORR_REGISTER(load_group, load_group, LOAD_FIELDS, ORR_GROUP_SHAPE, NULL, load_block(args, groups, begin, end))
 
 #define TAKE_FIELDS(X)            \
   X(WRITES, orr_fixed, force)     \

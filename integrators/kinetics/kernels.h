@@ -1,5 +1,6 @@
 /* kernels.h: makes starting velocities, and measures the sums "kinetic" of kernel/thermo.h. */
 #include <orrery/kernel.h>
+#include <orrery/kernel/group_loop.h>
 #include <orrery/kernel/random.h>
 #include <orrery/kernel/thermo.h>
 
@@ -36,9 +37,17 @@ ORR_ATOM_OP(restore_velocity, KEEP_FIELDS) {
   atom->velocity = args->kept_velocity[atom->index];
 }
 
+#if ORR_GPU
+#define ADD_ENERGY(args, energy) orr_add_to_sum((args)->kinetic + ORR_KINETIC_ENERGY, energy)
+#define ADD_TENSOR(args, tensor) orr_add_tensor((args)->kinetic + ORR_GROUP_TENSOR, tensor)
+#else
+#include "measure_cpu.h"
+#endif
+#define MEASURING_OP(name, FIELDS) ORR_ARGUMENTS(name, FIELDS) ORR_GROUP_OP_THROUGH(MEASURE_BLOCK, name, name, FIELDS)
+
 #define ENERGY_FIELDS(X) X(ADDS, orr_sum, kinetic)
-ORR_GROUP_OP(measure_energy, ENERGY_FIELDS) {
-  orr_add_to_sum(args->kinetic + ORR_KINETIC_ENERGY, (double)(orr_kinetic_energy_of(group) / 2));
+MEASURING_OP(measure_energy, ENERGY_FIELDS) {
+  ADD_ENERGY(args, (double)(orr_kinetic_energy_of(group) / 2));
 }
 
 ORR_FUNCTION orr_tensor half_flux(const orr_group *group) {
@@ -49,7 +58,7 @@ ORR_FUNCTION orr_tensor half_flux(const orr_group *group) {
 }
 
 #define TENSOR_FIELDS(X) X(ADDS, orr_sum, kinetic) X(READS, orr_box, box)
-ORR_GROUP_OP(measure_flux_and_forces, TENSOR_FIELDS) {
+MEASURING_OP(measure_flux_and_forces, TENSOR_FIELDS) {
   orr_tensor tensor = half_flux(group);
   orr_vec arm[ORR_GROUP_SIZE];
   orr_arms_of(group, args->box->tick, arm);
@@ -58,9 +67,9 @@ ORR_GROUP_OP(measure_flux_and_forces, TENSOR_FIELDS) {
     orr_add_outer(&tensor, arm[k], half);
     orr_add_outer(&tensor, half, arm[k]);
   }
-  orr_add_tensor(args->kinetic + ORR_GROUP_TENSOR, tensor);
+  ADD_TENSOR(args, tensor);
 }
 
-ORR_GROUP_OP(measure_flux, ENERGY_FIELDS) {
-  orr_add_tensor(args->kinetic + ORR_GROUP_TENSOR, half_flux(group));
+MEASURING_OP(measure_flux, ENERGY_FIELDS) {
+  ADD_TENSOR(args, half_flux(group));
 }

@@ -80,9 +80,9 @@ ORR_FUNCTION void mesh_fill_factors(mesh_shape shape, bool slopes, mesh_batch *r
     ORR_UNROLLED (int j = 0; j < shape.support; j++)
       factors->x[j][k] = x[j], factors->y[j][k] = y[j], along_z[j][k] = z[j];
   }
-  for (int k = 0; k < MESH_BATCH; k++)
-    ORR_UNROLLED (int j = 0; j < shape.width; j++)
-      factors->z[k * shape.width + j] = j < shape.support ? along_z[j][k] : 0;
+  orr_real *rows = factors->z;
+  for (ptrdiff_t k = 0; k < MESH_BATCH; k++)
+    ORR_UNROLLED (int j = 0; j < shape.width; j++) rows[k * shape.width + j] = j < shape.support ? along_z[j][k] : 0;
 }
 
 /* The compiler is kept from regrouping the sum, so that a row's address costs no instruction. */

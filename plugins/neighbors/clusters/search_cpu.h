@@ -2,7 +2,7 @@
 #include <orrery/kernel/simd.h>
 #include <string.h>
 
-enum { PRUNE_BATCH = 1024, CACHE_LINE_ENTRIES = 16, BRICK_CLUSTERS = BRICK / ORR_CLUSTER };
+enum { PRUNE_BATCH = 1024, CACHE_LINE_ENTRIES = 16, HINTS = 128, ROWS_AHEAD = 3, BRICK_CLUSTERS = BRICK / ORR_CLUSTER };
 
 /* A cluster's atoms, ready for testing. |x - y|^2 = (|x|^2 - 2 x.y) + |y|^2 costs three FMAs an atom. */
 typedef struct {
@@ -75,23 +75,25 @@ typedef struct {
   uint64_t masked_bricks; /* a bit for each brick with a masked entry, modulo 64 */
 } growing_row;
 
-ORR_FUNCTION void add_exclusion(growing_row *row, int slot, int atom) {
+/* `hints` holds, by slot modulo HINTS, 1 more than the index of the last such entry, or 0. */
+ORR_FUNCTION void add_exclusion(growing_row *row, int *hints, int slot, int atom) {
   const int stored = orr_min_int(row->masked_end, row->room);
-  int k = 0;
-  while (k < stored && (int)(row->entries[k] & ORR_SLOT_MASK) != slot) k++;
-  if (k == stored) row->entries[k] = (uint32_t)slot, row->masked_end++;
+  int k = orr_min_int(hints[slot % HINTS], stored) - 1;
+  while (k >= 0 && (int)(row->entries[k] & ORR_SLOT_MASK) != slot) k--;
+  if (k < 0) k = stored, row->entries[k] = (uint32_t)slot, hints[slot % HINTS] = ++row->masked_end;
   row->entries[k] |= 1U << (ORR_SLOT_BITS + atom);
   row->masked_bricks |= (uint64_t)1 << slot / BRICK % 64;
 }
 
 /* Excluded partners are listed at any distance; pruning drops the far ones. */
 ORR_FUNCTION void add_masked_entries(const search_args *args, int cluster, int atoms, growing_row *row) {
-  for (int k = 0; k < atoms; k++) add_exclusion(row, cluster * ORR_CLUSTER + k, k);
+  int hints[HINTS] = {0};
+  for (int k = 0; k < atoms; k++) add_exclusion(row, hints, cluster * ORR_CLUSTER + k, k);
   for (int k = 0; k < atoms; k++) {
     const int atom = args->atom_of_slot[cluster * ORR_CLUSTER + k];
     for (int next = args->exclusion_starts[atom]; next < args->exclusion_starts[atom + 1]; next++) {
       const int slot = args->slot_of_atom[args->exclusion_partners[next]];
-      if (takes_slot(cluster, slot)) add_exclusion(row, slot, k);
+      if (takes_slot(cluster, slot)) add_exclusion(row, hints, slot, k);
     }
   }
   row->active_end = row->masked_end;
@@ -280,8 +282,8 @@ ORR_FUNCTION void test_entries(const prune_args *args, const probe *own, bool sh
   uint32_t offsets[PRUNE_BATCH];
   orr_find_offsets(entries, ORR_SLOT_MASK, offsets, count);
   for (int first = 0; first < count; first += ORR_LANES) {
-    __builtin_prefetch(entries + args->row_stride + first);
-    __builtin_prefetch(args->entries + (entries - args->wide_entries) + first, 1);
+    __builtin_prefetch(entries + (ptrdiff_t)ROWS_AHEAD * args->row_stride + first);
+    __builtin_prefetch(args->entries + (entries - args->wide_entries) + args->row_stride + first, 1);
     const unsigned in_row = (1U << orr_min_int(count - first, ORR_LANES)) - 1;
     *near++ = reached(own, shares_images, orr_gather_sites(args->sites, offsets + first)) & in_row;
   }

@@ -27,14 +27,27 @@ ORR_FUNCTION orr_fixed orr_force_counts(bool fits, orr_real force) {
 }
 
 /* Returns whether any lane is too large, and has been left out. */
-ORR_FUNCTION bool orr_round_batch(const orr_batch *batch, orr_fixed counts[ORR_BATCH][4]) {
+ORR_FUNCTION bool orr_round_batch(const orr_batch *restrict batch, orr_quad *restrict counts) {
+  ORR_ALIGNED(64) orr_fixed x[ORR_BATCH], y[ORR_BATCH], z[ORR_BATCH];
   orr_fixed too_large = 0;
   for (int lane = 0; lane < ORR_BATCH; lane++) {
     const orr_vec f = orr_batch_get(batch, lane);
     const bool fits = orr_force_fits(f);
-    counts[lane][0] = orr_force_counts(fits, f.x), counts[lane][1] = orr_force_counts(fits, f.y);
-    counts[lane][2] = orr_force_counts(fits, f.z), counts[lane][3] = 0;
+    x[lane] = orr_force_counts(fits, f.x), y[lane] = orr_force_counts(fits, f.y), z[lane] = orr_force_counts(fits, f.z);
     too_large |= fits ? 0 : 1;
+  }
+  for (ptrdiff_t lane = 0; lane < ORR_BATCH; lane += 4) {
+    const orr_quad a = *(const orr_quad *)(x + lane), b = *(const orr_quad *)(y + lane),
+                   c = *(const orr_quad *)(z + lane);
+    const orr_quad zero = {0, 0, 0, 0};
+    const orr_quad low = __builtin_shufflevector(a, b, 0, 4, 1, 5),
+                   low_z = __builtin_shufflevector(c, zero, 0, 4, 1, 5);
+    const orr_quad high = __builtin_shufflevector(a, b, 2, 6, 3, 7),
+                   high_z = __builtin_shufflevector(c, zero, 2, 6, 3, 7);
+    counts[lane] = __builtin_shufflevector(low, low_z, 0, 1, 4, 5);
+    counts[lane + 1] = __builtin_shufflevector(low, low_z, 2, 3, 6, 7);
+    counts[lane + 2] = __builtin_shufflevector(high, high_z, 0, 1, 4, 5);
+    counts[lane + 3] = __builtin_shufflevector(high, high_z, 2, 3, 6, 7);
   }
   return too_large;
 }
@@ -48,12 +61,11 @@ ORR_RARE_FUNCTION void orr_spill_batch(orr_forces forces, const int32_t *slots, 
  * one often name the same slot. */
 ORR_FUNCTION void orr_add_batches(orr_forces forces, int batch_count, int32_t slots[][ORR_BATCH],
                                   const orr_batch *batches, int count) {
-  ORR_ALIGNED(64) orr_fixed counts[4][ORR_BATCH][4];
+  orr_quad counts[4][ORR_BATCH];
   _Pragma("GCC unroll 1") for (int k = 0; k < batch_count; k++) if (orr_round_batch(batches + k, counts[k]))
       orr_spill_batch(forces, slots[k], batches + k, count);
   for (int lane = 0; lane < count; lane++)
-    ORR_UNROLLED (int k = 0; k < batch_count; k++)
-      ((orr_quad *)forces.force)[slots[k][lane]] += *(const orr_quad *)counts[k][lane];
+    ORR_UNROLLED (int k = 0; k < batch_count; k++) ((orr_quad *)forces.force)[slots[k][lane]] += counts[k][lane];
 }
 
 #endif

@@ -131,6 +131,8 @@ ORR_FUNCTION void orr_add_listed_energy(orr_sum *own, orr_sum *coulomb, orr_list
   if (result.coulomb != 0) orr_add_to_sum(coulomb, (double)result.coulomb);
 }
 
+#if ORR_GPU
+
 /* Everything for one row. On a GPU its loads come in two rounds: the row, then its atoms. */
 #define ORR_LISTED_ITEM(arity)                                                                                      \
   ORR_FUNCTION void term_item(const term_args *args, int item, bool adds_forces) {                                  \
@@ -149,8 +151,6 @@ ORR_FUNCTION void orr_add_listed_energy(orr_sum *own, orr_sum *coulomb, orr_list
       orr_add_listed_energy(args->energy + args->energy_index, args->energy + args->coulomb_index, result);         \
     if (args->wants_virial) orr_add_tensor(args->virial, orr_chain_virial(arity, chain, x.gradient, result.slope)); \
   }
-
-#if ORR_GPU
 
 #define ORR_LISTED_OPERATION(arity)                         \
   typedef term_args term_arguments;                         \
@@ -194,6 +194,39 @@ ORR_FUNCTION orr_links orr_chain_ticks(int arity, const orr_chain_batch *batch, 
   return chain;
 }
 
+/* What each row of a batch adds to the term's energy, to "coulomb", and to the virial. */
+enum { ORR_LISTED_SUMS = 8 };
+typedef struct ORR_ALIGNED(64) {
+  orr_real part[ORR_LISTED_SUMS][ORR_BATCH];
+} orr_batch_sums;
+
+ORR_FUNCTION void orr_set_sums(orr_batch_sums *sums, int lane, orr_listed_result result, orr_tensor t) {
+  const orr_real parts[] = {result.energy, result.coulomb, t.xx, t.yy, t.zz, t.xy, t.xz, t.yz};
+  ORR_UNROLLED (int k = 0; k < ORR_LISTED_SUMS; k++) sums->part[k][lane] = parts[k];
+}
+
+ORR_FUNCTION void orr_total_sums(const orr_batch_sums *sums, int count, double *totals) {
+  for (int lane = 0; lane < count; lane++)
+    ORR_UNROLLED (int k = 0; k < ORR_LISTED_SUMS; k++) totals[k] += (double)sums->part[k][lane];
+}
+
+#define ORR_LISTED_ITEM(arity)                                                                                       \
+  ORR_FUNCTION void term_measure(const term_args *args, orr_triangle tick, const orr_chain_batch *chains,            \
+                                 const term_parameters *parameters, int count) {                                     \
+    orr_batch_sums sums;                                                                                             \
+    for (int lane = 0; lane < ORR_BATCH; lane++) {                                                                   \
+      const orr_links chain = orr_links_in_nm(tick, orr_chain_ticks(arity, chains, lane));                           \
+      const orr_coordinate x = orr_measure(arity, chain);                                                            \
+      const orr_listed_result result = term_function(x.value, parameters[lane], ORR_TIME_OF(args), args->term_data); \
+      orr_set_sums(&sums, lane, result, orr_chain_virial(arity, chain, x.gradient, result.slope));                   \
+    }                                                                                                                \
+    double totals[ORR_LISTED_SUMS] = {0};                                                                            \
+    orr_total_sums(&sums, count, totals);                                                                            \
+    if (args->wants_energy) orr_add_to_sum(args->energy + args->energy_index, totals[0] - totals[1]);                \
+    if (args->wants_energy && totals[1] != 0) orr_add_to_sum(args->energy + args->coulomb_index, totals[1]);         \
+    for (int k = 0; args->wants_virial && k < 6; k++) orr_add_to_sum(args->virial + k, totals[2 + k]);               \
+  }
+
 #define ORR_LISTED_OPERATION(arity)                                                                              \
   ORR_FUNCTION void term_batch(const term_args *args, int first, int count) {                                    \
     orr_chain_batch chains;                                                                                      \
@@ -215,12 +248,11 @@ ORR_FUNCTION orr_links orr_chain_ticks(int arity, const orr_chain_batch *batch, 
         orr_batch_set(forces + k, lane, orr_chain_force(arity, x.gradient, slope, k));                           \
     }                                                                                                            \
     orr_add_batches(ORR_FORCES_OF(args), arity, chains.slots, forces, count);                                    \
+    if (args->wants_energy || args->wants_virial) term_measure(args, tick, &chains, parameters, count);          \
   }                                                                                                              \
   ORR_FUNCTION void term_loop(const term_args *args, int begin, int end) {                                       \
     for (int first = begin; first < end; first += ORR_BATCH)                                                     \
       term_batch(args, first, orr_min_int(ORR_BATCH, end - first));                                              \
-    if (args->wants_energy || args->wants_virial)                                                                \
-      for (int item = begin; item < end; item++) term_item(args, item, false);                                   \
   }                                                                                                              \
   ORR_EVALUATION(const orr_listed_result result = term_function(point->x[0], parameters, point->t, point->data); \
                  return (orr_term_value){result.energy, {result.slope}})                                         \

@@ -323,9 +323,9 @@ ORR_FUNCTION void orr_choose_sweep(const orr_pair_args *args, orr_pair_source te
                                    orr_row_batch *batch) {
   const bool is_switched = term.kind == ORR_SWITCHED_LOOP;
   const bool is_common = ORR_ALL_SWEEPS && !measures && term.kind != ORR_WIDE_LOOP;
-  if (args->coulomb_terms == 0 && !is_switched && (ORR_ALL_SWEEPS || !measures))
+  if (args->coulomb_terms == 0 && !is_switched && !measures)
     orr_sweep_batch(args, term, 0, measures, home, batch);
-  else if (args->coulomb_terms == 1 && is_common && !is_switched)
+  else if (args->coulomb_terms <= 1 && !is_switched && (is_common || (ORR_ALL_SWEEPS && measures)))
     orr_sweep_batch(args, term, 1, measures, home, batch);
   else if (args->coulomb_terms <= 5 && is_common)
     orr_sweep_batch(args, term, 5, measures, home, batch);

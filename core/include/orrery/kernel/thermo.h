@@ -62,6 +62,12 @@ ORR_FUNCTION orr_centre orr_centre_of(const orr_group *group) {
 
 /* Each atom's position relative to its group's centre of mass. */
 ORR_FUNCTION void orr_arms_of(const orr_group *group, orr_triangle tick, orr_vec arm[ORR_GROUP_SIZE]) {
+#if !ORR_GPU
+  if (group->size == 1) {
+    ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) arm[k] = orr_vector(0, 0, 0);
+    return;
+  }
+#endif
   orr_real total = 0;
   orr_vec moment = orr_vector(0, 0, 0);
   ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) {
