@@ -46,7 +46,7 @@ ORR_FUNCTION void put_vector(orr_real_lanes *axes, int lane, orr_vec v) {
   axes[0].lane[lane] = v.x, axes[1].lane[lane] = v.y, axes[2].lane[lane] = v.z;
 }
 
-/* Only what solvers read. Atoms past `size` are massless points at rest. */
+/* Only what solvers read. Atoms past `size` repeat the first. */
 ORR_FUNCTION void take_lane(const group_lanes *lanes, int lane, int size, orr_group *group) {
   group->size = size;
   ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) {

@@ -15,15 +15,19 @@ enum { MAX_ITERATIONS = 24 };
   X(CONSTANT, int32_t, pairs_used) /* a bit for each pair that any of the groups holds */
 ORR_ARGUMENTS(shake, SHAKE_FIELDS)
 
-/* A GPU works through a group's free pairs too, which get no bond, so that a warp never branches. */
+/* A GPU works through a group's free pairs too, which get no bond, so that a warp never branches. So does a
+ * CPU's vector lane, which has lengths of its own and so a `pair_count` of 0. */
 #if ORR_GPU
+#define ITERATIONS_IN_A_CALL MAX_ITERATIONS
 #define EACH_PAIR(pairs, k)                    \
   ORR_UNROLLED (int k = 0; k < ALL_PAIRS; k++) \
     if (SECOND_PLACE(k) < ORR_GROUP_SIZE && (pairs) >> k & 1)
 #else
-#define EACH_PAIR(pairs, k)              \
-  for (int k = 0; (pairs) >> (k); (k)++) \
-    if ((pairs) >> (k)&1)
+#include "shake_cpu.h"
+#define ITERATIONS_IN_A_CALL 1
+#define EACH_PAIR(pairs, k)                                                                    \
+  _Pragma("GCC unroll 3") for (int k = 0; (k) < 31 - __builtin_clz(2 * (unsigned)(pairs) + 1); \
+                               (k)++) if ((pairs) >> (k)&1)
 #endif
 
 #define FIRST_OF(group, pair) (group)->atom[FIRST_PLACE(pair)]
@@ -43,7 +47,7 @@ ORR_FUNCTION void load_bonds(const shake_args *args, const orr_group *group, bon
     const orr_site from = FIRST_OF(group, k).site;
     set->squared[k] = squared[k];
     set->bond[k] = orr_separation(tick, squared[k] > 0 ? SECOND_OF(group, k).site : from, from);
-    if (!ORR_GPU && squared[k] == 0) set->pairs &= ~(1 << k);
+    if (!ORR_GPU && squared[k] == 0 && args->pair_count) set->pairs &= ~(1 << k);
   }
 }
 
@@ -97,7 +101,7 @@ ORR_FUNCTION void pull(const shake_args *args, orr_group *group, const bond_set 
 
 ORR_FUNCTION void correct_move(const shake_args *args, orr_group *group, const bond_set *set, bool projects) {
   const orr_real rate = -1 / args->timestep;
-  ORR_ROLLED (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
+  ORR_ROLLED (int iteration = 0; iteration < ITERATIONS_IN_A_CALL; iteration++) {
     orr_vec moved[ALL_PAIRS];
     orr_real wanted[ALL_PAIRS];
     bool is_last = true;
@@ -115,17 +119,17 @@ ORR_FUNCTION void correct_move(const shake_args *args, orr_group *group, const b
     pull(args, group, set, projects ? moved : set->bond, moved, wanted, true);
     if (is_last) return;
   }
-  orr_raise(args->launch, FAULT_UNSOLVED, group->atom[0].index, 0);
+  LEAVE_UNSOLVED(args, group);
 }
 
-ORR_GROUP_OP_ON(shake_move, shake, SHAKE_FIELDS) {
+ORR_GROUP_OP_THROUGH(solve_stars_or_sets, shake_move, shake, SHAKE_FIELDS) {
   if (!IN_RANGE(args, group)) return;
   bond_set set;
   load_bonds(args, group, &set);
   correct_move(args, group, &set, false);
 }
 
-ORR_GROUP_OP_ON(shake_projection, shake, SHAKE_FIELDS) {
+ORR_GROUP_OP_THROUGH(solve_sets, shake_projection, shake, SHAKE_FIELDS) {
   if (!IN_RANGE(args, group)) return;
   bond_set set;
   load_bonds(args, group, &set);
@@ -136,7 +140,7 @@ ORR_GROUP_OP_ON(shake_projection, shake, SHAKE_FIELDS) {
   correct_move(args, group, &set, true);
 }
 
-ORR_GROUP_OP_ON(shake_velocity, shake, SHAKE_FIELDS) {
+ORR_GROUP_OP_THROUGH(solve_stars_or_sets, shake_velocity, shake, SHAKE_FIELDS) {
   if (!IN_RANGE(args, group)) return;
   bond_set set;
   orr_real wanted[ALL_PAIRS];
