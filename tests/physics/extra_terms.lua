@@ -121,6 +121,19 @@ for _, modifier in ipairs { "force-switch", "potential-switch" } do
   end)
 end
 
+-- A CPU has a loop of its own for such a step.
+test.long_case("a step that measures nothing feels the force switch", function()
+  local sim = simulation.load(mixture, simulation.merge(simulation.LEAPFROG, {
+    ["forcefield.vdw_modifier"] = "force-switch", ["forcefield.switch_distance"] = START }))
+  sim:run(1)
+  local expected, before, felt = sim:evaluate().forces, sim:velocities(), {}
+  sim:run(1)
+  for atom, velocity in ipairs(sim:velocities()) do
+    felt[atom] = vector.times(mixture.kinds[atom].mass / 0.002, vector.minus(velocity, before[atom]))
+  end
+  test.at_most("the worst force error", select(2, vector.deviation(felt, expected)), test.by_precision(0.01, 1e-6))
+end)
+
 test.case("FENE and a tabulated bond on listed atoms; the table goes on as a straight line", function()
   local function parabola(r) return 500 * (r - 0.3) ^ 2 end
   local path = files.write("bond.csv", extra.table_text(parabola, 5, function(x) return 0.25 + 0.25 * x end))
