@@ -150,7 +150,7 @@ ORR_FUNCTION void move_block(const move_args *given, void (*body)(const move_arg
   args.box = &box;
   for (orr_group *group = groups; group < groups + count; group++)
     for (orr_atom *atom = group->atom, *last = atom + group->size; atom < last; atom++) {
-      orr_group alone;
+      orr_group alone = {0};
       orr_site *site = &alone.atom[0].site;
       alone.size = 1, alone.atom[0].index = atom->index, alone.atom[0].displacement = atom->displacement;
       site->x = atom->site.x, site->y = atom->site.y, site->z = atom->site.z, site->charge = atom->site.charge;

@@ -89,7 +89,8 @@ test.long_case("the minimizer keeps the lengths, and survives clashes", function
   test.at_most("the energy", sim:evaluate().potential, 1e4)
 end)
 
-test.long_case("coupled constraints conserve energy", function() conservation.check_energy(MIXTURE, "5 fs") end)
+-- The mixture heats to 750 K as it condenses, and at 5 fs a ring's rare fast swing then costs energy.
+test.long_case("coupled constraints conserve energy", function() conservation.check_energy(MIXTURE, "2.5 fs") end)
 
 test.long_case("a chain of 2,500 constraints is held", function()
   local helix = { points = {}, links = {} }

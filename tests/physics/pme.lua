@@ -85,7 +85,7 @@ end)
 test.long_case("the mesh follows a box that changes", function()
   local water = simulation.equilibrated(systems.water(4, 0.37))
   local sim = simulation.load(water, simulation.merge(simulation.LANGEVIN, simulation.NO_TAIL, simulation.BAROSTAT,
-                                                      { ["barostat.pressure"] = "500 bar" }))
+                                                      { ["barostat.pressure"] = "1500 bar" }))
   for _ = 1, 2 do
     sim:run(700)
     local now = simulation.snapshot(water, sim):with { bonds = {} }

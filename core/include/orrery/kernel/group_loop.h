@@ -10,10 +10,12 @@
 #if ORR_GPU
 #define ORR_GROUP_OP_THROUGH(loop, name, arguments, FIELDS) ORR_GROUP_OP_ON(name, arguments, FIELDS)
 #else
+/* The body is no ORR_FUNCTION, since at -Og GCC refuses a call through a pointer to a function that it must inline. */
 #define ORR_GROUP_OP_THROUGH(loop, name, arguments, FIELDS)                                                        \
-  ORR_FUNCTION void name(ORR_ARGS_PARAMETER(arguments), orr_group *group);                                         \
+  static inline void name(ORR_ARGS_PARAMETER(arguments), orr_group *group);                                        \
+  __attribute__((flatten)) static void name##_run(const void *, int, int, void *);                                 \
   ORR_REGISTER(name, arguments, FIELDS, ORR_GROUP_SHAPE, NULL, loop(args, name, (orr_group *)groups, end - begin)) \
-  ORR_FUNCTION void name(ORR_ARGS_PARAMETER(arguments), orr_group *group)
+  static inline void name(ORR_ARGS_PARAMETER(arguments), orr_group *group)
 #endif
 
 #endif
