@@ -26,7 +26,7 @@ static orr_status complete_run_file(workspace *work, node **document) {
   node_remove(node_get(*document, "plugins"));
   node *own = node_find(work, *document, "forcefield.terms")->last, *rows = node_get(own, "per_term");
   if (rows && !node_get(item, "per_term")) node_add(item, "per_term", node_copy(work, rows));
-  if (!node_get(item, "type")) node_add(item, "type", node_scalar(work, "expression", &tree_defaults, 0));
+  if (!node_get(item, "type")) node_add_text(work, item, "type", "expression");
   node_assign(own, item);
   return ORR_OK;
 }
@@ -53,8 +53,8 @@ static void use_plugin(workspace *work, node *document, node *item, const char *
   node_remove(node_get(item, "energy"));
   if (node_get(item, "acts_on")) node_remove(node_get(item, "acts_on"));
   node *listed = node_get(document, "plugins");
-  if (!listed) listed = node_add(document, "plugins", node_new(work, NODE_LIST, &tree_defaults, 0));
-  node_add(listed, NULL, node_scalar(work, workspace_format(work, "build/%s.so", name), &tree_defaults, 0));
+  if (!listed) listed = node_add_empty(work, document, "plugins", NODE_LIST);
+  node_add_text(work, listed, NULL, workspace_format(work, "build/%s.so", name));
 }
 
 static orr_status add_run_file(workspace *work, project *made, const node *document) {

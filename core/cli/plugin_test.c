@@ -15,29 +15,29 @@
 static void describe_parameters(workspace *work, node *list, const orr_term_parameter *row) {
   for (; row && row->name; row++) {
     if (row->is_derived) continue;
-    node *parameter = request_node(work, list, NULL, NODE_MAPPING);
-    request_text(work, parameter, "name", row->key ? row->key : row->name);
-    request_text(work, parameter, "unit", row->unit);
-    request_text(work, parameter, "fallback", row->fallback);
-    request_text(work, parameter, "is_curve", row->is_curve ? "true" : NULL);
+    node *parameter = node_add_empty(work, list, NULL, NODE_MAPPING);
+    node_add_text(work, parameter, "name", row->key ? row->key : row->name);
+    node_add_text(work, parameter, "unit", row->unit);
+    node_add_text(work, parameter, "fallback", row->fallback);
+    node_add_text(work, parameter, "is_curve", row->is_curve ? "true" : NULL);
   }
 }
 
 static void describe_plugin(workspace *work, node *request, const plugin_file *file) {
   const orr_plugin *plugin = file->entry->plugin;
-  request_text(work, request, "file", file->path);
-  request_text(work, request, "name", plugin->name);
-  request_text(work, request, "kind", kind_name(plugin->kind));
-  request_text(work, request, "abi", workspace_format(work, "%u", file->entry->abi));
+  node_add_text(work, request, "file", file->path);
+  node_add_text(work, request, "name", plugin->name);
+  node_add_text(work, request, "kind", kind_name(plugin->kind));
+  node_add_text(work, request, "abi", workspace_format(work, "%u", file->entry->abi));
   const orr_module *module = file->entry->module;
-  if (module && module->ops_begin != module->ops_end) request_text(work, request, "has_kernels", "true");
+  if (module && module->ops_begin != module->ops_end) node_add_text(work, request, "has_kernels", "true");
   if (plugin->kind != ORR_TERM) return;
   const orr_term *term = plugin->interface;
-  request_text(work, request, "geometry", template_name(plugin));
-  request_text(work, request, "is_made", term->make ? "true" : NULL);
-  describe_parameters(work, request_node(work, request, "parameters", NODE_LIST), term->parameters);
+  node_add_text(work, request, "geometry", template_name(plugin));
+  node_add_text(work, request, "is_made", term->make ? "true" : NULL);
+  describe_parameters(work, node_add_empty(work, request, "parameters", NODE_LIST), term->parameters);
   if (term->alternative)
-    describe_parameters(work, request_node(work, request, "alternative", NODE_LIST), term->alternative->parameters);
+    describe_parameters(work, node_add_empty(work, request, "alternative", NODE_LIST), term->alternative->parameters);
 }
 
 static bool lists_plugin(workspace *work, const node *document, const char *name) {
@@ -57,8 +57,8 @@ static orr_status add_run_file(workspace *work, node *request, const plugin_file
     node *document;
     ORR_TRY(tree_read(work, paths[k], false, &document));
     if (!named && !lists_plugin(work, document, file->name)) continue;
-    request_text(work, request, "run_file", paths[k]);
-    request_text(work, request, "run_folder", path_folder(work, paths[k]));
+    node_add_text(work, request, "run_file", paths[k]);
+    node_add_text(work, request, "run_folder", path_folder(work, paths[k]));
     node_add(request, "document", document);
     break;
   }
@@ -78,9 +78,9 @@ static orr_status add_devices(workspace *work, node *request, const char *wanted
   const bool is_present = device && strcmp(wanted, "cpu") != 0 && (!device->present || device->present());
   if (!is_auto && !is_present && strcmp(wanted, "cpu") != 0)
     return workspace_fail(work, ORR_BAD_INPUT, "the device %s is not present; leave out --device", wanted);
-  if (is_present) request_text(work, request, "gpu", file->name);
+  if (is_present) node_add_text(work, request, "gpu", file->name);
   const char *compiler = path_installed(work, "lib/orrery/cuda-compiler.tool");
-  if (path_exists(compiler)) request_text(work, request, "compiler", compiler);
+  if (path_exists(compiler)) node_add_text(work, request, "compiler", compiler);
   return ORR_OK;
 }
 
@@ -88,7 +88,7 @@ static void add_values(workspace *work, node *values, int count, const char **as
   for (int k = 0; k < count; k++) {
     char *value = workspace_format(work, "%s", assignments[k]);
     const char *name = strsep(&value, "=");
-    request_text(work, values, name, value);
+    node_add_text(work, values, name, value);
   }
 }
 
@@ -126,10 +126,10 @@ orr_status command_plugin_test(workspace *work, int count, char **words) {
   describe_plugin(work, request, file);
   ORR_TRY(add_run_file(work, request, file, line.second_file));
   ORR_TRY(add_devices(work, request, line.options.device));
-  request_text(work, request, "plot", line.plot ? line.plot : workspace_format(work, "%s.svg", file->name));
+  node_add_text(work, request, "plot", line.plot ? line.plot : workspace_format(work, "%s.svg", file->name));
   /* name=value sets a parameter of a term or force, and else a key of the run file. */
   const int value_count = plugin_is(file, ORR_TERM) || plugin_is(file, ORR_FORCE) ? line.override_count : 0;
-  add_values(work, request_node(work, request, "values", NODE_MAPPING), value_count, line.overrides);
+  add_values(work, node_add_empty(work, request, "values", NODE_MAPPING), value_count, line.overrides);
   line.options.is_quiet = true;
   setenv("ORRERY_TESTED_PLUGIN", file->name, true); /* for cuda-compiler */
   const script_command command = {"plugin test", "plugin_test/main.lua", push_request, request};

@@ -10,8 +10,8 @@
 
 static orr_status describe_folder(workspace *work, node *folder, const char *path, const char *name) {
   const char *status_path = path_join(work, path, FOLDER_STATUS);
-  request_text(work, folder, "name", name);
-  request_text(work, folder, "path", path);
+  node_add_text(work, folder, "name", name);
+  node_add_text(work, folder, "path", path);
   if (!path_exists(status_path)) return ORR_OK;
   node *status;
   ORR_TRY(tree_read(work, status_path, false, &status));
@@ -21,10 +21,10 @@ static orr_status describe_folder(workspace *work, node *folder, const char *pat
 }
 
 static orr_status describe_stages(workspace *work, node *request, const char *folder, const node *names) {
-  node *stages = request_node(work, request, "stages", NODE_LIST);
+  node *stages = node_add_empty(work, request, "stages", NODE_LIST);
   EACH_CHILD(name, names) {
     if (!name->text) return node_reject(work, name, "expected the name of a stage");
-    ORR_TRY(describe_folder(work, request_node(work, stages, NULL, NODE_MAPPING), path_join(work, folder, name->text),
+    ORR_TRY(describe_folder(work, node_add_empty(work, stages, NULL, NODE_MAPPING), path_join(work, folder, name->text),
                             name->text));
   }
   return ORR_OK;
@@ -38,11 +38,11 @@ orr_status write_report(workspace *work, const char *folder) {
     return workspace_fail(work, ORR_BAD_INPUT, "%s is not a run's folder: it has no " FOLDER_STATUS, folder);
   const node *stages = node_get(node_get(request, "status"), "stages");
   if (stages) ORR_TRY(describe_stages(work, request, folder, stages));
-  request_text(work, request, "version", ORRERY_VERSION);
-  request_text(work, request, "style", path_installed(work, "share/orrery/scripts/report/style.css"));
-  request_text(work, request, "page", page);
-  request_text(work, request, "draft",
-               path_join(work, folder, workspace_format(work, ".%s.%ld", FOLDER_REPORT, (long)getpid())));
+  node_add_text(work, request, "version", ORRERY_VERSION);
+  node_add_text(work, request, "style", path_installed(work, "share/orrery/scripts/report/style.css"));
+  node_add_text(work, request, "page", page);
+  node_add_text(work, request, "draft",
+                path_join(work, folder, workspace_format(work, ".%s.%ld", FOLDER_REPORT, (long)getpid())));
   const char *results[2];
   ORR_TRY(library_call(work, "report.main", request, ORR_FAILED, results));
   if (results[0]) fprintf(stderr, "the report lacks plots, because %s\n", results[0]);

@@ -21,10 +21,10 @@ static orr_status add_devices(workspace *work, node *list, const char *wanted) {
     if (!device || (is_auto ? device->rank < 0 : strcmp(file->name, wanted) != 0)) continue;
     const bool is_present = !device->present || device->present();
     if (!is_present && !is_auto) return workspace_fail(work, ORR_FAILED, "the device %s is not present", wanted);
-    node *item = request_node(work, list, NULL, NODE_MAPPING);
-    request_text(work, item, "name", file->name);
+    node *item = node_add_empty(work, list, NULL, NODE_MAPPING);
+    node_add_text(work, item, "name", file->name);
     if (device->count || !is_present)
-      request_text(work, item, "count", workspace_format(work, "%d", is_present ? device->count() : 0));
+      node_add_text(work, item, "count", workspace_format(work, "%d", is_present ? device->count() : 0));
   }
   const char *failures = registry_failures(work, &plugins);
   if (*failures && is_auto) fprintf(stderr, "a device may go unchecked%s\n", failures);
@@ -59,11 +59,11 @@ orr_status command_validate(workspace *work, int count, char **words) {
                           line.seconds);
 
   node *request = node_new(work, NODE_MAPPING, &tree_defaults, 0);
-  ORR_TRY(add_devices(work, request_node(work, request, "devices", NODE_LIST), line.options.device));
-  request_text(work, request, "program", path_installed(work, "bin/orrery"));
-  request_text(work, request, "examples", path_installed(work, "share/orrery/examples"));
-  request_text(work, request, "seconds", workspace_format(work, "%g", seconds));
-  request_text(work, request, "threads", workspace_format(work, "%d", line.options.threads));
+  ORR_TRY(add_devices(work, node_add_empty(work, request, "devices", NODE_LIST), line.options.device));
+  node_add_text(work, request, "program", path_installed(work, "bin/orrery"));
+  node_add_text(work, request, "examples", path_installed(work, "share/orrery/examples"));
+  node_add_text(work, request, "seconds", workspace_format(work, "%g", seconds));
+  node_add_text(work, request, "threads", workspace_format(work, "%d", line.options.threads));
   line.options.is_quiet = true;
   const script_command command = {"validate", "validate/main.lua", push_request, request};
   return script_run_command(work, &command, &line.options, 0, NULL);

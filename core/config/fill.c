@@ -221,7 +221,7 @@ static orr_status span_the_run(workspace *work, node *schedule, double timestep)
   int64_t length = 0;
   ORR_TRY(fill_value(work, &row, steps ? steps : duration, timestep, &length));
   const char *text = workspace_format(work, "%" PRId64 " steps", length ? length : 1);
-  node_add(schedule, "over", node_scalar(work, text, &tree_defaults, 0));
+  node_add_text(work, schedule, "over", text);
   return ORR_OK;
 }
 
@@ -288,7 +288,7 @@ static node *default_value(workspace *work, const orr_parameter *row) {
   node *list = node_new(work, NODE_LIST, &tree_defaults, 0);
   for (char *rest = workspace_format(work, "%s", row->fallback); rest;) {
     const char *item = strsep(&rest, "[], ");
-    if (*item) node_add(list, NULL, node_scalar(work, item, &tree_defaults, 0));
+    if (*item) node_add_text(work, list, NULL, item);
   }
   return list;
 }

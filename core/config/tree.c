@@ -43,6 +43,14 @@ node *node_add(node *parent, const char *key, node *child) {
   return child;
 }
 
+node *node_add_text(workspace *work, node *parent, const char *key, const char *text) {
+  return text ? node_add(parent, key, node_scalar(work, text, &tree_defaults, 0)) : NULL;
+}
+
+node *node_add_empty(workspace *work, node *parent, const char *key, node_kind kind) {
+  return node_add(parent, key, node_new(work, kind, &tree_defaults, 0));
+}
+
 void node_assign(node *target, const node *value) {
   const node old = *target;
   *target = *value;

@@ -44,6 +44,9 @@ node *node_scalar(workspace *work, const char *text, const tree_source *source, 
 node *node_copy(workspace *work, const node *original);
 /* Appends and returns `child`. The key is NULL in a list. */
 node *node_add(node *parent, const char *key, node *child);
+/* Append a value that the program makes, and return it. A NULL text adds nothing. */
+node *node_add_text(workspace *work, node *parent, const char *key, const char *text);
+node *node_add_empty(workspace *work, node *parent, const char *key, node_kind kind);
 /* Gives `target` the value and origin of `value`. */
 void node_assign(node *target, const node *value);
 void node_remove(node *child);

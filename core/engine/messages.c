@@ -49,8 +49,7 @@ const char *host_describe_atom(orr_context *context, int atom) {
   sim->next_description = (sim->next_description + 1) % 4;
   if (system->atom_name && system->residue_name && system->residue)
     snprintf(text, sizeof sim->atom_descriptions[0], "atom %d (%s of %s %d)", atom + 1, system->atom_name[atom].text,
-             system->residue_name[atom].text,
-             system->residue_number ? system->residue_number[atom] : system->residue[atom] + 1);
+             system->residue_name[atom].text, orr_residue_number(system, atom));
   else
     snprintf(text, sizeof sim->atom_descriptions[0], "atom %d", atom + 1);
   return text;

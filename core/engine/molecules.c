@@ -19,9 +19,7 @@ static void tie(tie_lists ties, int32_t first, int32_t second) {
 static void tie_atoms(const orr_system *system, tie_lists ties) {
   for (int64_t bond = 0; bond < system->bond_count; bond++) tie(ties, system->bonds[bond][0], system->bonds[bond][1]);
   for (const orr_table *table = system->tables; table; table = table->next) {
-    if (strcmp(table->form, ORR_SITE_FORM) != 0 && strcmp(table->form, "constraint") != 0 &&
-        strcmp(table->form, "rigid-water") != 0)
-      continue;
+    if (strcmp(table->form, ORR_SITE_FORM) != 0 && !orr_holds_constraints(table)) continue;
     for (const int32_t *row = table->atoms; row < table->atoms + table->count * table->arity; row += table->arity)
       for (int k = 1; k < table->arity; k++) tie(ties, row[0], row[k]);
   }

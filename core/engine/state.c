@@ -25,8 +25,7 @@ static void write_box(orr_sim *sim, const double box[3][3]) {
 static void read_box(orr_sim *sim, double box[3][3]) {
   double edges[BOX_WORDS];
   download_bytes(sim, sim->box, edges);
-  const double rows[3][3] = {{edges[0], 0, 0}, {edges[3], edges[1], 0}, {edges[4], edges[5], edges[2]}};
-  memcpy(box, rows, sizeof rows);
+  orr_cell_of_edges(edges, box);
 }
 
 static double largest_extent(const orr_sim *sim, const double (*position)[3]) {
@@ -199,7 +198,7 @@ void load_state(orr_sim *sim, const saved_state *state) {
     set_site(sim, sites, (int)atom, ticks);
   }
   double box[3][3];
-  saved_box(state, box);
+  orr_cell_of_edges(state->edges, box);
   upload_positions(sim, box, sites, state->image);
   host_release(core, sites);
   host_release(core, system->velocity);

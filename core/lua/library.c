@@ -6,14 +6,6 @@
 #include <lauxlib.h>
 #include <lualib.h>
 
-void request_text(workspace *work, node *parent, const char *key, const char *text) {
-  if (text) node_add(parent, key, node_scalar(work, text, &tree_defaults, 0));
-}
-
-node *request_node(workspace *work, node *parent, const char *key, node_kind kind) {
-  return node_add(parent, key, node_new(work, kind, &tree_defaults, 0));
-}
-
 void push_node(lua_State *lua, const node *value) {
   luaL_checkstack(lua, 2, NULL);
   if (value->kind == NODE_SCALAR) {

@@ -6,9 +6,6 @@
 
 struct lua_State;
 
-/* These two build a command's request. The key is NULL in a list, and a NULL text adds nothing. */
-void request_text(workspace *work, node *parent, const char *key, const char *text);
-node *request_node(workspace *work, node *parent, const char *key, node_kind kind);
 /* Pushes a document as tables. Scalars stay text. */
 void push_node(struct lua_State *lua, const node *value);
 

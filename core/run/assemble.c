@@ -97,11 +97,9 @@ static orr_status claim_output_files(job *self, const orr_parameter *table, cons
     const node *name = row->type == ORR_OUTPUT_FILE ? node_get(section, row->name) : NULL;
     if (!name) continue;
     const char *fault = folder_name_fault(name->text);
-    if (fault && !name->source->is_default)
-      return node_reject(work, name, "'%s' cannot be used: %s", name->text, fault);
+    if (fault) return node_reject(work, name, "'%s' cannot be used: %s", name->text, fault);
     EACH_CHILD(other, self->folder.files) {
-      if (!fault && node_is(other, name->text))
-        return node_reject(work, name, "another output writes '%s' too", name->text);
+      if (node_is(other, name->text)) return node_reject(work, name, "another output writes '%s' too", name->text);
     }
     node_add(self->folder.files, NULL, node_copy(work, name));
   }
@@ -132,7 +130,7 @@ orr_status add_section(job *self, node *section, orr_kind kind, bool is_used) {
     if (kind == ORR_INTEGRATOR && row->type == ORR_NUMBER && strcmp(row->name, "timestep") == 0)
       memcpy(&self->timestep, fields + row->offset, sizeof self->timestep);
   }
-  return claim_output_files(self, plugin->parameters, section);
+  return self->options.is_replay ? ORR_OK : claim_output_files(self, plugin->parameters, section);
 }
 
 static bool is_needed(const job *self, size_t index) {
@@ -177,7 +175,7 @@ orr_status job_load(job *self, node *document) {
   ORR_TRY(presets_apply(work, document, job_system(self)));
   ORR_TRY(add_sections(self, 0, 1));
   node *run = node_get(document, "run");
-  ORR_TRY(assemble_run(self, run ? run : node_add(document, "run", node_new(work, NODE_MAPPING, &tree_defaults, 0))));
+  ORR_TRY(assemble_run(self, run ? run : node_add_empty(work, document, "run", NODE_MAPPING)));
   ORR_TRY(assemble_checkpoint(self, node_get(document, "checkpoint")));
   ORR_TRY(add_sections(self, 1, COUNT_OF(sections)));
   ORR_TRY(assemble_forces(self, node_get(document, "forcefield")));

@@ -36,7 +36,7 @@ static orr_status draw_seed(job *self, node *section) {
   /* What `check` prints may start many runs, which must not share their noise. */
   if (self->options.purpose == JOB_CHECK) return ORR_OK;
   const char *text = workspace_format(&self->work, "%" PRId64, self->run.seed);
-  node_add(section, "seed", node_scalar(&self->work, text, &tree_defaults, 0));
+  node_add_text(&self->work, section, "seed", text);
   return ORR_OK;
 }
 
@@ -73,7 +73,6 @@ orr_status assemble_run(job *self, node *section) {
   orr_context *core = sim_context(self->sim);
   orr_publish(core, "seed", seed_of_noise(self));
   orr_publish(core, "first_step", (double)self->run.first_step);
-  orr_publish(core, "last_step", (double)job_last_step(self));
   if (!isnan(self->run.velocities)) sim_host.publish(core, "initial_temperature", &self->run.velocities, 1);
   if (!isnan(self->timestep) && self->options.purpose != JOB_ENERGY)
     sim_host.publish(core, "timestep", &self->timestep, 1);
@@ -83,11 +82,10 @@ orr_status assemble_run(job *self, node *section) {
 orr_status assemble_checkpoint(job *self, node *section) {
   static const orr_parameter steps_row = {.type = ORR_INTERVAL, .may_be_none = true};
   workspace *work = &self->work;
-  if (!section) section = node_add(self->document, "checkpoint", node_new(work, NODE_MAPPING, &tree_defaults, 0));
+  if (!section) section = node_add_empty(work, self->document, "checkpoint", NODE_MAPPING);
   ORR_TRY(node_expect(work, section, NODE_MAPPING));
   ORR_TRY(check_keys(work, section, "every"));
-  node *every =
-      node_get(section, "every") ?: node_add(section, "every", node_scalar(work, "15 min", &tree_defaults, 0));
+  node *every = node_get(section, "every") ?: node_add_text(work, section, "every", "15 min");
   ORR_TRY(node_expect(work, every, NODE_SCALAR));
   const double seconds = units_wall_seconds(every->text);
   if (seconds <= 0) return node_reject(work, every, "it must be above 0, not %s", every->text);

@@ -133,7 +133,7 @@ static void note_citations(job *self) {
   const orr_plugin *plugin;
   for (int i = 0; (plugin = sim_plugin(self->sim, i)); i++)
     if (plugin->citation && !is_idle(self, plugin) && !node_get(citations, plugin->name))
-      node_add(citations, plugin->name, node_scalar(&self->work, plugin->citation, &tree_defaults, 0));
+      node_add_text(&self->work, citations, plugin->name, plugin->citation);
   node_add(self->folder.notes, "citations", citations);
 }
 

@@ -8,9 +8,9 @@
 static orr_status replay(job *again, const job *failed) {
   workspace *work = &again->work;
   node *document = node_copy(work, failed->document), *outputs = node_new(work, NODE_LIST, &tree_defaults, 0);
-  node *snapshot = node_add(outputs, NULL, node_new(work, NODE_MAPPING, &tree_defaults, 0));
-  node_add(snapshot, "type", node_scalar(work, "coordinates", &tree_defaults, 0));
-  node_add(snapshot, "file", node_scalar(work, FOLDER_LAST_GOOD, &tree_defaults, 0));
+  node *snapshot = node_add_empty(work, outputs, NULL, NODE_MAPPING);
+  node_add_text(work, snapshot, "type", "coordinates");
+  node_add_text(work, snapshot, "file", FOLDER_LAST_GOOD);
   ORR_TRY(node_set(work, document, "outputs", outputs));
   ORR_TRY(job_load(again, document));
   ORR_TRY(job_setup(again));
@@ -47,7 +47,7 @@ void job_explain_failure(job *self) {
   self->sim = NULL;
   job_options options = self->options;
   options.state = &self->saved;
-  options.resumes = options.is_quiet = true;
+  options.resumes = options.is_replay = options.is_quiet = true;
   options.is_profiled = false;
   job *again = job_create(&options);
   if (replay(again, self) == ORR_OK) {

@@ -2,6 +2,7 @@
 #include "run/assemble.h"
 #include "store/saved_state.h"
 
+#include <orrery/cell.h>
 #include <string.h>
 
 static bool recognizes(const char *path, const char *head, size_t length) {
@@ -25,7 +26,7 @@ static orr_status take_state(orr_context *context, const char *path, checkpoint 
   if (state.velocity) saved_velocities(&state, system->velocity);
   system->periodic = state.is_periodic;
   memset(system->box, 0, sizeof system->box);
-  if (state.is_periodic) saved_box(&state, system->box);
+  if (state.is_periodic) orr_cell_of_edges(state.edges, system->box);
   orr_publish(context, "inherited_velocities", 1);
   return ORR_OK;
 }

@@ -22,7 +22,7 @@ static const char draft_name[] = ".draft";
 static const char lock_name[] = ".lock";
 
 void folder_claim(run_folder *folder, const char *name) {
-  node_add(folder->files, NULL, node_scalar(folder->work, name, &tree_defaults, 0));
+  node_add_text(folder->work, folder->files, NULL, name);
 }
 
 run_folder folder_make(workspace *work, const char *path, bool overwrite) {
@@ -230,23 +230,19 @@ orr_status folder_write(run_folder *folder, const char *name, const node *docume
   return folder_replace(folder, name, NULL, print_document, document);
 }
 
-static void add_text(workspace *work, node *mapping, const char *key, const char *text) {
-  node_add(mapping, key, node_scalar(work, text, &tree_defaults, 0));
-}
-
 orr_status folder_mark(run_folder *folder, run_state state) {
   if (!folder->is_open) return ORR_OK;
   folder->state = state;
   workspace scratch = {0}, *work = &scratch;
   node *status = node_new(work, NODE_MAPPING, &tree_defaults, 0);
-  add_text(work, status, "state", state_names[state]);
+  node_add_text(work, status, "state", state_names[state]);
   if (folder->progress.device) {
-    node *progress = node_add(status, "progress", node_new(work, NODE_MAPPING, &tree_defaults, 0));
-    add_text(work, progress, "step", workspace_format(work, "%" PRId64, folder->progress.step));
-    add_text(work, progress, "last_step", workspace_format(work, "%" PRId64, folder->progress.last_step));
-    add_text(work, progress, "steps", workspace_format(work, "%" PRId64, folder->progress.steps));
-    add_text(work, progress, "seconds", workspace_format(work, "%.6f", folder->progress.seconds));
-    add_text(work, progress, "device", folder->progress.device);
+    node *progress = node_add_empty(work, status, "progress", NODE_MAPPING);
+    node_add_text(work, progress, "step", workspace_format(work, "%" PRId64, folder->progress.step));
+    node_add_text(work, progress, "last_step", workspace_format(work, "%" PRId64, folder->progress.last_step));
+    node_add_text(work, progress, "steps", workspace_format(work, "%" PRId64, folder->progress.steps));
+    node_add_text(work, progress, "seconds", workspace_format(work, "%.6f", folder->progress.seconds));
+    node_add_text(work, progress, "device", folder->progress.device);
   }
   EACH_CHILD(note, folder->notes) node_add(status, note->key, node_copy(work, note));
   node_add(status, "files", node_copy(work, folder->files));

@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <orrery/cell.h>
 #include <orrery/device.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,7 +44,7 @@ static FILE *open_output(void *user, const char *name) {
 
 static void depend_on(void *user, const char *path) {
   job *self = user;
-  node_add(self->inputs, NULL, node_scalar(&self->work, path, &tree_defaults, 0));
+  node_add_text(&self->work, self->inputs, NULL, path);
 }
 
 job *job_create(const job_options *options) {
@@ -124,7 +125,7 @@ static void describe_system(job *self) {
     return;
   }
   double edges[3];
-  for (int k = 0; k < 3; k++) edges[k] = hypot(hypot(system->box[k][0], system->box[k][1]), system->box[k][2]);
+  for (int k = 0; k < 3; k++) edges[k] = orr_cell_length(system->box, k);
   const bool is_skewed = system->box[1][0] != 0 || system->box[2][0] != 0 || system->box[2][1] != 0;
   journal_say(&self->talk, "system: %d atoms in a %sbox of %.3f x %.3f x %.3f nm", system->atom_count,
               is_skewed ? "triclinic " : "", edges[0], edges[1], edges[2]);

@@ -31,6 +31,7 @@ typedef struct {
   const char *stage;       /* the name of the stage that this is, or NULL */
   const checkpoint *state; /* see sim_options */
   bool resumes;
+  bool is_replay; /* of a failed run, whose folder has claimed the names of its outputs */
 } job_options;
 
 /* The section `run`. */

@@ -97,7 +97,7 @@ static void add_required_outputs(const merging *in, const node *required) {
   node *document = in->document;
   if (!required) return;
   node *outputs = node_get(document, "outputs");
-  if (!outputs) outputs = node_add(document, "outputs", node_new(work, NODE_LIST, &tree_defaults, 0));
+  if (!outputs) outputs = node_add_empty(work, document, "outputs", NODE_LIST);
   EACH_CHILD(choice, required) {
     const node *wanted = node_get(choice, "output");
     const char *type = node_text(wanted, "type");
@@ -111,8 +111,8 @@ static node *describe_system(workspace *work, const orr_system *system) {
   bool is_charged = false;
   for (int atom = 0; system->charge && atom < system->atom_count; atom++) is_charged |= system->charge[atom] != 0;
   node *facts = node_new(work, NODE_MAPPING, &tree_defaults, 0);
-  node_add(facts, "periodic", node_scalar(work, system->periodic ? "true" : "false", &tree_defaults, 0));
-  node_add(facts, "charged", node_scalar(work, is_charged ? "true" : "false", &tree_defaults, 0));
+  node_add_text(work, facts, "periodic", system->periodic ? "true" : "false");
+  node_add_text(work, facts, "charged", is_charged ? "true" : "false");
   return facts;
 }
 
@@ -143,8 +143,8 @@ orr_status presets_apply(workspace *work, node *document, const orr_system *syst
   node *chosen = node_find(work, document, "forcefield.preset"), *general, *preset = NULL;
   if (!chosen && system->preset) {
     node *forcefield = node_get(document, "forcefield");
-    if (!forcefield) forcefield = node_add(document, "forcefield", node_new(work, NODE_MAPPING, &tree_defaults, 0));
-    chosen = node_add(forcefield, "preset", node_scalar(work, system->preset, &tree_defaults, 0));
+    if (!forcefield) forcefield = node_add_empty(work, document, "forcefield", NODE_MAPPING);
+    chosen = node_add_text(work, forcefield, "preset", system->preset);
   }
   ORR_TRY(tree_read(work, preset_path(work, general_name), true, &general));
   ORR_TRY(chosen ? read_preset(work, chosen, &preset) : require_settings(work, document, general));

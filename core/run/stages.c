@@ -72,7 +72,7 @@ static orr_status record_stage(staged_run *run, const node *stage, job *self) {
   if (seed && stage == run->stages->first) run->seed = workspace_format(run->work, "%s", seed->text);
   record_masses(run, run->filled->count, system);
 
-  node *filled = node_add(run->filled, NULL, node_new(run->work, NODE_MAPPING, &tree_defaults, 0));
+  node *filled = node_add_empty(run->work, run->filled, NULL, NODE_MAPPING);
   node_add(filled, "name", node_copy(run->work, node_get(stage, "name")));
   EACH_CHILD(section, self->document)
   node_add(filled, workspace_format(run->work, "%s", section->key), copy_out(run->work, section));
@@ -137,7 +137,7 @@ static orr_status check_order(staged_run *run) {
 static orr_status inspect_folder(staged_run *run) {
   workspace *work = run->work;
   run_folder *folder = &run->folder;
-  node *names = node_add(folder->notes, "stages", node_new(work, NODE_LIST, &tree_defaults, 0));
+  node *names = node_add_empty(work, folder->notes, "stages", NODE_LIST);
   EACH_CHILD(stage, run->stages) {
     node_add(names, NULL, node_copy(work, node_get(stage, "name")));
     folder_claim(folder, name_of(stage));

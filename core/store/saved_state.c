@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <orrery/cell.h>
-#include <string.h>
 
 saved_state saved_state_add(checkpoint *to, saved_state shape, bool has_velocities) {
   const size_t count = 3 * (size_t)shape.atom_count;
@@ -55,15 +54,9 @@ uint64_t saved_ticks(const saved_state *state, size_t index) {
   return (uint64_t)((const uint32_t *)state->ticks)[index] << 32;
 }
 
-void saved_box(const saved_state *state, double box[3][3]) {
-  const double *edges = state->edges;
-  const double rows[3][3] = {{edges[0], 0, 0}, {edges[3], edges[1], 0}, {edges[4], edges[5], edges[2]}};
-  memcpy(box, rows, sizeof rows);
-}
-
 void saved_positions(const saved_state *state, double (*position)[3]) {
   double box[3][3];
-  saved_box(state, box);
+  orr_cell_of_edges(state->edges, box);
   for (size_t atom = 0; atom < (size_t)state->atom_count; atom++) {
     double fraction[3];
     for (size_t k = 0; k < 3; k++)

@@ -22,7 +22,6 @@ bool saved_state_find(const checkpoint *from, saved_state *state);
 
 /* In units of 2^-64, whatever the width. */
 uint64_t saved_ticks(const saved_state *state, size_t index);
-void saved_box(const saved_state *state, double box[3][3]);
 void saved_positions(const saved_state *state, double (*position)[3]);
 void saved_velocities(const saved_state *state, double (*velocity)[3]);
 /* Scales any velocities so that each atom keeps its kinetic energy. */

@@ -55,7 +55,7 @@ int graph_water(const bond_graph *graph, int atom) {
 double *held_lengths(const bond_graph *graph, orr_context *context) {
   double *length = orr->allocate(context, (size_t)graph->system->bond_count, sizeof *length);
   for (const orr_table *table = graph->system->tables; table; table = table->next) {
-    if (strcmp(table->form, "constraint") != 0 && strcmp(table->form, "rigid-water") != 0) continue;
+    if (!orr_holds_constraints(table)) continue;
     for (int64_t row = 0; row < table->count; row++)
       for (int other = 1; other < table->arity; other++) {
         const int32_t *atoms = table->atoms + row * table->arity;

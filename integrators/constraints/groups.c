@@ -112,7 +112,7 @@ static shake_range add_sets(builder *build, bool stars) {
 static size_t claim_tables(const builder *build) {
   size_t links = 0;
   for (orr_table *table = build->system->tables; table; table = table->next) {
-    if (strcmp(table->form, "rigid-water") != 0 && strcmp(table->form, "constraint") != 0) continue;
+    if (!orr_holds_constraints(table)) continue;
     table->claimed = true;
     for (int64_t k = 0; k < table->count * table->arity; k++) build->uses[table->atoms[k]]++;
     links += (size_t)table->count * (table->arity == 3 ? 3 : 1);

@@ -3,6 +3,7 @@
 #define FORMATS_UNIT_CELL_H
 
 #include <math.h>
+#include <orrery/cell.h>
 #include <orrery/constants.h>
 
 #define ANGSTROMS_PER_NM 10.0
@@ -19,7 +20,7 @@ static inline double degrees_of_cosine(double cosine) {
 static inline unit_cell unit_cell_of(const double box[3][3]) {
   unit_cell cell;
   double lengths[3];
-  for (int k = 0; k < 3; k++) lengths[k] = hypot(hypot(box[k][0], box[k][1]), box[k][2]);
+  for (int k = 0; k < 3; k++) lengths[k] = orr_cell_length(box, k);
   for (int k = 0; k < 3; k++) {
     const int i = (k + 1) % 3, j = (k + 2) % 3;
     cell.lengths[k] = ANGSTROMS_PER_NM * lengths[k];

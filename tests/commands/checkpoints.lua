@@ -134,17 +134,17 @@ test.case("a branch starts from a checkpoint's state, with noise of its own even
   for k, more in ipairs { "", "run.seed=2", "--precision double" } do
     command.shell(runs.line(stem, "branch" .. k, from .. more), 0)
     local rows = runs.rows("branch" .. k .. "/energy.csv")
-    test.near("the first potential", rows[1]["potential (kJ/mol)"], last["potential (kJ/mol)"], 1e-3)
-    ends[k] = rows[#rows]["potential (kJ/mol)"]
+    test.near("the first potential", rows[1].potential, last.potential, 1e-3)
+    ends[k] = rows[#rows].potential
   end
   assert(ends[1] ~= ends[2], "the seed has no effect")
   local fast = "'integrator.friction=100000 /ps' run.steps=10 "
   command.shell(runs.line(stem, "noise1", fast), 0)
   command.shell(runs.line(stem, "noise2", fast .. from), 0)
   command.shell(runs.line(stem, "noise3", fast .. "system.coordinates=whole/final.rst7"), 0)
-  local first = runs.rows("noise1/energy.csv")[2]["kinetic (kJ/mol)"]
+  local first = runs.rows("noise1/energy.csv")[2].kinetic
   for _, folder in ipairs { "noise2", "noise3" } do
-    assert(math.abs(runs.rows(folder .. "/energy.csv")[2]["kinetic (kJ/mol)"] - first) > 0.01, "the same noise")
+    assert(math.abs(runs.rows(folder .. "/energy.csv")[2].kinetic - first) > 0.01, "the same noise")
   end
   local other = command.run_file(systems.atoms(systems.ARGON, 5, 0.4), SETTINGS)
   command.shell(runs.line(other, "wrong", from), 2, "64 atoms, but the topology has 125")
@@ -159,7 +159,7 @@ test.case("a stored run of each format version goes on", function()
     local rows = runs.rows(version .. "/run/energy.csv")
     test.equal("the stored rows", files.read(version .. "/run/energy.csv"):sub(1, #before), before)
     test.equal("the last step", rows[#rows].step, 210)
-    test.near("the conserved energy", rows[#rows]["conserved (kJ/mol)"], rows[#rows - 1]["conserved (kJ/mol)"], 0.5)
+    test.near("the conserved energy", rows[#rows].conserved, rows[#rows - 1].conserved, 0.5)
   end
 end)
 

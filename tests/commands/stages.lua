@@ -31,11 +31,11 @@ test.case("each stage overrides the file, and goes on from the state of the one 
   test.mentions(files.read(folder .. "warm/run.log"), "drawn at 80 K")
   test.mentions(files.read(folder .. "warm/settings.yaml"), "temperature: 120 K", "tau: 1 ps")
   local warm, free = runs.rows(folder .. "warm/energy.csv"), runs.rows(folder .. "free/energy.csv")
-  for _, column in ipairs { "potential (kJ/mol)", "kinetic (kJ/mol)", "volume (nm^3)" } do
+  for _, column in ipairs { "potential", "kinetic", "volume" } do
     test.near(column, free[1][column], warm[#warm][column], 1e-3)
   end
-  assert(warm[1]["volume (nm^3)"] ~= free[1]["volume (nm^3)"], "the barostat did nothing")
-  test.equal("the last volume", free[#free]["volume (nm^3)"], free[1]["volume (nm^3)"])
+  assert(warm[1].volume ~= free[1].volume, "the barostat did nothing")
+  test.equal("the last volume", free[#free].volume, free[1].volume)
   command.orrery(run, 0, "already finished")
 end)
 
@@ -54,7 +54,7 @@ test.case("each stage has noise of its own", function()
   command.orrery(run .. "run.steps=10 thermostat=none "
     .. "'integrator={type: langevin, timestep: 2 fs, temperature: 100 K, friction: 100000 /ps}'", 0)
   local a, b = runs.rows(folder .. "a/energy.csv")[2], runs.rows(folder .. "b/energy.csv")[2]
-  assert(math.abs(a["kinetic (kJ/mol)"] - b["kinetic (kJ/mol)"]) > 0.01, "both stages met the same noise")
+  assert(math.abs(a.kinetic - b.kinetic) > 0.01, "both stages met the same noise")
 end)
 
 test.case("the last stage may grow and others may follow, but none that has been built on may change", function()
@@ -92,8 +92,8 @@ forcefield: {cutoff: 0.6 nm, terms: [{type: lennard-jones, parameters: {sigma: 0
 ]])
   command.orrery("run masses.yaml run.steps=10", 0)
   test.mentions(files.read("masses.out/heavy/settings.yaml"), "160 u")
-  test.near("the temperature", runs.rows("masses.out/heavy/energy.csv")[1]["temperature (K)"],
-            runs.rows("masses.out/light/energy.csv")[2]["temperature (K)"], 0.5)
+  test.near("the temperature", runs.rows("masses.out/heavy/energy.csv")[1].temperature,
+            runs.rows("masses.out/light/energy.csv")[2].temperature, 0.5)
 end)
 
 test.case("a finished stage whose last checkpoint is damaged makes it again for the next", function()

@@ -38,7 +38,7 @@ thermostat: {type: v-rescale, temperature: 300 K, tau: 0.1 ps}
 barostat: {type: c-rescale, tau: 1 ps, pressure: 2000 bar}
 ]], { 230, 1000, 1207, 1450 })
   local rows = runs.rows(folder .. "/energy.csv")
-  test.at_most("the volume at step 1000, of the first", rows[101]["volume (nm^3)"] / rows[1]["volume (nm^3)"], 0.85)
+  test.at_most("the volume at step 1000, of the first", rows[101].volume / rows[1].volume, 0.85)
 end)
 
 test.long_case("Langevin dynamics with a schedule, under the Monte Carlo barostat", function()
@@ -86,8 +86,8 @@ test.long_case("a run that passes step 2^31", function()
   test.equal("the number of rows", #rows, 70)
   for k, row in ipairs(rows) do
     test.equal("the step", row.step, first + 2 + 10 * (k - 1))
-    test.near("the time", row["time (ps)"], 0.002 * row.step, 1e-6)
-    test.near("the temperature", row["temperature (K)"], 300, 100)
+    test.near("the time", row.time, 0.002 * row.step, 1e-6)
+    test.near("the temperature", row.temperature, 300, 100)
   end
 end)
 
@@ -103,7 +103,7 @@ outputs: [{type: energies, every: 1 step}]
   local here = runs.rows("both/energy.csv")
   command.shell(runs.line(stem, "both", "run.steps=8 --device cpu"), 0, "at step 200")
   for k, row in ipairs(runs.rows("cpu/energy.csv")) do
-    if here[k] then test.near("the potential", here[k]["potential (kJ/mol)"], row["potential (kJ/mol)"], 0.05) end
+    if here[k] then test.near("the potential", here[k].potential, row.potential, 0.05) end
   end
   test.equal("the rows on " .. orrery.device, #here, 7)
   test.equal("the energies", files.read("both/energy.csv"), files.read("cpu/energy.csv"))

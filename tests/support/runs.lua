@@ -1,6 +1,7 @@
 -- runs.lua: whole runs of the program on the device under test, and comparisons of their folders.
 local command = require "support.command"
 local files = require "support.files"
+local frames = require "support.frames"
 local orrery = require "orrery"
 
 local runs = {}
@@ -33,20 +34,9 @@ function runs.assert_same(actual, expected)
   assert(compared >= 3, "too few files were compared")
 end
 
---- The rows of a CSV file of numbers, each by its header cells.
+--- The rows of a CSV file, as frames.rows gives them.
 ---@param path string
 ---@return table<string, number>[]
-function runs.rows(path)
-  local header, rows = nil, {}
-  for line in io.lines(path) do
-    local row, column = {}, 0
-    for cell in line:gmatch("[^,]+") do
-      column = column + 1
-      row[header and header[column] or column] = header and tonumber(cell) or cell
-    end
-    if header then rows[#rows + 1] = row else header = row end
-  end
-  return rows
-end
+function runs.rows(path) return frames.rows(files.read(path)) end
 
 return runs

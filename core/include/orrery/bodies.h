@@ -58,7 +58,7 @@ static inline void orr_join(const orr_bodies *bodies, int first, int second) {
 /* Joins the atoms of each row of the tables "constraint" and "rigid-water". */
 static inline void orr_join_constrained(const orr_bodies *bodies, const orr_system *system) {
   for (const orr_table *table = system->tables; table; table = table->next) {
-    if (strcmp(table->form, "constraint") != 0 && strcmp(table->form, "rigid-water") != 0) continue;
+    if (!orr_holds_constraints(table)) continue;
     for (const int32_t *row = table->atoms; row < table->atoms + table->count * table->arity; row += table->arity)
       for (int k = 1; k < table->arity; k++) orr_join(bodies, row[0], row[k]);
   }

@@ -4,6 +4,17 @@
 
 #include <math.h>
 
+/* From ax, by, cz, bx, cx, cy: the order of the array "box". */
+static inline void orr_cell_of_edges(const double edges[6], double box[3][3]) {
+  box[0][0] = edges[0], box[0][1] = 0, box[0][2] = 0;
+  box[1][0] = edges[3], box[1][1] = edges[1], box[1][2] = 0;
+  box[2][0] = edges[4], box[2][1] = edges[5], box[2][2] = edges[2];
+}
+
+static inline double orr_cell_length(const double box[3][3], int axis) {
+  return hypot(hypot(box[axis][0], box[axis][1]), box[axis][2]);
+}
+
 static inline double orr_cell_volume(const double box[3][3]) {
   return box[0][0] * box[1][1] * box[2][2];
 }

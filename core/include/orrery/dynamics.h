@@ -32,10 +32,6 @@ static inline int orr_count_mobile(const orr_system *system) {
   return count;
 }
 
-static inline bool orr_holds_constraints(const orr_table *table) {
-  return !strcmp(table->form, "constraint") || !strcmp(table->form, "rigid-water");
-}
-
 /* Three for each mobile atom, less the constraints. */
 static inline int64_t orr_count_freedoms(const orr_system *system) {
   int64_t count = 3 * (int64_t)orr_count_mobile(system);

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Pair list entries keep 24 bits for a slot, and sorting leaves some slots empty. The fuzzer's build lowers it. */
 #ifndef ORR_MAX_ATOMS
@@ -29,6 +30,10 @@ typedef struct orr_table {
   bool claimed;
   struct orr_table *next;
 } orr_table;
+
+static inline bool orr_holds_constraints(const orr_table *table) {
+  return !strcmp(table->form, "constraint") || !strcmp(table->form, "rigid-water");
+}
 
 typedef struct {
   char text[16]; /* ends with a NUL */
@@ -67,5 +72,10 @@ typedef struct {
   orr_column *columns;
   bool *frozen; /* by atom; NULL if none is. On a device, a frozen atom has an inverse mass of 0 */
 } orr_system;
+
+/* As the input gave it, else counted from 1. The system must have residues. */
+static inline int orr_residue_number(const orr_system *system, int atom) {
+  return system->residue_number ? system->residue_number[atom] : system->residue[atom] + 1;
+}
 
 #endif

@@ -3,6 +3,7 @@
 #include "pme.h"
 
 #include <float.h>
+#include <orrery/cell.h>
 
 enum { MOST_POINTS = 1 << 28, MOST_EDGE_POINTS = 1 << 24, ENOUGH_TRIALS = 3 };
 
@@ -31,7 +32,7 @@ typedef struct {
 void pme_edge_lengths(orr_context *context, double lengths[3]) {
   double box[3][3];
   orr->positions(context, NULL, box);
-  for (int k = 0; k < 3; k++) lengths[k] = hypot(hypot(box[k][0], box[k][1]), box[k][2]);
+  for (int k = 0; k < 3; k++) lengths[k] = orr_cell_length(box, k);
 }
 
 /* The first multiple of `step` from `least` up that has no prime factor above 5. */

@@ -57,7 +57,7 @@ sort_grid choose_grid(orr_context *context) {
 int expected_row_length(const sort_grid *grid, const double box[3][3], double radius) {
   /* Clusters lean as the box does, and so reach further. */
   double skew = 1;
-  for (int k = 1; k < 3; k++) skew *= hypot(hypot(box[k][0], box[k][1]), box[k][2]) / box[k][k];
+  for (int k = 1; k < 3; k++) skew *= orr_cell_length(box, k) / box[k][k];
   const double reach = radius + 0.55 * cluster_edge(grid->density) * skew;
   return (int)fmin(grid->slot_count, 64 + 1.25 * grid->density * 2 / 3 * ORR_PI * reach * reach * reach);
 }

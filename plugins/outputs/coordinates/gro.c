@@ -17,7 +17,7 @@ orr_status write_gro(snapshot *out) {
   fprintf(out->stream, "Written by Orrery t= %.5f step= %lld\n%5d\n", frame->time, (long long)frame->step,
           out->atoms->count);
   for (int n = 0; n < out->atoms->count; n++) {
-    const int atom = out->atoms->atoms[n], residue = residue_number(system, atom);
+    const int atom = out->atoms->atoms[n], residue = orr_residue_number(system, atom);
     fprintf(out->stream, "%5d%-5.5s%5.5s%5d", residue % (residue < 0 ? NUMBER_LIMIT / 10 : NUMBER_LIMIT),
             system->residue_name[atom].text, system->atom_name[atom].text, (n + 1) % NUMBER_LIMIT);
     ORR_TRY(write_vector(out, frame->position[n], 1, WIDTH, 3));

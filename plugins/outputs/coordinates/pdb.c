@@ -18,7 +18,7 @@ static orr_status write_atom(snapshot *out, int n) {
   const char *name = system->atom_name[atom].text, *residue_name = system->residue_name[atom].text;
   const char *symbol = element > 0 && element <= ORR_LAST_ELEMENT ? orr_element_of(element)->symbol : "";
   const char *segment = system->segment_name ? system->segment_name[atom].text : "";
-  const int indent = strlen(name) < 4 && strlen(symbol) < 2, residue = residue_number(system, atom);
+  const int indent = strlen(name) < 4 && strlen(symbol) < 2, residue = orr_residue_number(system, atom);
   const bool is_chain = strlen(segment) == 1, is_short = strlen(residue_name) < 4;
   fprintf(out->stream, "ATOM  %5d %*s%-*.4s %3.4s%s%c%4d    ", (n + 1) % SERIAL_LIMIT, indent, "", 4 - indent, name,
           residue_name, is_short ? " " : "", is_chain ? *segment : ' ',

@@ -60,10 +60,6 @@ orr_status write_vector(snapshot *out, const double vector[3], double scale, int
   return ORR_OK;
 }
 
-int residue_number(const orr_system *system, int atom) {
-  return system->residue_number ? system->residue_number[atom] : system->residue[atom] + 1;
-}
-
 static orr_status write_contents(void *instance, orr_context *context, FILE *stream) {
   coordinates *self = instance;
   snapshot out = {context,

@@ -19,8 +19,6 @@ typedef struct {
 
 /* Writes three fields of at most 12 columns. A number that is too wide for it gives up decimals. */
 orr_status write_vector(snapshot *out, const double vector[3], double scale, int width, int decimals);
-/* As the input gave it, else counted from 1. */
-int residue_number(const orr_system *system, int atom);
 
 orr_status write_gro(snapshot *out);
 orr_status write_pdb(snapshot *out);
