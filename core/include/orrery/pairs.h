@@ -3,7 +3,9 @@
 #define ORRERY_PAIRS_H
 
 #include <math.h>
+#include <orrery/cell.h>
 #include <orrery/host.h>
+#include <orrery/kernel/image_reach.h>
 #include <string.h>
 
 enum {
@@ -17,6 +19,26 @@ static inline double orr_list_cutoff(orr_context *context) {
   return fmax(orr->number(context, "cutoff", INFINITY), orr->number(context, "list_cutoff", 0));
 }
 
+/* A force field is set up before the neighbor plugin, so it cannot size arrays by slot. It offers a list of these,
+ * ending with zeros, as ORR_SLOT_ARRAYS. */
+#define ORR_SLOT_ARRAYS "slot-arrays/1"
+typedef struct {
+  const char *name;
+  orr_word word;
+  int words; /* for each slot */
+} orr_slot_array;
+
+/* A force field that meets every image of a pair publishes "narrow_cells" as 1 in `prepare`, and calls this in
+ * `verify`. The list then holds each pair that has any image within reach; see kernel/images.h. */
+static inline orr_status orr_verify_narrow_cell(orr_context *context) {
+  const orr_system *system = orr->system(context);
+  const double cutoff = orr_list_cutoff(context),
+               width = system->periodic ? orr_cell_least_width(system->box) : INFINITY;
+  if (width * ORR_MAX_IMAGE_REACH >= cutoff) return ORR_OK;
+  return orr->reject(context, "system", "the box is only %g nm across, less than 1/%d of the cutoff of %g nm", width,
+                     ORR_MAX_IMAGE_REACH, cutoff);
+}
+
 /* Creates the arrays that are indexed by slot. `slot_count` is a multiple of 32. */
 static inline void orr_create_slots(orr_context *context, int slot_count) {
   const size_t slots = (size_t)slot_count;
@@ -28,6 +50,9 @@ static inline void orr_create_slots(orr_context *context, int slot_count) {
   orr->array(context, "force", ORR_FIXED, 4 * slots);
   orr->array(context, "force_spill", ORR_INT64, 3 * slots);
   orr->array(context, "rows", ORR_INT32, 4 * slots / ORR_CLUSTER_ATOMS);
+  for (const orr_slot_array *own = orr->extension(context, ORR_SLOT_ARRAYS); own && own->name; own++)
+    orr->array(context, own->name, own->word, (size_t)own->words * slots);
+  orr_publish(context, "narrow_cells", orr->number(context, "narrow_cells", 0)); /* so that kernels can bind it */
 }
 
 /* Each atom's excluded partners, in both directions: those of atom i are partners[starts[i]] up to starts[i + 1]. */

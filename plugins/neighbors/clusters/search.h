@@ -3,6 +3,7 @@
  * `search` fills a cluster's wide row from the bricks near it; it may use the cluster's row of `entries` as scratch. A
  * row that does not fit is left empty, and LIST_FULL is raised with the room that it needs. `prune` copies the entries
  * still within the tight radius, in order. Both lists have the format of pair_list.h. */
+#include <orrery/kernel/image_reach.h>
 
 #define SEARCH_FIELDS(X)                                                                                \
   GRID_FIELDS(X)                                                                                        \
@@ -26,6 +27,7 @@ ORR_ARGUMENTS(search, SEARCH_FIELDS)
 
 #define PRUNE_FIELDS(X)                  \
   RADIUS_FIELDS(X)                       \
+  X(CONSTANT, int32_t, narrow_cells)     \
   X(VALUE, int32_t, atom_count)          \
   X(VALUE, int32_t, row_stride)          \
   X(READS, orr_box, box)                 \
@@ -120,8 +122,8 @@ ORR_FUNCTION bool prune_is_due(const prune_args *args) {
 /* Once in each launch of `prune`, due or not. */
 ORR_FUNCTION void check_lists(const prune_args *args) {
   const orr_vec width = args->box->width;
-  if (orr_min(width.x, orr_min(width.y, width.z)) < ORR_R(1.99999) * args->cutoff)
-    orr_raise(args->launch, BOX_TOO_SMALL, -1, 0);
+  const orr_real least = args->narrow_cells ? ORR_R(0.99999 / ORR_MAX_IMAGE_REACH) : ORR_R(1.99999);
+  if (orr_min(width.x, orr_min(width.y, width.z)) < least * args->cutoff) orr_raise(args->launch, BOX_TOO_SMALL, -1, 0);
   if (args->risk[args->launch.step & 1].of_list[WIDE] > risk_limit(args->atom_count))
     orr_raise(args->launch, LIST_EXPIRED, -1, 0);
   note_origin(args->list_origins + WIDE, args->box, args->risk[args->launch.step & 1].of_list[WIDE] == JUST_MADE);

@@ -1,0 +1,1 @@
+orrery_add_plugin(wca-bond wca-bond.c)

@@ -1,0 +1,1 @@
+orrery_add_plugin(lammps-coordinates SOURCES plugin.c)
