@@ -106,6 +106,7 @@ static orr_status read_item(const forcefield *self, item *of) {
   ORR_TRY(orr->read_keys(context, node, common_keys, &of->keys));
   ORR_TRY(orr->read_keys(context, node, own, &of->keys));
   if (geometry == ORR_ON_POSITIONS) orr_publish(context, "external_forces", 1);
+  if (geometry == ORR_ON_PAIRS || of->keys.replaces) orr_publish(context, "added_pair_terms", 1);
   if (geometry == ORR_ON_PAIRS) ORR_TRY(read_range(self, of));
   return check_name(of);
 }

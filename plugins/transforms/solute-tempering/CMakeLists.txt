@@ -1,0 +1,1 @@
+orrery_add_plugin(solute-tempering SOURCES plugin.c)
