@@ -31,6 +31,7 @@ target_include_directories(orrery_headers INTERFACE "${PROJECT_SOURCE_DIR}/core/
 include(cmake/OrreryPlugin.cmake)
 
 add_subdirectory(core)
+add_subdirectory(modules/mbar)
 
 # Every folder with a CMakeLists.txt in these places is a plugin, so adding one touches nothing else.
 file(GLOB plugin_files CONFIGURE_DEPENDS forcefields/*/CMakeLists.txt integrators/*/CMakeLists.txt

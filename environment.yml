@@ -13,6 +13,7 @@ dependencies:
   - pkg-config
   - fftw
   - gnuplot
+  - liblapacke
   - libnetcdf
   - lua 5.4.*
   - xxhash

@@ -17,15 +17,24 @@ static orr_status describe_folder(workspace *work, node *folder, const char *pat
   ORR_TRY(tree_read(work, status_path, false, &status));
   if (!node_text(status, "state")) return workspace_fail(work, ORR_BAD_INPUT, "%s is not a run's status", status_path);
   node_add(folder, "status", status);
+  const char *plots_path = path_join(work, path, "plots.yaml");
+  if (!path_exists(plots_path)) return ORR_OK;
+  node *plots;
+  ORR_TRY(tree_read(work, plots_path, false, &plots));
+  node_add(folder, "plots", plots);
   return ORR_OK;
 }
 
-static orr_status describe_stages(workspace *work, node *request, const char *folder, const node *names) {
-  node *stages = node_add_empty(work, request, "stages", NODE_LIST);
+/* Adds the subfolders that the folder's status lists under `key`. */
+static orr_status describe_parts(workspace *work, node *folder, const char *key) {
+  const node *status = node_get(folder, "status"), *names = status ? node_get(status, key) : NULL;
+  if (!names) return ORR_OK;
+  node *parts = node_add_empty(work, folder, key, NODE_LIST);
   EACH_CHILD(name, names) {
-    if (!name->text) return node_reject(work, name, "expected the name of a stage");
-    ORR_TRY(describe_folder(work, node_add_empty(work, stages, NULL, NODE_MAPPING), path_join(work, folder, name->text),
-                            name->text));
+    if (!name->text) return node_reject(work, name, "expected the name of a folder");
+    node *part = node_add_empty(work, parts, NULL, NODE_MAPPING);
+    ORR_TRY(describe_folder(work, part, path_join(work, node_text(folder, "path"), name->text), name->text));
+    if (!strcmp(key, "stages")) ORR_TRY(describe_parts(work, part, "simulations"));
   }
   return ORR_OK;
 }
@@ -36,8 +45,8 @@ orr_status write_report(workspace *work, const char *folder) {
   ORR_TRY(describe_folder(work, request, folder, basename(path_folder(work, path_absolute(work, page)))));
   if (!node_get(request, "status"))
     return workspace_fail(work, ORR_BAD_INPUT, "%s is not a run's folder: it has no " FOLDER_STATUS, folder);
-  const node *stages = node_get(node_get(request, "status"), "stages");
-  if (stages) ORR_TRY(describe_stages(work, request, folder, stages));
+  ORR_TRY(describe_parts(work, request, "stages"));
+  ORR_TRY(describe_parts(work, request, "simulations"));
   node_add_text(work, request, "version", ORRERY_VERSION);
   node_add_text(work, request, "style", path_installed(work, "share/orrery/scripts/report/style.css"));
   node_add_text(work, request, "page", page);

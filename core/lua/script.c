@@ -90,6 +90,10 @@ static void set_search_path(lua_State *lua, const script *host) {
   lua_remove(lua, -2);
   lua_concat(lua, 2);
   lua_setfield(lua, -2, "path");
+  lua_pushfstring(lua, "%s/?.so;", path_installed(host->work, "lib/orrery/lua"));
+  lua_getfield(lua, -2, "cpath");
+  lua_concat(lua, 2);
+  lua_setfield(lua, -2, "cpath");
   lua_pop(lua, 1);
 }
 

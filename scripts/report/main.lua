@@ -2,6 +2,7 @@
 local gnuplot = require "report.gnuplot"
 local page = require "report.page"
 local read_run = require "report.run"
+local tables = require "orrery.analysis.tables"
 
 ---@class report.Request: report.Folder
 ---@field status table
@@ -18,19 +19,6 @@ local function check_is_ours(path)
   end
 end
 
----A reader sees the old page or the new one, and never a part.
-local function replace(path, draft, text)
-  local file, problem = io.open(draft, "wb")
-  if file then
-    local _, write_problem = file:write(text)
-    local _, close_problem = file:close()
-    problem = write_problem or close_problem or select(2, os.rename(draft, path))
-  end
-  if not problem then return end
-  os.remove(draft)
-  error(("cannot write %s: %s"):format(path, problem:match("[^:]*$"):gsub("^ ", "")), 0)
-end
-
 ---@param request report.Request
 ---@return string? problem why plots are missing
 return function(request)
@@ -38,10 +26,11 @@ return function(request)
   local runs, plots = {}, {}
   for k, folder in ipairs(request.stages or { request }) do
     runs[k] = read_run(folder)
+    for _, item in ipairs(runs[k].recorded) do plots[#plots + 1] = item.panel end
     for _, read in ipairs(runs[k].tables) do table.move(read.panels, 1, #read.panels, #plots + 1, plots) end
   end
   local problem = gnuplot.draw(plots)
   local style <close> = assert(io.open(request.style, "rb"))
-  replace(request.page, request.draft, page.write(request, runs, style:read("a"), problem))
+  tables.replace(request.page, page.write(request, runs, style:read("a"), problem), request.draft)
   return problem
 end

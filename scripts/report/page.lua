@@ -3,6 +3,7 @@ local figures = require "report.figures"
 local gnuplot = require "report.gnuplot"
 local html = require "report.html"
 local series = require "report.series"
+local tables = require "orrery.analysis.tables"
 
 local fill = html.fill
 local page = {}
@@ -61,10 +62,11 @@ end
 ---@param panel report.Panel
 local function figure(panel)
   local legend = {}
-  for k, name in ipairs(#panel.labels > 1 and panel.labels or {}) do
+  for k, name in ipairs(#panel.labels > 1 and #panel.labels <= #gnuplot.COLOURS and panel.labels or {}) do
     legend[k] = fill('<span><i style="background:%s"></i>%s</span>', gnuplot.COLOURS[k], name)
   end
-  return fill('<figure class="card"><figcaption><b>%s</b></figcaption>\n%s\n<p>%s</p><p>%s</p></figure>\n', panel.title,
+  return fill('<figure class="card"><figcaption><b>%s</b>%s</figcaption>\n%s\n<p>%s</p><p>%s</p></figure>\n',
+              panel.title, panel.caption and fill(" <small>%s</small>", panel.caption) or {},
               html.trusted(panel.svg), panel.x_label, legend)
 end
 
@@ -75,6 +77,58 @@ local function plots(run)
     for _, panel in ipairs(read.panels) do made[#made + 1] = panel.svg and figure(panel) end
   end
   return #made > 0 and fill('<div class="plots">\n%s</div>\n', made) or {}
+end
+
+---In the script's order. Plots that follow each other share a grid.
+---@param run report.Run
+local function recorded(run)
+  local parts, grid = {}, {}
+  for k, item in ipairs(run.recorded) do
+    if item.panel then
+      grid[#grid + 1] = item.panel.svg and figure(item.panel)
+      if not (run.recorded[k + 1] or {}).panel then
+        parts[#parts + 1], grid = fill('<div class="plots">\n%s</div>\n', grid), {}
+      end
+    elseif item.rows then
+      parts[#parts + 1] = { fill("<h3>%s</h3>\n", item.title), html.table(item.headings, item.rows) }
+    else
+      parts[#parts + 1] = fill('<p class="%s">%s</p>\n', item.warning and "wary card" or "card",
+                               item.warning or item.note)
+    end
+  end
+  return parts
+end
+
+local SUMMED_UP = { "temperature", "potential", "density" }
+
+---@param run report.Run
+---@return string? mean
+---@return string? heading
+local function energy_mean(run, name)
+  local read = run.tables[1]
+  for k, column in ipairs(read and read.is_energies and read.data.rows > 0 and read.data.columns or {}) do
+    if column.name == name then return figures.mean((series.means(read.data, k))), tables.heading(column) end
+  end
+end
+
+---@param runs report.Run[]
+local function simulations(runs)
+  if #runs == 0 then return {} end
+  local headings, rows = { "Simulation", "State", "Simulated", "Speed" }, {}
+  for k, run in ipairs(runs) do
+    local time, speed = pace(run)
+    rows[k] = { run.name, badge(run.state), time, speed }
+  end
+  for _, name in ipairs(SUMMED_UP) do
+    local cells, title = {}, nil
+    for k, run in ipairs(runs) do
+      local mean, heading = energy_mean(run, name)
+      cells[k], title = mean or "", title or heading
+    end
+    headings[#headings + 1] = title and "Mean " .. title
+    for k, row in ipairs(title and rows or {}) do row[#row + 1] = cells[k] end
+  end
+  return { fill("<h3>Simulations <small>each in the folder of its name</small></h3>\n"), html.table(headings, rows) }
 end
 
 ---As a minimization leaves.
@@ -121,7 +175,7 @@ end
 
 ---@param run report.Run
 local function body(run, is_alone)
-  local parts = { tiles(run), plots(run) }
+  local parts = { tiles(run), recorded(run), simulations(run.simulations), plots(run) }
   for _, read in ipairs(run.tables) do parts[#parts + 1] = means(read) end
   parts[#parts + 1] = settings(run.settings, is_alone)
   return parts
@@ -161,7 +215,7 @@ local function citations(runs, version)
               "Also cite your force field and water model, which the input files do not name.")
 end
 
-local ON_ERRORS = "Errors are standard errors from ten blocks, and hold only if a tenth of the run outlasts the " ..
+local ON_ERRORS = "Means have standard errors from ten blocks, which hold only if a tenth of the run outlasts the " ..
     "quantity's memory. “Still changing” means that the two halves differ by more than four standard errors. In a " ..
     "long run, a line shows the means of consecutive rows and a band their range."
 

@@ -1,4 +1,6 @@
 -- series.lua: a CSV file of any length as a few hundred buckets of consecutive rows, and means with errors from those.
+local tables = require "orrery.analysis.tables"
+
 local series = {}
 
 local MOST_BUCKETS, BLOCKS = 512, 10
@@ -22,24 +24,6 @@ local MOST_COLUMNS = 24 -- a Lua pattern has at most 32 captures
 ---@field buckets report.Bucket[]
 ---@field rows integer in the buckets
 ---@field unreadable integer rows that were left out
-
----@param line string
----@return report.Column[]
-local function read_header(line)
-  local columns, cell, is_quoted = {}, {}, false
-  for character in line:gmatch(".") do
-    if character == '"' then is_quoted = not is_quoted end
-    if character == "\n" or character == "," and not is_quoted then
-      local text = table.concat(cell):gsub('^"(.*)"$', function(inner) return (inner:gsub('""', '"')) end)
-      local name, unit = text:match("^(.*) %((.*)%)$")
-      columns[#columns + 1] = { name = name or text, unit = unit, place = #columns + 1 }
-      cell = {}
-    else
-      cell[#cell + 1] = character
-    end
-  end
-  return columns
-end
 
 ---It captures the columns, which are in the file's order, and reads no further.
 local function row_pattern(columns)
@@ -126,7 +110,8 @@ function series.read(path, is_wanted)
   local header = file and file:read("L")
   if not header then return nil end
   local data = { columns = {}, buckets = {}, rows = 0, unreadable = 0 }
-  for _, column in ipairs(read_header(header)) do
+  for place, heading in ipairs(tables.csv_header((header:gsub("\n$", "")))) do
+    local column = { name = heading.name, unit = heading.unit, place = place }
     if #data.columns < MOST_COLUMNS and is_wanted(column) then table.insert(data.columns, column) end
   end
   if #data.columns > 1 then read_rows(file, data) end

@@ -1,6 +1,7 @@
 -- report.lua: report.html, from real runs and from folders whose numbers are known.
 local command = require "support.command"
 local files = require "support.files"
+local plots = require "orrery.plots"
 local series = require "report.series"
 local systems = require "support.systems"
 local test = require "support.test"
@@ -119,6 +120,31 @@ test.case("one page covers every stage", function()
   make_folder(rows(40), "staged/hold")
   files.write("staged/status.yaml", "state: unfinished\nstages: [heat, hold, later]\n")
   test.mentions(report("staged"), "1%. heat.*the 30 rows.*2%. hold.*the 40 rows.*3%. later <span[^>]*>not started")
+end)
+
+test.case("a protocol's page begins with what it recorded, and sums up its simulations", function()
+  make_folder(rows(100), "protocol/window-1")
+  files.write("protocol/status.yaml", "state: finished\nfiles: [pmf.csv]\nsimulations: [window-1, window-2]\n")
+  files.write("protocol/pmf.csv",
+              "x (nm),y,free energy (kJ/mol),error\n0,0,1,0.1\n0,1,0,0.1\n1,0,inf,0.1\n1,1,3,0.2\n")
+  local text = "<b> \"'\\ é\n`touch ran`"
+  local function path_of(name) return "protocol/" .. name end
+  plots.write({
+    { title = "Band " .. text, file = "pmf.csv", x = "x", y = "free energy", error = "error" },
+    { title = "Map", file = "pmf.csv", x = "x", y = "y", z = "free energy" },
+    { title = "All", file = "pmf.csv", x = "x" },
+    { title = "Lost", file = "pmf.csv", x = "z" },
+    { title = "Away", file = "../pmf.csv", x = "x" },
+    { warning = "\255\0" },
+    { title = "Pairs", headings = { "a", "b" }, rows = { { "<i>", 1 / 3 } } },
+  }, path_of)
+  local page = report("protocol")
+  test.mentions(page, "Band &#60;b&#62; &#34;&#39;\\ é\n`touch ran`.*Map.*x %(nm%) across, y up.*All.*error</span>" ..
+                ".*has no column &#39;z&#39;.*outside the run.*<td>&#60;i&#62;</td><td>0%.33333</td>" ..
+                ".*Mean temperature %(K%).*window%-1.*<td>2 ns</td>.*<td>50%.5 ± 9%.6</td>.*window%-2.*not started")
+  test.equal("plots", count(page, "<svg"), 3)
+  test.equal("images", count(page, "<image"), 0)
+  test.raises(function() plots.write({ { title = "a", colour = "red" } }, path_of) end, "the key 'colour'")
 end)
 
 test.case("names stay text", function()

@@ -31,6 +31,8 @@ test.case("the archive", function()
   pack("TGZ")
   command.shell("mkdir archive && tar -xf packages/orrery-*.tar.gz -C archive --strip-components 1", 0)
   try("archive")
+  files.write("mbar.lua", 'require("orrery.analysis").mbar { states = { { samples = { { 1 } } } }, temperature = 1 }')
+  command.shell("archive/bin/orrery run mbar.lua", 0)
   -- The libraries in its lib/ come first, as those of a conda environment must.
   command.shell("cp \"$(ldd archive/lib/orrery/cpu.so | awk '/libfftw3f/ { print $3 }')\" archive/lib", 0)
   test.mentions(command.shell("ldd archive/bin/orrery archive/lib/orrery/cpu.so", 0),

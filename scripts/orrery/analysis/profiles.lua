@@ -1,0 +1,244 @@
+-- profiles.lua: free energies on a grid, with errors from a bootstrap over blocks of time.
+--
+-- Each estimator gives, for each bin, its free energy and the change in that, to first order, if one block counted
+-- twice. The bootstrap then needs no second look at the samples.
+local correlation = require "orrery.analysis.correlation"
+
+local profiles = {}
+
+---In kJ/mol/K.
+profiles.BOLTZMANN = 0.00831446261815324
+
+local DRAWS = 400
+local FEWEST_FOR_CUMULANTS = 10
+
+---@class orrery.Axis
+---@field name string
+---@field unit? string
+---@field from number the first bin's lower edge
+---@field to number the last bin's upper edge
+---@field bins integer
+---@field period? number values are then wrapped onto the axis
+---@field column? integer of the samples; by default the axis's own place
+
+---@class orrery.Profile: orrery.Table the middles on each axis, then the next two; a row for each bin with an estimate
+---@field free_energy orrery.Column -kT ln p, with its minimum at zero
+---@field error orrery.Column the standard error of that very number, so of a difference from the minimum
+---@field warnings string[]
+
+---@class orrery.Binned samples, run after run
+---@field axes orrery.Axis[]
+---@field bins integer[] from 1, with the last axis running fastest; 0 is off the grid
+---@field bin_count integer
+---@field blocks integer[]
+---@field block_count integer
+---@field weights? number[] that add up to 1 in each bin
+---@field warnings string[]
+
+---@param temperature any
+---@return number kT
+function profiles.thermal_energy(temperature)
+  if type(temperature) == "number" and temperature > 0 then return profiles.BOLTZMANN * temperature end
+  error(("the temperature must be a positive number of kelvins, and is %s"):format(temperature), 0)
+end
+
+---One column of every run, end to end.
+---@param runs number[][][]
+---@param column integer
+---@return number[]
+function profiles.joined(runs, column)
+  local all = {}
+  for run, columns in ipairs(runs) do
+    local values = columns[column] or not columns[1] and {}
+    if not values or #values ~= #(columns[1] or {}) then
+      error(("simulation %d needs a column %d that is as long as its first"):format(run, column), 0)
+    end
+    table.move(values, 1, #values, #all + 1, all)
+  end
+  return all
+end
+
+---@param runs number[][][] for each run, its columns
+---@param axes orrery.Axis[]
+---@param periods? (number|false)[] by column, beside those of the axes
+---@return orrery.Binned
+function profiles.sort_into_bins(runs, axes, periods)
+  local bins, bin_count = {}, 1
+  periods = table.move(periods or {}, 1, #runs[1], 1, {})
+  for place, axis in ipairs(axes) do
+    local from, count, period = axis.from, math.tointeger(axis.bins), axis.period
+    if not (count and count > 0 and axis.to > from) then
+      error(("the axis '%s' needs a whole number of bins, and `to` above `from`"):format(axis.name), 0)
+    end
+    periods[axis.column or place] = period or periods[axis.column or place]
+    for sample, value in ipairs(profiles.joined(runs, axis.column or place)) do
+      if value ~= value then error(("a sample of '%s' is not a number"):format(axis.name), 0) end
+      local at, outer = (period and (value - from) % period or value - from) / (axis.to - from), bins[sample] or 1
+      local is_inside = outer > 0 and at >= 0 and at <= 1
+      bins[sample] = is_inside and (outer - 1) * count + math.min(math.floor(at * count) + 1, count) or 0
+    end
+    bin_count = bin_count * count
+  end
+  local blocks, block_count, warning = correlation.blocks(runs, periods)
+  return { axes = axes, bins = bins, bin_count = bin_count, blocks = blocks, block_count = block_count,
+           warnings = { warning } }
+end
+
+---Normal numbers from a generator of its own, so that a script's math.random is left alone.
+local function normal_source()
+  local state = 1
+  local function uniform()
+    state = state * 6364136223846793005 + 1442695040888963407
+    return ((state >> 11) + 0.5) / 2 ^ 53
+  end
+  return function() return math.sqrt(-2 * math.log(uniform())) * math.cos(2 * math.pi * uniform()) end
+end
+
+---Each draw gives every block a random weight, and moves the minimum to zero again.
+---@param energies number[]
+---@param changes number[][] by row and block
+---@return number[]
+local function bootstrap(energies, changes)
+  local blocks, normal, sums, squares, shifts, extra = #changes[1], normal_source(), {}, {}, {}, {}
+  for row = 1, #energies do sums[row], squares[row] = 0.0, 0.0 end
+  for _ = 1, DRAWS do
+    local lowest = math.huge
+    for block = 1, blocks do extra[block] = normal() * math.sqrt(blocks / (blocks - 1)) end
+    for row, change in ipairs(changes) do
+      local shift = 0.0
+      for block = 1, blocks do shift = shift + extra[block] * change[block] end
+      shifts[row], lowest = shift, math.min(lowest, energies[row] + shift)
+    end
+    for row, shift in ipairs(shifts) do
+      sums[row], squares[row] = sums[row] + shift - lowest, squares[row] + (shift - lowest) ^ 2
+    end
+  end
+  local errors = {}
+  for row, sum in ipairs(sums) do errors[row] = math.sqrt(math.max(0, squares[row] / DRAWS - (sum / DRAWS) ^ 2)) end
+  return errors
+end
+
+---@param binned orrery.Binned
+---@param log_probabilities table<integer, number> by bin, up to a constant
+---@param changes number[][] of those, by bin and block
+---@return orrery.Profile
+local function tabulate(binned, kT, log_probabilities, changes)
+  local axes, energies, kept, greatest, profile = binned.axes, {}, {}, -math.huge, { warnings = binned.warnings }
+  for place, axis in ipairs(axes) do profile[place] = { name = axis.name, unit = axis.unit } end
+  for _, value in pairs(log_probabilities) do greatest = math.max(greatest, value) end
+  for bin = 1, binned.bin_count do
+    if log_probabilities[bin] then
+      local row, rest = #energies + 1, bin - 1
+      energies[row], kept[row] = greatest - log_probabilities[bin], changes[bin]
+      for place = #axes, 1, -1 do
+        local axis = axes[place]
+        profile[place][row] = axis.from + (rest % axis.bins + 0.5) * (axis.to - axis.from) / axis.bins
+        rest = rest // axis.bins
+      end
+    end
+  end
+  if #energies == 0 then error("no bin of the grid has enough samples", 0) end
+  profile.free_energy, profile.error = { name = "free energy", unit = "kJ/mol" }, { name = "error", unit = "kJ/mol" }
+  for row, spread in ipairs(bootstrap(energies, kept)) do
+    profile.free_energy[row], profile.error[row] = kT * energies[row], kT * spread
+  end
+  profile[#axes + 1], profile[#axes + 2] = profile.free_energy, profile.error
+  for place, axis in ipairs(axes) do profile[axis.name] = profile[axis.name] or profile[place] end
+  return profile
+end
+
+local function zero_changes(binned)
+  local changes = {}
+  for bin = 1, binned.bin_count do
+    changes[bin] = {}
+    for block = 1, binned.block_count do changes[bin][block] = 0.0 end
+  end
+  return changes
+end
+
+---@param binned orrery.Binned
+---@param kT number
+---@param log_weights? number[] by sample
+---@param weight_changes? fun(binned: orrery.Binned): number[][] where the weights too depend on the samples
+---@return orrery.Profile
+function profiles.weighted(binned, kT, log_weights, weight_changes)
+  local bins, peaks, totals, weights, log_probabilities = binned.bins, {}, {}, {}, {}
+  log_weights = log_weights or {}
+  for sample, bin in ipairs(bins) do peaks[bin] = math.max(peaks[bin] or -1e300, log_weights[sample] or 0) end
+  for sample, bin in ipairs(bins) do
+    weights[sample] = math.exp((log_weights[sample] or 0) - peaks[bin])
+    totals[bin] = (totals[bin] or 0) + weights[sample]
+  end
+  for sample, bin in ipairs(bins) do weights[sample] = weights[sample] / math.max(totals[bin], 1) end
+  for bin, total in pairs(totals) do
+    if bin > 0 and total > 0 then log_probabilities[bin] = peaks[bin] + math.log(total) end
+  end
+  binned.weights = weights
+  local changes = (weight_changes or zero_changes)(binned)
+  for sample, block in ipairs(binned.blocks) do
+    local change = changes[bins[sample]]
+    if change then change[block] = change[block] + weights[sample] end
+  end
+  return tabulate(binned, kT, log_probabilities, changes)
+end
+
+---@class orrery.Run
+---@field samples number[][] a column for each variable, at equal intervals of time
+---@field bias? number[] the energy that was added to each sample: a bias, or a boost
+
+---@return number[][][] samples
+---@return number[] biases in kT, run after run
+local function take_runs(runs, kT)
+  local samples, biases = {}, {}
+  for k, run in ipairs(runs) do
+    samples[k] = run.samples
+    if run.bias and #run.bias ~= #run.samples[1] then error(("simulation %d needs one bias a sample"):format(k), 0) end
+    for sample = 1, #run.samples[1] do
+      local bias = run.bias and run.bias[sample] / kT or 0
+      if bias - bias ~= 0 then error(("a bias of simulation %d is not finite"):format(k), 0) end
+      biases[#biases + 1] = bias
+    end
+  end
+  return samples, biases
+end
+
+---The profile of runs in one state. A sample with a bias has the weight exp(bias / kT).
+---@param runs orrery.Run[]
+---@param axes orrery.Axis[]
+---@param temperature number
+---@return orrery.Profile
+function profiles.histogram(runs, axes, temperature)
+  local kT = profiles.thermal_energy(temperature)
+  local samples, biases = take_runs(runs, kT)
+  return profiles.weighted(profiles.sort_into_bins(samples, axes), kT, biases)
+end
+
+---The profile of GaMD runs: in each bin, ln <exp(boost / kT)> is taken to second order, which is exact if the boost
+---is Gaussian there. The errors leave out what the higher orders would add. A bin needs ten samples.
+---@param runs orrery.Run[] with the boost as `bias`
+---@param axes orrery.Axis[]
+---@param temperature number
+---@return orrery.Profile
+function profiles.cumulant(runs, axes, temperature)
+  local kT = profiles.thermal_energy(temperature)
+  local samples, boosts = take_runs(runs, kT)
+  local binned, counts, means, variances = profiles.sort_into_bins(samples, axes), {}, {}, {}
+  for sample, bin in ipairs(binned.bins) do
+    counts[bin] = (counts[bin] or 0) + 1
+    means[bin] = (means[bin] or 0) + (boosts[sample] - (means[bin] or 0)) / counts[bin]
+  end
+  for sample, bin in ipairs(binned.bins) do
+    variances[bin] = (variances[bin] or 0) + (boosts[sample] - means[bin]) ^ 2 / math.max(counts[bin] - 1, 1)
+  end
+  local log_probabilities, changes = {}, zero_changes(binned)
+  for sample, bin in ipairs(binned.bins) do
+    if bin > 0 and counts[bin] >= FEWEST_FOR_CUMULANTS then
+      local offset, block = boosts[sample] - means[bin], binned.blocks[sample]
+      changes[bin][block] = changes[bin][block] + (1 + offset + (offset ^ 2 - variances[bin]) / 2) / counts[bin]
+      log_probabilities[bin] = log_probabilities[bin] or math.log(counts[bin]) + means[bin] + variances[bin] / 2
+    end
+  end
+  return tabulate(binned, kT, log_probabilities, changes)
+end
+
+return profiles
