@@ -196,7 +196,7 @@ test.case("tables are written whole and read back, and text stays text", functio
   test.equal("what was read", ("%d %s %s"):format(#read.time, read.time.unit, read['=a,"b"'][1]), "1 ps inf")
   files.write("broken.csv", "a,b\n1,2\n3\n")
   test.raises(function() analysis.read("broken.csv") end, "broken%.csv:3: there are 1 numbers for 2")
-  read = analysis.read(files.write("variables.dat", "# time(ps) phi(rad) n\n0 1.5 2\n1 -2e-1 3\n2 0."))
+  read = analysis.read(files.write("variables.dat", "# time phi n\n# ps rad 1\n0 1.5 2\n1 -2e-1 3\n2 0."))
   test.equal("variables", ("%d %s %g %g"):format(#read.n, read.phi.unit, read.phi[2], read.n[2]), "2 rad -0.2 3")
 end)
 

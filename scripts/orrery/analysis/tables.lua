@@ -40,12 +40,12 @@ function tables.csv_header(line)
   return columns
 end
 
----Words, each perhaps followed by a unit in brackets.
-local function spaced_header(line)
-  local columns = {}
-  for word in line:gsub("(%S)(%b())%f[%s\0]", "%1 %2"):gmatch("%S+") do
-    local unit = columns[1] and word:match("^%((.*)%)$")
-    if unit then columns[#columns].unit = unit else columns[#columns + 1] = new_column(word) end
+---Two lines of words after a "#": the names, and the units, with 1 for none.
+local function spaced_header(names, units)
+  local columns, next_unit = {}, units:gmatch("%S+", 2)
+  for name in names:gmatch("%S+", 2) do
+    local unit = next_unit()
+    columns[#columns + 1] = { name = name, unit = unit ~= "1" and unit or nil }
   end
   return columns
 end
@@ -62,16 +62,20 @@ function tables.read(path, after)
   local header = (file or error(problem, 0)):read("l") or error(path .. " is empty", 0)
   ---@cast file -nil
   local is_spaced = header:find("^#")
-  local columns = is_spaced and spaced_header(header:sub(2)) or tables.csv_header((header:gsub("\r$", "")))
+  local units = is_spaced and file:read("l") or "#"
+  if not units:find("^#") then error(path .. ":2: expected # and the columns' units", 0) end
+  local columns = is_spaced and spaced_header(header, units) or tables.csv_header((header:gsub("\r$", "")))
   for _, column in ipairs(columns) do
     column.name = column.name:gsub("^'([-=+@\t\r])", "%1")
     columns[column.name] = columns[column.name] or column
   end
   if after and not columns.time then error(path .. " has no column 'time'", 2) end
-  local pattern, width, line_number, row = is_spaced and "%S+" or "([^,\r\n]*)\r?[,\n]", #columns, 1, 1
+  local pattern, width, row = is_spaced and "%S+" or "([^,\r\n]*)\r?[,\n]", #columns, 1
+  local line_number = is_spaced and 2 or 1
   for line in file:lines("L") do
     if line:byte(-1) ~= 10 then break end
     line_number = line_number + 1
+    if line:byte() == 35 then error(("%s:%d: the columns change here"):format(path, line_number), 0) end
     local count = 0
     for cell in line:gmatch(pattern) do
       count = count + 1
