@@ -11,8 +11,9 @@ typedef struct {
   char *copies;  /* NULL until something adds to it */
   size_t stride; /* bytes from one copy to the next */
   int copy_count;
-  bool wide;     /* its words have 64 bits, not 32 */
-  bool unmerged; /* the copies may hold something */
+  bool wide;      /* its words have 64 bits, not 32 */
+  bool unmerged;  /* the copies may hold something that `data` lacks */
+  uint64_t round; /* grows with each merge */
   _Alignas(CACHE_LINE) char data[];
 } cpu_buffer;
 
@@ -25,14 +26,13 @@ cpu_buffer *buffer_create(size_t bytes);
 bool buffer_make_copies(cpu_buffer *buffer, int threads, bool wide);
 void buffer_destroy(cpu_buffer *buffer);
 
-/* Where `thread` adds. */
-static inline void *buffer_for_thread(cpu_buffer *buffer, int thread) {
-  return thread ? buffer->copies + (size_t)(thread - 1) * buffer->stride : buffer->data;
-}
+/* Where `thread` adds until the next merge. Only that thread may call it. */
+void *buffer_for_adding(cpu_buffer *buffer, int thread);
 
-/* Merging moves the copies' sums into `data`. Different parts may be merged at the same time. */
+/* Merging adds the copies' sums to `data`: each part once, perhaps at the same time, then buffer_end_merge. */
 int buffer_part_count(const cpu_buffer *buffer);
 void buffer_merge_part(cpu_buffer *buffer, int part);
-void buffer_merge(cpu_buffer *buffer);
+void buffer_end_merge(cpu_buffer *buffer);
+void buffer_merge(cpu_buffer *buffer); /* all of that, if it is unmerged */
 
 #endif

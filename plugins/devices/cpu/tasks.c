@@ -50,7 +50,7 @@ void launch_bind(const orr_launch *launch, int64_t step, int thread, char *argum
     for (int k = 0; thread && op->op->fields[k].name; k++) {
       const orr_field *field = op->op->fields + k;
       if (field->role != ORR_ADDS) continue;
-      const void *copy = buffer_for_thread(buffer_of(op->arrays[k]->data), thread);
+      const void *copy = buffer_for_adding(buffer_of(op->arrays[k]->data), thread);
       memcpy(arguments + field->offset, &copy, sizeof copy);
     }
     arguments += argument_bytes(op);

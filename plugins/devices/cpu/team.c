@@ -1,6 +1,7 @@
 /* team.c: running steps with no barriers. A launch passes through stages, each a set of tasks. Whichever thread ends a
  * stage opens those that waited for it, so a long launch fills the gaps in a chain of short ones. Every thread has a
- * share of each stage, the same in every step, and helps with the other shares once its own is done. */
+ * share of each stage, the same in every step, so its data stay in its cache. It helps with other shares only when
+ * it has nothing left of its own in any stage. */
 #include "team.h"
 
 #include "buffer.h"
@@ -178,7 +179,7 @@ static void end_stage(cpu_team *team, int index) {
   omp_set_lock(&team->lock);
   stage *ended = team->stages + index;
   if (ended->merging)
-    ended->merging->unmerged = false;
+    buffer_end_merge(ended->merging);
   else
     ended->passes_done++;
   team->busy &= ~bit(index);
@@ -186,21 +187,22 @@ static void end_stage(cpu_team *team, int index) {
   omp_unset_lock(&team->lock);
 }
 
-/* A task from the front of the thread's own share, else from the back of another's; -1 if none is left. */
-static int claim_task(const cpu_team *team, int index, int thread) {
-  for (int offset = 0; offset < team->threads; offset++) {
-    _Atomic uint64_t *tasks = &share_of(team, index, (thread + offset) % team->threads)->tasks;
+/* A task from the front of the thread's own share. One that helps takes from the back of another's, and first of the
+ * share before its own, since those tasks are the nearest in space. Returns -1 if none is left. */
+static int claim_task(const cpu_team *team, int index, int thread, bool helps) {
+  for (int back = helps; back < (helps ? team->threads : 1); back++) {
+    _Atomic uint64_t *tasks = &share_of(team, index, (thread + team->threads - back) % team->threads)->tasks;
     uint64_t seen = atomic_load_explicit(tasks, memory_order_relaxed);
     while ((uint32_t)seen < seen >> 32)
-      if (atomic_compare_exchange_weak(tasks, &seen, offset ? seen - bit(32) : seen + 1))
-        return offset ? (int)(seen >> 32) - 1 : (int)(uint32_t)seen;
+      if (atomic_compare_exchange_weak(tasks, &seen, helps ? seen - bit(32) : seen + 1))
+        return helps ? (int)(seen >> 32) - 1 : (int)(uint32_t)seen;
   }
   return -1;
 }
 
 /* Runs tasks of one stage until none is left or there is news. The stage cannot end before they are counted. */
-static void work_on(cpu_team *team, int index, int thread, unsigned news) {
-  int task = claim_task(team, index, thread);
+static void work_on(cpu_team *team, int index, int thread, bool helps, unsigned news) {
+  int task = claim_task(team, index, thread, helps);
   if (task < 0) return;
   const double began = team->steps.profile ? omp_get_wtime() : 0;
   const orr_launch *launch = launch_at(team, index);
@@ -210,7 +212,7 @@ static void work_on(cpu_team *team, int index, int thread, unsigned news) {
   _Alignas(CACHE_LINE) char arguments[runs_ops ? launch_argument_bytes(launch) : 1];
   if (runs_ops) launch_bind(launch, team->steps.first_step + team->step_index, thread, arguments);
   int done = 0;
-  for (; task >= 0; task = team->news == news ? claim_task(team, index, thread) : -1, done++) {
+  for (; task >= 0; task = team->news == news ? claim_task(team, index, thread, helps) : -1, done++) {
     if (runs_ops)
       launch_run_task(launch, arguments, task);
     else if (merging)
@@ -222,14 +224,19 @@ static void work_on(cpu_team *team, int index, int thread, unsigned news) {
   if (atomic_fetch_sub(&current->unfinished, done) == done) end_stage(team, index);
 }
 
+static void visit_stages(cpu_team *team, int thread, bool helps, unsigned news) {
+  const uint64_t urgent = team->urgent;
+  for (uint64_t rest = team->open; rest && team->news == news;) {
+    const int index = __builtin_ctzll(rest & urgent ? rest & urgent : rest);
+    work_on(team, index, thread, helps, news);
+    rest &= ~bit(index);
+  }
+}
+
 static void work(cpu_team *team, int thread) {
   for (unsigned news = team->news; !team->finished; news = team->news) {
-    const uint64_t urgent = team->urgent;
-    for (uint64_t rest = team->open; rest && team->news == news;) {
-      const int index = __builtin_ctzll(rest & urgent ? rest & urgent : rest);
-      work_on(team, index, thread, news);
-      rest &= ~bit(index);
-    }
+    visit_stages(team, thread, false, news);
+    visit_stages(team, thread, true, news);
     for (int spins = 0; team->news == news; spins += spins < SPINS_BEFORE_YIELD)
       if (spins < SPINS_BEFORE_YIELD)
         processor_pause();
