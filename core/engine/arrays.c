@@ -30,10 +30,10 @@ orr_array *host_array(orr_context *context, const char *name, orr_word word, siz
   orr_sim *sim = context->sim;
   orr_array *array = &own_array(context, name)->public;
   if (!sim->device) host_fail(context, "%s makes the array %s before the device is open", context->plugin->name, name);
-  if (!sim->device || sim->status != ORR_OK) return array;
+  if (!sim->device || unpark(sim) != ORR_OK) return array;
   if (array->data) sim->device->release(sim->device_self, array->data);
   *array = (orr_array){array->name, NULL, count, count * word_bytes(sim, word), word};
-  array->data = sim->device->allocate(sim->device_self, array->bytes ? array->bytes : 64);
+  array->data = allocate_on_device(sim, array->bytes);
   if (!array->data && sim->is_setting_up)
     sim->lacks_room = true;
   else if (!array->data)
@@ -59,11 +59,13 @@ orr_array *host_find_array(orr_context *context, const char *name) {
 }
 
 void upload_bytes(orr_sim *sim, const orr_array *array, const void *bytes) {
-  sim->is_observed = false;
+  sim->knowledge = UNMEASURED;
+  unpark(sim);
   if (sim->status == ORR_OK && array->data && array->bytes) sim->device->upload(sim->device_self, array, bytes);
 }
 
 void download_bytes(orr_sim *sim, const orr_array *array, void *bytes) {
+  unpark(sim);
   if (sim->status == ORR_OK && array->data && array->bytes) sim->device->download(sim->device_self, array, bytes);
   if ((sim->status != ORR_OK || !array->data) && array->bytes) memset(bytes, 0, array->bytes);
 }
@@ -102,6 +104,7 @@ void host_read(orr_context *context, const orr_array *array, void *values) {
 }
 
 void clear_accumulators(orr_sim *sim) {
+  unpark(sim);
   for (const owned_array *array = sim->arrays; array && sim->status == ORR_OK; array = array->next)
     if (array->accumulates && array->public.count) sim->device->clear(sim->device_self, &array->public);
 }

@@ -7,8 +7,8 @@
 
 #include <orrery/device.h>
 
-/* A device may idle through the rest of a batch of steps after a fault, so batches start short. */
-enum { FIRST_BATCH = 50 };
+/* A device may idle through the rest of the started steps after a fault, so few are started at first. */
+enum { FIRST_LOOKAHEAD = 50 };
 enum { MAX_INSTANCES = 64, MAX_ENERGIES = 32, MAX_OBSERVABLES = 96, MAX_PLANNED_OPS = 192 };
 
 #define SMALLER(a, b) ((a) < (b) ? (a) : (b))
@@ -29,6 +29,7 @@ typedef struct owned_array {
   const orr_context *owner;
   bool is_sums;
   bool accumulates; /* some operation adds to it, so a broken-off step may leave something behind */
+  void *parked;     /* its bytes on the host, while the simulation has no room on the device */
   struct owned_array *next;
 } owned_array;
 
@@ -86,11 +87,14 @@ struct orr_sim {
   const orr_device *device;
   void *device_self;
   owned_array *arrays;
+  orr_sim *next_on_device;
+  bool is_parked, is_pinned;
   bool is_setting_up, lacks_room; /* set-up goes on without room, to find how much it needs in all */
   orr_array *run_status, *box, *position, *image, *velocity, *pending, *energy, *virial;
 
   struct kept_item *kept;
   const checkpoint *resumed_from; /* during set-up only */
+  unsigned forgotten_kinds;
 
   draft *drafting;
   const char *source_name; /* of the last plan that had only one */
@@ -99,12 +103,14 @@ struct orr_sim {
 
   int64_t step, reviewed_step;
   int64_t interlude_end; /* steps before this one have had their interludes */
-  int batch;             /* steps to start before looking for a fault */
+  int attempt;           /* at the present step, from 0 */
+  int lookahead;         /* steps to start before looking for a fault */
   bool needs_refresh, needs_placing, dynamics_started;
 
   orr_observable terms[MAX_ENERGIES], observables[MAX_OBSERVABLES];
   int term_count, observable_count;
-  bool is_observed; /* those are of the present step: nothing has run or been uploaded since */
+  /* How much is known of the present step. Running or uploading anything undoes it. */
+  enum { UNMEASURED, MEASURED /* the sums of a dry step */, OBSERVED /* the lists above too */ } knowledge;
   double (*frame_position)[3], (*frame_velocity)[3], (*frame_force)[3];
 };
 
@@ -144,6 +150,13 @@ void clear_accumulators(orr_sim *sim);
 orr_status check_room(orr_sim *sim);
 void release_arrays(orr_sim *sim);
 
+/* parking.c */
+void join_device(orr_sim *sim);
+void leave_device(orr_sim *sim);
+/* Device memory, for which other simulations are parked if need be. NULL if there is still no room. */
+void *allocate_on_device(orr_sim *sim, size_t bytes);
+orr_status unpark(orr_sim *sim);
+
 /* system.c */
 orr_table *host_add_table(orr_context *context, const char *form, const char *energy, int arity, int columns,
                           int64_t count);
@@ -156,12 +169,17 @@ void upload_groups(orr_sim *sim);
 
 /* state.c */
 void create_state(orr_sim *sim);
+void write_box(orr_sim *sim, const double box[3][3]);
+void read_box(orr_sim *sim, double box[3][3]); /* with no box, the cube that positions are fractions of */
+void write_velocities(orr_sim *sim);           /* the system's */
 void host_positions(orr_context *context, double (*position)[3], double box[3][3]);
 void host_set_positions(orr_context *context, const double (*position)[3]);
 void read_vectors(orr_sim *sim, const orr_array *array, int stride, int offset, double (*vectors)[3]);
 void keep_open_space_large(orr_sim *sim);
 void save_state(orr_sim *sim, checkpoint *to);
-void load_state(orr_sim *sim, const saved_state *state);
+/* Refuses a checkpoint of another system. */
+orr_status find_own_state(orr_sim *sim, const checkpoint *from, saved_state *state);
+void load_state(orr_sim *sim, const saved_state *state, double velocity_scale);
 
 /* keep.c */
 bool host_keep(orr_context *context, const char *name, orr_word word, void *memory, size_t count);
@@ -192,17 +210,31 @@ void form_launches(orr_sim *sim, draft *steps, recorded_plan *plan);
 
 /* run.c */
 step_kind dynamics_step(const orr_sim *sim, int64_t step);
+/* The three parts of running steps. `plans` holds `count` for each simulation in turn. */
+orr_status plan_steps(orr_sim *sim, const step_kind *kinds, int count, const orr_plan **plans);
+orr_status start_steps(orr_sim *const *sims, int members, const orr_plan *const *plans, int count);
+orr_status await_steps(orr_sim *sim, int count, bool may_clip, orr_fault *fault);
+/* Leaves the device ready to run the faulty step again, and asks the fault's owner to repair it. */
+orr_status repair(orr_sim *sim, const orr_fault *fault, int attempt);
 orr_status run_outside_time(orr_sim *sim, step_kind kind, orr_fault *unrepaired);
 orr_status start_dynamics(orr_sim *sim);
 orr_status review_plugins(orr_sim *sim);
 orr_status host_perform(orr_context *context, int action, unsigned flags, orr_fault *fault);
 
+/* advance.c */
+void save_batch(const orr_sim *sim, checkpoint *to);
+void resume_in_batch(orr_sim *sim);
+
 /* interludes.c */
 int64_t steps_to_interlude(const orr_sim *sim); /* the next after the present step's */
-/* Calls each `before_step` that is due, and takes from the coming step what that has done for it. */
-orr_status run_interlude(orr_sim *sim, step_kind *coming);
+/* Calls each `before_step` that is due. */
+orr_status run_interlude(orr_sim *sim);
+/* Takes from the coming step what an interlude has done for it. */
+void follow_interlude(const orr_sim *sim, step_kind *coming);
 
 /* observe.c */
+/* The coming step with all of its sums, but no effect. Lists are renewed just as that step would renew them. */
+step_kind dry_step(const orr_sim *sim, unsigned flags);
 orr_status collect_observables(orr_sim *sim);
 int host_energy_index(orr_context *context, const char *name);
 double host_potential(orr_context *context);

@@ -30,6 +30,10 @@ static void host_set_period(orr_context *context, int64_t period, unsigned flags
   context->period_flags = flags;
 }
 
+static int64_t host_period(orr_context *context) {
+  return context->period;
+}
+
 static void host_replan(orr_context *context) {
   context->sim->plans_are_stale = true;
 }
@@ -106,6 +110,7 @@ const orr_host sim_host = {
     .set_positions = host_set_positions,
     .step = host_step,
     .set_period = host_set_period,
+    .period = host_period,
     .emit = host_emit,
     .emit_fft = host_emit_fft,
     .open_slot = host_open_slot,

@@ -15,23 +15,28 @@ int64_t steps_to_interlude(const orr_sim *sim) {
   return steps;
 }
 
-/* Lists that the coming step would remake are too old for the interlude, so its first forces take that work over. */
-static void hand_over_lists(orr_sim *sim, step_kind *coming) {
+static uint64_t lists_bit(const orr_sim *sim) {
   const orr_context *neighbors = instance_of_kind(sim, ORR_NEIGHBORS);
-  const uint64_t lists = neighbors ? UINT64_C(1) << neighbors->number : 0;
-  sim->needs_refresh |= coming->due & lists || coming->flags & ORR_REFRESH;
-  coming->due &= ~lists;
-  coming->flags &= ~(unsigned)ORR_REFRESH;
+  return neighbors ? UINT64_C(1) << neighbors->number : 0;
 }
 
-orr_status run_interlude(orr_sim *sim, step_kind *coming) {
+/* Lists that the coming step would remake are too old for the interlude, so its first forces take that work over. */
+orr_status run_interlude(orr_sim *sim) {
   if (sim->interlude_end > sim->step) return ORR_OK; /* the step is being run again after a fault */
+  const step_kind coming = dynamics_step(sim, sim->step);
   for (int k = 0; k < sim->instance_count && sim->status == ORR_OK; k++) {
     orr_context *instance = sim->by_kind[k];
     if (!acts_before(instance, sim->step)) continue;
+    if (sim->interlude_end <= sim->step)
+      sim->needs_refresh |= coming.due & lists_bit(sim) || coming.flags & ORR_REFRESH;
     sim->interlude_end = sim->step + 1;
-    hand_over_lists(sim, coming);
     after_callback(instance, instance->plugin->before_step(instance->self, instance));
   }
   return sim->status;
+}
+
+void follow_interlude(const orr_sim *sim, step_kind *coming) {
+  if (sim->interlude_end <= sim->step) return;
+  coming->due &= ~lists_bit(sim);
+  coming->flags &= ~(unsigned)ORR_REFRESH;
 }

@@ -1,6 +1,7 @@
 /* keep.c: what goes into a checkpoint, and how it comes back. */
 #include "engine.h"
 
+#include <orrery/cell.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -43,6 +44,7 @@ static kept_item *item_named(orr_context *context, const char *name) {
 /* NULL unless the simulation is being resumed and the checkpoint has the item. */
 static const checkpoint_field *saved_copy(orr_context *context, const kept_item *item, size_t count) {
   const checkpoint *from = context->sim->resumed_from;
+  if (context->sim->forgotten_kinds >> context->plugin->kind & 1) return NULL;
   const checkpoint_field *field = from ? checkpoint_find(from, item->name) : NULL;
   if (!field || (field->type == item->type && field->count == count)) return field;
   host_fail(context, "the checkpoint's field %s does not have the size that the plugin expects", item->name);
@@ -68,6 +70,7 @@ bool host_keep_array(orr_context *context, orr_array *array) {
 orr_status sim_save(orr_sim *sim, checkpoint *to) {
   checkpoint_add_integer(to, "step", sim->step);
   checkpoint_add_integer(to, "in dynamics", sim->dynamics_started);
+  save_batch(sim, to);
   save_state(sim, to);
   for (const kept_item *item = sim->kept; item; item = item->next) {
     void *values = checkpoint_add(to, item->name, item->type, item->array ? item->array->count : item->count);
@@ -83,15 +86,19 @@ orr_status begin_from(orr_sim *sim, const sim_options *options) {
   sim->step = options->first_step;
   if (!options->state) return sim->status;
   saved_state state;
-  if (!saved_state_find(options->state, &state) || state.atom_count != sim->system.atom_count ||
-      state.is_periodic != sim->system.periodic)
-    return host_reject(sim_context(sim), NULL, "the checkpoint is of another system");
-  load_state(sim, &state);
+  ORR_TRY(find_own_state(sim, options->state, &state));
+  double box[3][3];
+  orr_cell_of_edges(state.edges, box);
+  /* A device may plan for the shape of the system's box. */
+  if (state.is_periodic && orr_cell_is_skewed(box) != orr_cell_is_skewed(sim->system.box))
+    memcpy(sim->system.box, box, sizeof box);
+  load_state(sim, &state, 1);
   orr_publish(sim_context(sim), "inherited_velocities", 1);
-  if (!options->resumes) return sim->status;
   sim->resumed_from = options->state;
+  sim->forgotten_kinds = options->forgotten_kinds;
+  if (!options->resumes) return sim->status;
   sim->reviewed_step = sim->step = checkpoint_integer(options->state, "step", 0);
-  sim->dynamics_started = checkpoint_integer(options->state, "in dynamics", 0);
+  sim->dynamics_started = checkpoint_integer(options->state, "in dynamics", 0) && !options->forgotten_kinds;
   sim->needs_placing = !sim->dynamics_started;
   return sim->status;
 }

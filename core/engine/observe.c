@@ -33,8 +33,7 @@ void host_observe(orr_context *context, const char *name, const char *unit, doub
     sim->observables[sim->observable_count++] = (orr_observable){name, unit, value};
 }
 
-/* The coming step with all of its sums, but no effect. Lists are renewed just as that step would renew them. */
-static step_kind dry_step(const orr_sim *sim, unsigned flags) {
+step_kind dry_step(const orr_sim *sim, unsigned flags) {
   step_kind kind = sim->dynamics_started ? dynamics_step(sim, sim->step) : (step_kind){0};
   kind.flags = ORR_FORCES | ORR_ENERGY | ORR_VIRIAL | flags;
   return kind;
@@ -54,6 +53,13 @@ orr_status sim_evaluate(orr_sim *sim, sim_evaluation *evaluation, double (*force
                                  .volume = sim->system.periodic ? orr_cell_volume(box) : 0};
   host_read(core, sim->virial, evaluation->virial);
   if (forces) read_vectors(sim, sim->pending, 9, 3, forces);
+  return sim->status;
+}
+
+orr_status sim_potential(orr_sim *sim, double *potential) {
+  sim_evaluation evaluation = {0};
+  if (sim->knowledge == UNMEASURED) sim_evaluate(sim, &evaluation, NULL);
+  *potential = sim->knowledge == UNMEASURED ? evaluation.potential : host_potential(sim_context(sim));
   return sim->status;
 }
 
@@ -82,10 +88,10 @@ static void insert_terms(orr_sim *sim) {
 
 orr_status collect_observables(orr_sim *sim) {
   orr_context *core = sim_context(sim);
-  if (sim->is_observed) return sim->status;
+  if (sim->knowledge == OBSERVED) return sim->status;
   sim->observable_count = 0;
   if (sim->dynamics_started) {
-    ORR_TRY(run_outside_time(sim, dry_step(sim, ORR_KINETIC), NULL));
+    if (sim->knowledge == UNMEASURED) ORR_TRY(run_outside_time(sim, dry_step(sim, ORR_KINETIC), NULL));
     for (int k = 0; k < sim->instance_count; k++) {
       orr_context *instance = sim->by_kind[k];
       if (instance->plugin->report)
@@ -98,7 +104,7 @@ orr_status collect_observables(orr_sim *sim) {
     host_observe(core, "potential", "kJ/mol", evaluation.potential);
   }
   insert_terms(sim);
-  sim->is_observed = sim->dynamics_started && sim->status == ORR_OK;
+  if (sim->dynamics_started && sim->status == ORR_OK) sim->knowledge = OBSERVED;
   return sim->status;
 }
 

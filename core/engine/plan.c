@@ -56,7 +56,8 @@ static void draft_step(orr_context *core, step_kind kind) {
   host_open_slot(core, ORR_SLOT_LISTS);
   if (kind.flags & ORR_FORCES) {
     /* Scattered stores cost more than a launch, except in a small system on a GPU. */
-    const bool apart = !core->sim->target.is_gpu || core->sim->system.atom_count > MANY_ATOMS;
+    const bool apart =
+        !core->sim->target.is_gpu || core->sim->system.atom_count > MANY_ATOMS / core->sim->target.replicas;
     if (apart)
       host_emit(core, &(orr_call){"clear_forces", .count = (int)host_number(core, "slot_count", 0), .harmless = true,
                                   .urgent = true});

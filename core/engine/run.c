@@ -36,8 +36,7 @@ static orr_status explain(orr_context *core, const orr_fault *fault) {
                    core->sim->by_number[fault->owner]->plugin->name, fault->code, atom);
 }
 
-/* Leaves the device ready to run the faulty step again, and asks the fault's owner to repair it. */
-static orr_status repair(orr_sim *sim, const orr_fault *fault, int attempt) {
+orr_status repair(orr_sim *sim, const orr_fault *fault, int attempt) {
   orr_context *owner = sim->by_number[fault->owner];
   clear_accumulators(sim);
   sim->needs_refresh = true;
@@ -45,9 +44,21 @@ static orr_status repair(orr_sim *sim, const orr_fault *fault, int attempt) {
   return after_callback(owner, owner->plugin->repair(owner->self, owner, fault));
 }
 
-static orr_status start_plans(orr_sim *sim, const orr_plan *const *plans, int count) {
-  sim->is_observed = false;
-  return after_callback(instance_of_kind(sim, ORR_DEVICE), sim->device->run(sim->device_self, sim->step, plans, count));
+orr_status start_steps(orr_sim *const *sims, int members, const orr_plan *const *plans, int count) {
+  orr_sim *first = sims[0];
+  orr_context *device = instance_of_kind(first, ORR_DEVICE);
+  for (int k = 0; k < members; k++) sims[k]->knowledge = UNMEASURED;
+  if (members == 1) return after_callback(device, first->device->run(first->device_self, first->step, plans, count));
+  if (!first->device->run_together) {
+    for (int k = 0; k < members; k++) ORR_TRY(start_steps(sims + k, 1, plans + (ptrdiff_t)k * count, count));
+    return ORR_OK;
+  }
+  void **selves = (void **)host_allocate(device, (size_t)members, sizeof *selves);
+  for (int k = 0; k < members; k++) selves[k] = sims[k]->device_self;
+  const orr_status status = first->device->run_together(selves, members, first->step, plans, count);
+  host_release(device, (void *)selves);
+  for (int k = 0; k < members; k++) ORR_TRY(sims[k]->status);
+  return after_callback(device, status);
 }
 
 /* Any fault of this shows with those of the steps that follow. */
@@ -55,13 +66,11 @@ static orr_status place_massless_atoms(orr_sim *sim) {
   sim->needs_placing = false;
   if (orr_count_massive(&sim->system) == sim->system.atom_count) return ORR_OK;
   const orr_plan *plan = plan_for(sim, (step_kind){.only_places = true});
-  return plan ? start_plans(sim, &plan, 1) : sim->status;
+  return plan ? start_steps(&sim, 1, &plan, 1) : sim->status;
 }
 
-/* Runs the steps and waits. Only a minimizer or a diagnosis has a use for forces that were cut down to fit. */
-static orr_status run_batch(orr_sim *sim, const step_kind *kinds, int count, bool may_clip, orr_fault *fault) {
-  const orr_plan *plans[ORR_EPOCH];
-  ORR_TRY(sim->status);
+orr_status plan_steps(orr_sim *sim, const step_kind *kinds, int count, const orr_plan **plans) {
+  ORR_TRY(unpark(sim));
   if (sim->plans_are_stale) drop_plans(sim);
   if (sim->needs_placing) ORR_TRY(place_massless_atoms(sim));
   for (int k = 0; k < count; k++) {
@@ -70,8 +79,11 @@ static orr_status run_batch(orr_sim *sim, const step_kind *kinds, int count, boo
     if (!(plans[k] = plan_for(sim, kind))) return sim->status;
   }
   sim->needs_refresh = false;
-  ORR_TRY(start_plans(sim, plans, count));
+  return ORR_OK;
+}
 
+/* Only a minimizer or a diagnosis has a use for forces that were cut down to fit. */
+orr_status await_steps(orr_sim *sim, int count, bool may_clip, orr_fault *fault) {
   orr_run_status status;
   download_bytes(sim, sim->run_status, &status);
   if (status.fault.code || status.spilled) upload_bytes(sim, sim->run_status, &(orr_run_status){0});
@@ -85,7 +97,10 @@ orr_status run_outside_time(orr_sim *sim, step_kind kind, orr_fault *unrepaired)
   if (unrepaired) *unrepaired = (orr_fault){0};
   for (int attempt = 1;; attempt++) {
     orr_fault fault = {0};
-    ORR_TRY(run_batch(sim, &kind, 1, kind.action || kind.only_source, &fault));
+    const orr_plan *plan = NULL;
+    ORR_TRY(plan_steps(sim, &kind, 1, &plan));
+    ORR_TRY(start_steps(&sim, 1, &plan, 1));
+    ORR_TRY(await_steps(sim, 1, kind.action || kind.only_source, &fault));
     if (!fault.code) return ORR_OK;
     if (repair(sim, &fault, attempt) == ORR_OK) continue;
     if (!unrepaired) return sim->status;
@@ -106,7 +121,7 @@ static orr_status start_plugins(orr_sim *sim, bool dynamics) {
   }
   sim->needs_refresh = true;
   sim->dynamics_started = dynamics;
-  sim->batch = FIRST_BATCH;
+  sim->lookahead = FIRST_LOOKAHEAD;
   return sim->status;
 }
 
@@ -134,33 +149,7 @@ orr_status review_plugins(orr_sim *sim) {
   return sim->status;
 }
 
-static orr_status review(orr_sim *sim) {
-  if (sim->step % ORR_EPOCH != 0 || sim->step == sim->reviewed_step) return ORR_OK;
-  sim->reviewed_step = sim->step;
-  return review_plugins(sim);
-}
-
-orr_status sim_advance(orr_sim *sim, int64_t steps) {
-  ORR_TRY(start_dynamics(sim));
-  const int64_t end = sim->step + steps;
-  step_kind kinds[ORR_EPOCH];
-  for (int attempt = 1; sim->step < end;) {
-    const int64_t room = SMALLER(ORR_EPOCH - sim->step % ORR_EPOCH, sim->batch - sim->step % FIRST_BATCH);
-    const int count = (int)SMALLER(SMALLER(end - sim->step, room), steps_to_interlude(sim));
-    for (int k = 0; k < count; k++) kinds[k] = dynamics_step(sim, sim->step + k);
-    ORR_TRY(run_interlude(sim, kinds));
-    orr_fault fault = {0};
-    ORR_TRY(run_batch(sim, kinds, count, false, &fault));
-    const int64_t reached = fault.code ? fault.step : sim->step + count;
-    attempt = reached > sim->step ? 1 : attempt + 1;
-    sim->step = reached;
-    sim->batch = fault.code ? FIRST_BATCH : SMALLER(2 * sim->batch, ORR_EPOCH);
-    ORR_TRY(fault.code ? repair(sim, &fault, attempt) : review(sim));
-  }
-  return ORR_OK;
-}
-
 void sim_refresh(orr_sim *sim) {
-  sim->is_observed = false;
+  sim->knowledge = UNMEASURED;
   sim->needs_refresh = true;
 }

@@ -10,14 +10,15 @@ orr_sim *sim_create(const sim_services *services) {
   orr_sim *sim = calloc(1, sizeof *sim);
   if (!sim) abort();
   sim->services = *services;
-  sim->target.threads = 1;
-  sim->batch = FIRST_BATCH;
+  sim->target.threads = sim->target.replicas = 1;
+  sim->lookahead = FIRST_LOOKAHEAD;
   sim_add(sim, &(orr_entry){.plugin = &core_plugin, .module = &orr_this_module}, NULL);
   return sim;
 }
 
 void sim_destroy(orr_sim *sim) {
   if (!sim) return;
+  leave_device(sim);
   drop_plans(sim);
   release_arrays(sim);
   for (int k = sim->instance_count - 1; k >= 0; k--)
@@ -108,13 +109,14 @@ orr_status sim_setup(orr_sim *sim, const sim_options *options) {
   ORR_TRY(sim->status);
   orr_context *device = instance_of_kind(sim, ORR_DEVICE);
   if (!device) return host_fail(sim_context(sim), "the simulation has no device");
-  sim->target =
-      (orr_target){.is_double = options->is_double, .is_profiled = options->is_profiled, .threads = options->threads};
+  sim->target = (orr_target){
+      .is_double = options->is_double, .is_profiled = options->is_profiled, .threads = options->threads, .replicas = 1};
   sim->fused = options->fused;
   const orr_device *functions = device->plugin->interface;
   ORR_TRY(after_callback(device, functions->open(device->self, device, &sim->target)));
   sim->device = functions;
   sim->device_self = device->self;
+  join_device(sim);
   create_state(sim);
   ORR_TRY(begin_from(sim, options));
   sim->is_setting_up = true;
@@ -122,6 +124,7 @@ orr_status sim_setup(orr_sim *sim, const sim_options *options) {
     orr_context *instance = sim->by_kind[k];
     if (instance->plugin->setup) after_callback(instance, instance->plugin->setup(instance->self, instance));
   }
+  if (options->resumes && !options->forgotten_kinds) resume_in_batch(sim);
   sim->resumed_from = NULL;
   sim->is_setting_up = false;
   return check_room(sim);

@@ -36,7 +36,9 @@ typedef struct {
   bool is_profiled;
   int64_t first_step;
   const checkpoint *state; /* its box, positions and velocities replace the system's; may be NULL */
-  bool resumes;            /* so do its step, and all that plugins keep */
+  bool resumes;            /* so does its step */
+  unsigned
+      forgotten_kinds; /* a bit for each orr_kind that gets back nothing of what it kept. With any, dynamics restarts */
 } sim_options;
 
 /* The table that the loader gives to plugins. */
@@ -86,8 +88,29 @@ orr_status sim_set_frame(orr_sim *sim, const double (*box)[3], const double (*po
 /* Makes the next step or evaluation build its lists anew. */
 void sim_refresh(orr_sim *sim);
 orr_status sim_minimize(orr_sim *sim);
+/* Replaces the velocities, as outputs show them. */
+orr_status sim_set_velocities(orr_sim *sim, const double (*velocity)[3]);
+/* The box, the positions and any velocities, for sim_restore. It fills an empty checkpoint. */
+orr_status sim_snapshot(orr_sim *sim, checkpoint *to);
+/* Takes those of any simulation of the same atoms, and scales the velocities. The step stays. */
+orr_status sim_restore(orr_sim *sim, const checkpoint *from, double velocity_scale);
+orr_status sim_potential(orr_sim *sim, double *potential);
+
+/* Simulations on one kind of device, at one step. After a failure, sim_error tells whose it is. */
+typedef struct {
+  orr_sim *const *sims;
+  int count;
+} sim_batch;
+
+/* How many of the first fit on the device together, and are now there. The rest may wait in the host's memory. */
+int batch_fit(sim_batch batch);
+/* Tunes the simulations to running together. On a GPU this changes their rounding, so call it by a fixed rule. */
+orr_status batch_form(sim_batch batch);
 /* Runs dynamics and waits for it. How a run is cut into calls changes no bit of it. */
-orr_status sim_advance(orr_sim *sim, int64_t steps);
+orr_status batch_advance(sim_batch batch, int64_t steps);
+/* Does at once the device's part of a coming sim_observe or sim_potential of each. */
+orr_status batch_measure(sim_batch batch);
+
 /* The present step as outputs see it, lent until the next call. It changes no bit of the run. With an integrator it
  * starts dynamics if need be; without one the observables are "potential" and the terms. */
 orr_status sim_observe(orr_sim *sim, unsigned wants, orr_frame *frame);

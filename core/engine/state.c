@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <orrery/cell.h>
+#include <orrery/dynamics.h>
 #include <string.h>
 
 enum { BOX_WORDS = 32 }; /* room for an orr_box, which begins with its six edges as doubles */
@@ -17,12 +18,12 @@ typedef struct {
   double charge;
 } wide_site;
 
-static void write_box(orr_sim *sim, const double box[3][3]) {
+void write_box(orr_sim *sim, const double box[3][3]) {
   const double words[BOX_WORDS] = {box[0][0], box[1][1], box[2][2], box[1][0], box[2][0], box[2][1]};
   upload_bytes(sim, sim->box, words);
 }
 
-static void read_box(orr_sim *sim, double box[3][3]) {
+void read_box(orr_sim *sim, double box[3][3]) {
   double edges[BOX_WORDS];
   download_bytes(sim, sim->box, edges);
   orr_cell_of_edges(edges, box);
@@ -98,19 +99,6 @@ void host_set_positions(orr_context *context, const double (*position)[3]) {
   sim->dynamics_started = false;
 }
 
-orr_status sim_set_frame(orr_sim *sim, const double (*box)[3], const double (*position)[3]) {
-  if (box) {
-    memcpy(sim->system.box, box, sizeof sim->system.box);
-    ORR_TRY(settle_box(sim));
-    const double cutoff = host_number(sim_context(sim), "cutoff", 0);
-    if (orr_cell_least_width(sim->system.box) < 2 * cutoff)
-      return host_reject(sim_context(sim), NULL, "the box is less than twice the cutoff (%g nm) across", cutoff);
-    write_box(sim, sim->system.box);
-  }
-  host_set_positions(sim_context(sim), position);
-  return review_plugins(sim);
-}
-
 void host_positions(orr_context *context, double (*position)[3], double box[3][3]) {
   orr_sim *sim = context->sim;
   double stored[3][3];
@@ -155,11 +143,13 @@ void read_vectors(orr_sim *sim, const orr_array *array, int stride, int offset, 
   host_release(sim_context(sim), words);
 }
 
-static void write_velocities(orr_sim *sim) {
+void write_velocities(orr_sim *sim) {
   const orr_system *system = &sim->system;
   double(*words)[4] = host_allocate(sim_context(sim), (size_t)system->atom_count, sizeof *words);
   for (int atom = 0; atom < system->atom_count; atom++) {
-    if (system->mass[atom] == 0) continue;
+    if (system->velocity && system->frozen && system->frozen[atom])
+      memset(system->velocity[atom], 0, sizeof(double[3]));
+    if (!orr_is_mobile(system, atom)) continue;
     if (system->velocity) memcpy(words[atom], system->velocity[atom], sizeof system->velocity[atom]);
     words[atom][3] = 1 / system->mass[atom];
   }
@@ -188,7 +178,14 @@ void save_state(orr_sim *sim, checkpoint *to) {
   if (state.velocity) download_triples(sim, sim->velocity, state.velocity);
 }
 
-void load_state(orr_sim *sim, const saved_state *state) {
+orr_status find_own_state(orr_sim *sim, const checkpoint *from, saved_state *state) {
+  if (saved_state_find(from, state) && state->atom_count == sim->system.atom_count &&
+      state->is_periodic == sim->system.periodic)
+    return sim->status;
+  return host_reject(sim_context(sim), NULL, "the checkpoint is of another system");
+}
+
+void load_state(orr_sim *sim, const saved_state *state, double velocity_scale) {
   orr_context *core = sim_context(sim);
   orr_system *system = &sim->system;
   void *sites = host_allocate(core, sim->position->bytes, 1);
@@ -204,6 +201,8 @@ void load_state(orr_sim *sim, const saved_state *state) {
   host_release(core, system->velocity);
   system->velocity = state->velocity ? host_allocate(core, (size_t)system->atom_count, sizeof *system->velocity) : NULL;
   if (state->velocity) saved_velocities(state, system->velocity);
+  for (int atom = 0; state->velocity && atom < system->atom_count; atom++)
+    for (int k = 0; k < 3; k++) system->velocity[atom][k] *= velocity_scale;
   write_velocities(sim);
 }
 

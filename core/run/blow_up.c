@@ -14,7 +14,7 @@ static orr_status replay(job *again, const job *failed) {
   ORR_TRY(node_set(work, document, "outputs", outputs));
   ORR_TRY(job_load(again, document));
   ORR_TRY(job_setup(again));
-  return job_check(again, sim_advance(again->sim, failed->step - again->step));
+  return job_check(again, batch_advance((sim_batch){&again->sim, 1}, failed->step - again->step));
 }
 
 static const char *describe_culprit(job *again, workspace *work) {

@@ -126,7 +126,7 @@ static orr_status run_piece(job *self, int64_t last_step) {
   ORR_TRY(attend(self, &latest_end));
   const int64_t first_step = self->step, end = piece_end(self, latest_end);
   const double began = wall_clock();
-  const orr_status status = check_step(self, sim_advance(self->sim, end - first_step));
+  const orr_status status = check_step(self, batch_advance((sim_batch){&self->sim, 1}, end - first_step));
   self->step = status == ORR_OK ? end : sim_host.step(sim_context(self->sim));
   if (self->step > first_step && self->folder.state == RUN_NOT_STARTED)
     ORR_TRY(folder_mark(&self->folder, RUN_UNFINISHED));

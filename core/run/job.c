@@ -126,7 +126,7 @@ static void describe_system(job *self) {
   }
   double edges[3];
   for (int k = 0; k < 3; k++) edges[k] = orr_cell_length(system->box, k);
-  const bool is_skewed = system->box[1][0] != 0 || system->box[2][0] != 0 || system->box[2][1] != 0;
+  const bool is_skewed = orr_cell_is_skewed(system->box);
   journal_say(&self->talk, "system: %d atoms in a %sbox of %.3f x %.3f x %.3f nm", system->atom_count,
               is_skewed ? "triclinic " : "", edges[0], edges[1], edges[2]);
 }
@@ -134,9 +134,9 @@ static void describe_system(job *self) {
 orr_status job_setup(job *self) {
   ORR_TRY(add_device(self));
   describe_system(self);
-  const sim_options options = {self->options.is_double,   self->options.threads, self->run.fuse,
-                               self->options.is_profiled, self->run.first_step,  self->options.state,
-                               self->options.resumes};
+  const sim_options options = {self->options.is_double,   self->options.threads,          self->run.fuse,
+                               self->options.is_profiled, self->run.first_step,           self->options.state,
+                               self->options.resumes,     self->options.resumes ? 0 : ~0U};
   ORR_TRY(job_check(self, sim_setup(self->sim, &options)));
   self->step = sim_host.step(sim_context(self->sim));
   journal_say(&self->talk, "device: %s; %s precision", sim_host.target(sim_context(self->sim))->description,

@@ -86,7 +86,7 @@ static void emit_listed(const forcefield *self, orr_context *context, const term
 static int warps_per_cluster(const orr_target *target, int clusters) {
   int warps = 1;
   while (target->is_gpu && warps < MAX_WARPS_PER_CLUSTER &&
-         clusters * warps < WARPS_PER_MULTIPROCESSOR * target->multiprocessors)
+         (int64_t)clusters * warps * target->replicas < (int64_t)WARPS_PER_MULTIPROCESSOR * target->multiprocessors)
     warps++;
   return warps;
 }

@@ -88,12 +88,13 @@ static orr_status start(void *self, orr_context *context, bool dynamics) {
   if (!state->has_started) state->drawn_temperature = choose_velocities(state, context);
   state->has_started = true;
   const bool is_first = (double)orr->step(context) == orr->number(context, "first_step", 0);
-  const bool draws = is_first && !isnan(state->drawn_temperature);
-  const bool on_step = is_first && is_set(context, "on_step_velocities");
+  const bool are_given = (double)orr->step(context) == orr->number(context, "velocities_given_at", -1);
+  const bool draws = is_first && !are_given && !isnan(state->drawn_temperature);
+  const bool on_step = (is_first || are_given) && is_set(context, "on_step_velocities");
   if (draws) {
     ORR_TRY(orr->perform(context, DRAW, ORR_SETS_VELOCITIES, NULL));
     ORR_TRY(orr->perform(context, SCALE, ORR_SETS_VELOCITIES, NULL));
-  } else if (on_step && !state->inherits) {
+  } else if (on_step && (are_given || !state->inherits)) {
     recall_input(state, context);
     ORR_TRY(orr->perform(context, TAKE_INPUT, ORR_SETS_VELOCITIES, NULL));
   } else {

@@ -11,7 +11,7 @@
 typedef enum { TEST_SHUFFLE, TEST_ADD, TEST_MIN, TEST_MAX, TEST_OR } test_collective;
 
 typedef struct {
-  unsigned x;
+  unsigned x, y;
 } test_dimension;
 
 /* Tells one call from another. */

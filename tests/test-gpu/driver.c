@@ -60,8 +60,16 @@ void gpu_close(gpu *device) {
   orr->release(device->context, device);
 }
 
+size_t gpu_parameter_limit(const gpu *device) {
+  (void)device;
+  return MAX_PARAMETER_BYTES;
+}
+
+/* A test may set ORRERY_TEST_MEMORY to the bytes that all simulations have between them. */
 void *gpu_allocate(gpu *device, size_t bytes) {
   (void)device;
+  const char *limit = getenv("ORRERY_TEST_MEMORY");
+  if (limit && guarded_bytes() + bytes > strtoull(limit, NULL, 10)) return NULL;
   void *data = guarded_allocate(bytes);
   if (data) poison(data, bytes);
   return data;
@@ -148,9 +156,10 @@ static int random_below(gpu *device, int limit) {
 }
 
 static void run_kernel(gpu *device, const gpu_node *node) {
-  int *left = orr->allocate(device->context, (size_t)node->blocks, sizeof *left);
-  for (int i = 0; i < node->blocks; i++) left[i] = i;
-  for (int count = node->blocks; count > 0; count--) {
+  const int blocks = node->blocks * (1 + node->more_rows);
+  int *left = orr->allocate(device->context, (size_t)blocks, sizeof *left);
+  for (int i = 0; i < blocks; i++) left[i] = i;
+  for (int count = blocks; count > 0; count--) {
     const int pick = random_below(device, count);
     scheduler_run(device->scheduler, node, left[pick], (unsigned)random_below(device, MAX_THREADS));
     left[pick] = left[count - 1];

@@ -8,6 +8,12 @@
 
 #include "block.h"
 
+static size_t mapped_bytes;
+
+size_t guarded_bytes(void) {
+  return mapped_bytes;
+}
+
 static size_t round_up(size_t bytes, size_t unit) {
   return (bytes + unit - 1) / unit * unit;
 }
@@ -24,6 +30,7 @@ void *guarded_allocate(size_t bytes) {
     return NULL;
   }
   memcpy(mapping, &length, sizeof length);
+  mapped_bytes += length;
   return end - round_up(bytes, 64);
 }
 
@@ -33,6 +40,7 @@ void guarded_release(void *data) {
   char *mapping = (char *)data - (uintptr_t)data % page - 2 * page;
   size_t length;
   memcpy(&length, mapping, sizeof length);
+  mapped_bytes -= length;
   munmap(mapping, length);
 }
 

@@ -200,7 +200,7 @@ void scheduler_run(scheduler *self, const gpu_node *node, int block, unsigned ra
   const size_t shared_bytes = ((size_t)node->shared_bytes + 15) / 16 * 16;
   const unsigned threads = (unsigned)node->threads;
   self->node = node;
-  self->block = (test_block){.block = {(unsigned)block},
+  self->block = (test_block){.block = {(unsigned)(block % node->blocks), (unsigned)(block / node->blocks)},
                              .threads = {threads},
                              .blocks = {(unsigned)node->blocks},
                              .dynamic_shared = self->shared + MAX_SHARED_BYTES - shared_bytes,

@@ -10,7 +10,8 @@ typedef struct scheduler scheduler;
 
 scheduler *scheduler_create(void);       /* NULL if there is no room */
 void scheduler_destroy(scheduler *self); /* accepts NULL */
-/* Runs one block to its end; `random` decides the order of its threads. Aborts if they fail to meet as CUDA requires.
+/* Runs one block, counted through the rows, to its end; `random` decides the order of its threads. Aborts if they fail
+ * to meet as CUDA requires.
  */
 void scheduler_run(scheduler *self, const gpu_node *node, int block, unsigned random);
 

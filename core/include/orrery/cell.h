@@ -3,6 +3,7 @@
 #define ORRERY_CELL_H
 
 #include <math.h>
+#include <stdbool.h>
 
 /* From ax, by, cz, bx, cx, cy: the order of the array "box". */
 static inline void orr_cell_of_edges(const double edges[6], double box[3][3]) {
@@ -13,6 +14,10 @@ static inline void orr_cell_of_edges(const double edges[6], double box[3][3]) {
 
 static inline double orr_cell_length(const double box[3][3], int axis) {
   return hypot(hypot(box[axis][0], box[axis][1]), box[axis][2]);
+}
+
+static inline bool orr_cell_is_skewed(const double box[3][3]) {
+  return box[1][0] != 0 || box[2][0] != 0 || box[2][1] != 0;
 }
 
 static inline double orr_cell_volume(const double box[3][3]) {

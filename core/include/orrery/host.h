@@ -28,6 +28,7 @@ typedef struct {
   bool is_double;
   bool is_profiled; /* the device times its launches, and prints a table as it closes */
   int threads;      /* that host code may use */
+  int replicas;     /* simulations that run together, this one included; plans are made anew when it changes */
   /* The device fills in the rest when it opens. */
   bool is_gpu;
   orr_isa isa;
@@ -148,6 +149,8 @@ typedef struct {
    * empty in a new run, and cut back to the checkpoint in a resumed one. The core flushes, checks, syncs and closes it.
    */
   FILE *(*open_output)(orr_context *, const char *name);
+  /* The period in force. That of a neighbor search is cut to the shortest among the replicas that share a GPU. */
+  int64_t (*period)(orr_context *);
 } orr_host;
 
 #define ORR_GROUP_LIMIT 5

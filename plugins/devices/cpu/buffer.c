@@ -48,8 +48,16 @@ bool buffer_make_copies(cpu_buffer *buffer, int threads, bool wide) {
   return true;
 }
 
-void buffer_destroy(cpu_buffer *buffer) {
+void buffer_drop_copies(cpu_buffer *buffer) {
+  buffer_merge(buffer);
   if (buffer->copies) munmap(buffer->copies, buffer->stride * (size_t)buffer->copy_count);
+  buffer->copies = NULL;
+  buffer->copy_count = 0;
+}
+
+void buffer_destroy(cpu_buffer *buffer) {
+  buffer->unmerged = false;
+  buffer_drop_copies(buffer);
   free(buffer);
 }
 

@@ -24,6 +24,7 @@ static inline cpu_buffer *buffer_of(void *data) {
 /* Both return NULL or false if there is no room. */
 cpu_buffer *buffer_create(size_t bytes);
 bool buffer_make_copies(cpu_buffer *buffer, int threads, bool wide);
+void buffer_drop_copies(cpu_buffer *buffer); /* after merging them */
 void buffer_destroy(cpu_buffer *buffer);
 
 /* Where `thread` adds until the next merge. Only that thread may call it. */

@@ -3,6 +3,7 @@
 #include "processor.h"
 #include "team.h"
 
+#include <omp.h>
 #include <orrery/plugin.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +11,7 @@
 
 typedef struct {
   orr_context *context;
-  int threads;
+  int threads; /* of the team */
   bool is_double;
   cpu_team *team;
   cpu_fft *ffts;
@@ -38,14 +39,11 @@ static orr_status open_device(void *self, orr_context *context, orr_target *targ
   cpu_device *device = self;
   ORR_TRY(choose_isa(context, &target->isa));
   device->context = context;
-  device->threads = target->threads > 1 ? target->threads : 1;
   device->is_double = target->is_double;
-  device->team = team_create(device->threads);
-  if (!device->team) return orr->fail(context, "out of memory for %d threads", device->threads);
   if (target->is_profiled) device->profile = orr->allocate(context, 1, sizeof *device->profile);
   target->is_gpu = false;
-  snprintf(target->description, sizeof target->description, "CPU, %d thread%s, %s instructions", device->threads,
-           device->threads == 1 ? "" : "s", isa_names[target->isa]);
+  snprintf(target->description, sizeof target->description, "CPU, %d thread%s, %s instructions", target->threads,
+           target->threads == 1 ? "" : "s", isa_names[target->isa]);
   return ORR_OK;
 }
 
@@ -90,9 +88,10 @@ static orr_status prepare_op(cpu_device *device, const orr_bound_op *op) {
     const int *size = op->fft.size;
     return orr->fail(device->context, "FFTW cannot plan a %d x %d x %d transform", size[0], size[1], size[2]);
   }
-  for (int k = 0; device->threads > 1 && op->op->fields[k].name; k++) {
-    if (op->op->fields[k].role != ORR_ADDS) continue;
+  for (int k = 0; op->op->fields[k].name; k++) {
     const orr_array *array = op->arrays[k];
+    if (array && buffer_of(array->data)->copy_count != device->threads - 1) buffer_drop_copies(buffer_of(array->data));
+    if (!array || op->op->fields[k].role != ORR_ADDS) continue;
     const bool wide =
         array->word == ORR_FIXED || array->word == ORR_REAL ? device->is_double : array->word != ORR_INT32;
     if (!buffer_make_copies(buffer_of(array->data), device->threads, wide))
@@ -108,12 +107,39 @@ static orr_status prepare_plan(cpu_device *device, const orr_plan *plan) {
   return ORR_OK;
 }
 
-static orr_status run(void *self, int64_t first_step, const orr_plan *const *plans, int count) {
-  cpu_device *device = self;
+/* Replicas share the threads out evenly. */
+static orr_status prepare_steps(cpu_device *device, const orr_plan *const *plans, int count) {
+  const orr_target *target = orr->target(device->context);
+  const int threads = target->threads > target->replicas ? target->threads / target->replicas : 1;
+  if (threads != device->threads) {
+    team_destroy(device->team);
+    device->team = team_create(device->threads = threads);
+  }
+  if (!device->team) return orr->fail(device->context, "out of memory for %d threads", threads);
   for (int k = 0; k < count; k++)
     if (k == 0 || plans[k] != plans[k - 1]) ORR_TRY(prepare_plan(device, plans[k]));
+  return ORR_OK;
+}
+
+static void run_prepared(cpu_device *device, int64_t first_step, const orr_plan *const *plans, int count) {
   team_run(device->team,
            &(cpu_steps){first_step, plans, count, device->ffts, profile_counts(count) ? device->profile : NULL});
+}
+
+static orr_status run(void *self, int64_t first_step, const orr_plan *const *plans, int count) {
+  ORR_TRY(prepare_steps(self, plans, count));
+  run_prepared(self, first_step, plans, count);
+  return ORR_OK;
+}
+
+static orr_status run_together(void *const *selves, int members, int64_t first_step, const orr_plan *const *plans,
+                               int count) {
+  for (int k = 0; k < members; k++) ORR_TRY(prepare_steps(selves[k], plans + (ptrdiff_t)k * count, count));
+  const cpu_device *first = selves[0];
+  const int teams = orr->target(first->context)->threads / first->threads;
+  omp_set_max_active_levels(2);
+#pragma omp parallel for num_threads(teams < members ? teams : members) schedule(dynamic)
+  for (int k = 0; k < members; k++) run_prepared(selves[k], first_step, plans + (ptrdiff_t)k * count, count);
   return ORR_OK;
 }
 
@@ -139,6 +165,7 @@ static const orr_device interface = {.rank = 0,
                                      .upload = upload,
                                      .download = download,
                                      .run = run,
+                                     .run_together = run_together,
                                      .forget = forget};
 
 ORR_PLUGIN(.kind = ORR_DEVICE, .name = "cpu", .summary = "Runs on the processor, with threads and vector instructions",

@@ -36,6 +36,11 @@ void gpu_close(gpu *device) {
   (void)device;
 }
 
+size_t gpu_parameter_limit(const gpu *device) {
+  (void)device;
+  return sizeof(kernel_parameters);
+}
+
 void *gpu_allocate(gpu *device, size_t bytes) {
   (void)device;
   return malloc(bytes);

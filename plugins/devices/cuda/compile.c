@@ -1,111 +1,112 @@
-/* compile.c: turns plans into graph nodes, compiling each distinct kernel once. */
+/* compile.c: describes each plan's kernels, and compiles each distinct one once. */
 #include "device.h"
 
+#include <limits.h>
+#include <orrery/cell.h>
 #include <stdlib.h>
 #include <string.h>
-
-typedef struct known_kernel {
-  gpu_program program;
-  struct known_kernel *next;
-} known_kernel;
+#include <xxhash.h>
 
 static const char clock_source[] =
     "struct parameters { long long *clock, steps; };\n"
     "extern \"C\" __global__ void advance_clock(const parameters p) { *p.clock += p.steps; }\n";
 
-static const char *keep_text(orr_context *context, const char *text) {
-  return memcpy(orr->allocate(context, strlen(text) + 1, 1), text, strlen(text) + 1);
+static int replicas_that_fit(const cuda_device *self, const kernel_source *source) {
+  return (int)(gpu_parameter_limit(self->gpu) / source->parameter_bytes);
 }
 
-static const gpu_program *know_kernel(cuda_device *self, const char *name, const char *text) {
+static orr_status describe_launch(const cuda_device *self, compiled_plan *compiled, int index) {
+  const orr_launch *launch = &compiled->plan->launches[index];
+  kernel_source *source = &compiled->sources[index];
+  if (launch->shape != ORR_FFT_SHAPE) {
+    if (!describe_kernel(launch, self->setting, source))
+      return orr->fail(self->context, "kernel %s has more parameters than a GPU takes", source->name);
+    if (replicas_that_fit(self, source) < compiled->most_replicas)
+      compiled->most_replicas = replicas_that_fit(self, source);
+  }
+  const uint64_t traits[] = {compiled->identity, source->identity, launch->after, (uint64_t)source->shared_bytes};
+  compiled->identity = XXH3_64bits(traits, sizeof traits);
+  return ORR_OK;
+}
+
+static orr_status describe_plan(cuda_device *self, const orr_plan *plan) {
+  static uint64_t last_serial;
+  const orr_system *system = orr->system(self->context);
+  const int largest_group = (int)orr->number(self->context, "largest_group", 1);
+  self->setting.group_size = largest_group > 4 ? largest_group : 4;
+  self->setting.triclinic = system->periodic && orr_cell_is_skewed(system->box);
+  compiled_plan *compiled = orr->allocate(self->context, 1, sizeof *compiled);
+  *compiled = (compiled_plan){.plan = plan, .serial = ++last_serial, .most_replicas = INT_MAX, .next = self->plans};
+  compiled->sources = orr->allocate(self->context, (size_t)plan->launch_count, sizeof *compiled->sources);
+  self->plans = compiled;
+  for (int k = 0; k < plan->launch_count; k++) ORR_TRY(describe_launch(self, compiled, k));
+  return ORR_OK;
+}
+
+orr_status compile_plans(cuda_device *self, const orr_plan *const *plans, int count, compiled_plan **compiled) {
+  for (int k = 0; k < count; k++) {
+    compiled_plan *known = k > 0 && plans[k] == plans[k - 1] ? compiled[k - 1] : self->plans;
+    while (known && known->plan != plans[k]) known = known->next;
+    if (!known) ORR_TRY(describe_plan(self, plans[k]));
+    compiled[k] = known ? known : self->plans;
+  }
+  return ORR_OK;
+}
+
+/* It takes over `text`. */
+static const known_kernel *add_kernel(cuda_device *self, uint64_t identity, int capacity, const char *name,
+                                      char *text) {
+  known_kernel *known = orr->allocate(self->context, 1, sizeof *known + strlen(name) + 1);
+  *known = (known_kernel){identity, capacity, {memcpy(known + 1, name, strlen(name) + 1), text, NULL}, self->kernels};
+  return self->kernels = known;
+}
+
+/* Capacities double, so that few are ever compiled. */
+static const known_kernel *know_kernel(cuda_device *self, const orr_launch *launch, const kernel_source *source,
+                                       int replicas) {
+  int capacity = 1;
+  while (capacity < replicas) capacity *= 2;
+  if (capacity > replicas_that_fit(self, source)) capacity = replicas_that_fit(self, source);
   for (const known_kernel *known = self->kernels; known; known = known->next)
-    if (!strcmp(known->program.name, name) && !strcmp(known->program.source, text)) return &known->program;
-  known_kernel *known = orr->allocate(self->context, 1, sizeof *known);
-  *known = (known_kernel){{keep_text(self->context, name), keep_text(self->context, text), NULL}, self->kernels};
-  self->kernels = known;
-  return &known->program;
+    if (known->identity == source->identity && known->capacity == capacity) return known;
+  return add_kernel(self, source->identity, capacity, source->name, write_kernel(launch, self->setting, capacity));
 }
 
-/* New kernels stand at the head of the list. */
+/* New kernels stand at the head of the list, and still have their text. */
 static orr_status compile_new_kernels(cuda_device *self) {
   int count = 0;
-  for (const known_kernel *known = self->kernels; known && !known->program.kernel; known = known->next) count++;
+  for (const known_kernel *known = self->kernels; known && known->program.source; known = known->next) count++;
   if (!count) return ORR_OK;
   gpu_program *programs = orr->allocate(self->context, (size_t)count, sizeof *programs);
   known_kernel *known = self->kernels;
   for (int k = 0; k < count; k++, known = known->next) programs[k] = known->program;
   const orr_status status = gpu_compile(self->gpu, programs, count);
   known = self->kernels;
-  for (int k = 0; k < count; k++, known = known->next) known->program.kernel = programs[k].kernel;
+  for (int k = 0; k < count; k++, known = known->next) {
+    free((void *)known->program.source);
+    known->program = (gpu_program){known->program.name, NULL, programs[k].kernel};
+  }
   orr->release(self->context, programs);
   return status;
 }
 
-static orr_status write_plan(cuda_device *self, const orr_plan *plan) {
-  compiled_plan *compiled = orr->allocate(self->context, 1, sizeof *compiled);
-  compiled->plan = plan;
-  compiled->sources = orr->allocate(self->context, (size_t)plan->launch_count, sizeof *compiled->sources);
-  compiled->next = self->plans;
-  self->plans = compiled;
-  for (int k = 0; k < plan->launch_count; k++) {
-    const orr_launch *launch = &plan->launches[k];
-    kernel_source *source = &compiled->sources[k];
-    if (launch->shape == ORR_FFT_SHAPE) continue;
-    if (!write_kernel(launch, self->setting, source))
-      return orr->fail(self->context, "kernel %s has more parameters than a GPU takes", source->name);
-    know_kernel(self, source->name, source->text);
+orr_status choose_kernels(cuda_device *self, shared_steps steps) {
+  if (!self->advance_clock) self->advance_clock = add_kernel(self, 0, 1, "advance_clock", strdup(clock_source));
+  for (int step = 0; step < steps.count; step++) {
+    compiled_plan *compiled = steps.plans[step];
+    const orr_launch *launches = compiled->plan->launches;
+    for (int k = 0; k < compiled->plan->launch_count && compiled->kernel_replicas != steps.replicas; k++)
+      if (launches[k].shape != ORR_FFT_SHAPE)
+        compiled->kernels[k] = know_kernel(self, launches + k, compiled->sources + k, steps.replicas);
+    compiled->kernel_replicas = steps.replicas;
   }
-  return ORR_OK;
-}
-
-static void make_nodes(cuda_device *self, compiled_plan *compiled) {
-  for (int k = 0; k < compiled->plan->launch_count; k++) {
-    const orr_bound_op *op = compiled->plan->launches[k].ops;
-    kernel_source *source = &compiled->sources[k];
-    gpu_node *node = &compiled->nodes[k];
-    node->urgent = op->call.urgent;
-    if (!op->op) {
-      memcpy(node->fft.size, op->fft.size, sizeof node->fft.size);
-      node->fft.forward = op->fft.forward, node->fft.is_double = self->setting.is_double;
-      node->fft.values = op->fft.values->data, node->fft.spectrum = op->fft.spectrum->data;
-      continue;
-    }
-    node->kernel = know_kernel(self, source->name, source->text)->kernel;
-    node->blocks = source->blocks, node->threads = source->threads, node->shared_bytes = source->shared_bytes;
-    node->parameter_bytes = source->parameter_bytes;
-    node->starts_early = true;
-    free(source->text);
-    source->text = NULL;
-  }
-}
-
-static const compiled_plan *find_plan(const cuda_device *self, const orr_plan *plan) {
-  const compiled_plan *compiled = self->plans;
-  while (compiled && compiled->plan != plan) compiled = compiled->next;
-  return compiled;
-}
-
-orr_status compile_plans(cuda_device *self, const orr_plan *const *plans, int count, const compiled_plan **compiled) {
-  const compiled_plan *known = self->plans;
-  const int largest_group = (int)orr->number(self->context, "largest_group", 1);
-  self->setting.group_size = largest_group > 4 ? largest_group : 4;
-  for (int k = 0; k < count; k++) {
-    if (!find_plan(self, plans[k])) ORR_TRY(write_plan(self, plans[k]));
-    compiled[k] = find_plan(self, plans[k]);
-  }
-  if (self->plans == known) return ORR_OK;
-  const gpu_program *clock = know_kernel(self, "advance_clock", clock_source);
-  ORR_TRY(compile_new_kernels(self));
-  self->advance_clock = clock->kernel;
-  for (compiled_plan *fresh = self->plans; fresh != known; fresh = fresh->next) make_nodes(self, fresh);
-  return ORR_OK;
+  return compile_new_kernels(self);
 }
 
 void forget_plans(cuda_device *self) {
   while (self->plans) {
     compiled_plan *compiled = self->plans;
     self->plans = compiled->next;
-    for (int k = 0; k < compiled->plan->launch_count; k++) free(compiled->sources[k].text);
     orr->release(self->context, compiled->sources);
     orr->release(self->context, compiled);
   }

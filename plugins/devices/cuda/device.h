@@ -7,33 +7,51 @@
 
 enum { MAX_GRAPH_STEPS = 50 };
 
-/* A plan's launches as graph nodes, less their places in a graph. */
 typedef struct compiled_plan {
   const orr_plan *plan;
-  gpu_node nodes[ORR_MAX_LAUNCHES];
-  kernel_source *sources; /* by launch */
+  uint64_t serial;        /* no other plan of this process has had it */
+  uint64_t identity;      /* plans that agree in it can share their launches */
+  int most_replicas;      /* whose parameters fit in each of its kernels */
+  kernel_source *sources; /* by launch, as is the next */
+  const struct known_kernel *kernels[ORR_MAX_LAUNCHES];
+  int kernel_replicas; /* that `kernels` have been chosen for; 0 for none */
   struct compiled_plan *next;
 } compiled_plan;
 
+typedef struct known_kernel {
+  uint64_t identity;
+  int capacity; /* see write_kernel */
+  gpu_program program;
+  struct known_kernel *next;
+} known_kernel;
+
+/* Consecutive steps of replicas that share their launches. Replica r's plans start at plans[r * stride]. */
+typedef struct {
+  compiled_plan *const *plans;
+  int replicas, count, stride;
+} shared_steps;
+
 typedef struct recorded_graph {
+  uint64_t key; /* a checksum of its plans' serials */
   int step_count;
-  const compiled_plan *steps[MAX_GRAPH_STEPS];
-  bool advances; /* it ends by adding step_count to the clock */
+  const compiled_plan *steps[MAX_GRAPH_STEPS]; /* the first replica's */
   gpu_graph *graph;
   struct recorded_graph *next;
 } recorded_graph;
+
+enum { TIME_BYTES = sizeof(uint64_t) * 2 * MAX_GRAPH_STEPS * ORR_MAX_LAUNCHES };
 
 typedef struct {
   orr_context *context;
   gpu *gpu;
   kernel_setting setting;
-  struct known_kernel *kernels;
-  gpu_kernel *advance_clock;
+  known_kernel *kernels;
+  const known_kernel *advance_clock;
   compiled_plan *plans;
   recorded_graph *graphs;
   int graph_count;
   int64_t *clock, clock_value; /* the step at which the next graph begins: on the GPU, and as it will be */
-  uint64_t *times;             /* two for each node of a graph, if timed */
+  uint64_t *times;             /* two for each launch of a graph, if timed */
   struct gpu_timing *timing;   /* if timed */
 } cuda_device;
 
@@ -43,23 +61,28 @@ void cuda_release(void *instance, void *data);
 orr_status cuda_clear(void *instance, const orr_array *array);
 orr_status cuda_upload(void *instance, const orr_array *array, const void *bytes);
 orr_status cuda_download(void *instance, const orr_array *array, void *bytes);
-orr_status cuda_run(void *instance, int64_t first_step, const orr_plan *const *plans, int count);
 void cuda_forget(void *instance);
 void cuda_destroy(void *instance);
 
 #define CUDA_DEVICE_FUNCTIONS                                                                                        \
   .open = cuda_open, .allocate = cuda_allocate, .release = cuda_release, .clear = cuda_clear, .upload = cuda_upload, \
-  .download = cuda_download, .run = cuda_run, .forget = cuda_forget
+  .download = cuda_download, .run = cuda_run, .run_together = cuda_run_together, .forget = cuda_forget
 #define CUDA_PLUGIN_FIELDS .kind = ORR_DEVICE, .size = sizeof(cuda_device), .destroy = cuda_destroy
+
+/* steps.c */
+orr_status cuda_run(void *instance, int64_t first_step, const orr_plan *const *plans, int count);
+orr_status cuda_run_together(void *const *instances, int members, int64_t first_step, const orr_plan *const *plans,
+                             int count);
 
 /* compile.c */
 /* Finds or makes the compiled form of each plan. */
-orr_status compile_plans(cuda_device *self, const orr_plan *const *plans, int count, const compiled_plan **compiled);
+orr_status compile_plans(cuda_device *self, const orr_plan *const *plans, int count, compiled_plan **compiled);
+/* Fills in the kernels of the first replica's plans, which are those of `self`. */
+orr_status choose_kernels(cuda_device *self, shared_steps steps);
 void forget_plans(cuda_device *self);
 
-/* graphs.c */
-orr_status find_graph(cuda_device *self, const compiled_plan *const *steps, int count, bool advances,
-                      const recorded_graph **found);
+/* graphs.c. A graph that `advances` ends by adding its steps to the clock. */
+orr_status find_graph(cuda_device *self, shared_steps steps, bool advances, const recorded_graph **found);
 void forget_graphs(cuda_device *self);
 
 /* timing.c */

@@ -1,4 +1,4 @@
-/* driver.h: all of the CUDA device's contact with a GPU. driver_nvidia.c implements it with NVIDIA's libraries, and the
+/* driver.h: all of the CUDA device's contact with a GPU. nvidia/ implements it with NVIDIA's libraries, and the
  * tests implement it again on the CPU. Failures are reported through orr_host.fail or orr_host.reject. */
 #ifndef CUDA_DRIVER_H
 #define CUDA_DRIVER_H
@@ -25,6 +25,8 @@ typedef struct {
 /* False, with no error reported, if it cannot be read. */
 bool gpu_read_clock(gpu *device, gpu_clock *clock);
 
+size_t gpu_parameter_limit(const gpu *device); /* in bytes, for one kernel */
+
 void *gpu_allocate(gpu *device, size_t bytes); /* NULL, with no error reported, if there is no room */
 void gpu_release(gpu *device, void *data);
 /* These follow all earlier launches; upload and download also wait until they are done. */
@@ -46,6 +48,7 @@ orr_status gpu_compile(gpu *device, gpu_program *programs, int count);
 typedef struct {
   gpu_kernel *kernel; /* NULL for an FFT */
   int blocks, threads, shared_bytes;
+  int more_rows; /* of that many blocks; they differ in blockIdx.y */
   const void *parameters;
   size_t parameter_bytes;
   bool urgent;

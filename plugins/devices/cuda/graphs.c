@@ -2,77 +2,135 @@
 #include "device.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 /* Periods with no common factor can make many different runs of steps. */
 enum { MAX_GRAPHS = 200 };
 
 typedef struct {
-  gpu_node *nodes;
-  kernel_parameters *parameters;
+  const cuda_device *device;
+  shared_steps steps;
+  gpu_node *nodes; /* each owns its parameters */
   int (*after)[ORR_MAX_LAUNCHES];
-  int count;
+  int count, launch_count;
   int last[ORR_MAX_LAUNCHES], last_count; /* the nodes that end the step before */
 } graph_draft;
 
-static void add_step(const cuda_device *self, graph_draft *draft, const compiled_plan *compiled, int step) {
-  const orr_plan *plan = compiled->plan;
-  const int base = draft->count;
+static const compiled_plan *plan_of(shared_steps steps, int replica, int step) {
+  return steps.plans[(ptrdiff_t)replica * steps.stride + step];
+}
+
+static void add_node(graph_draft *draft, gpu_node node, const int *after, int after_count) {
+  node.after = memcpy(draft->after[draft->count], after, (size_t)after_count * sizeof *after);
+  node.after_count = after_count;
+  draft->nodes[draft->count++] = node;
+}
+
+static gpu_node kernel_node(const graph_draft *draft, int step, int launch) {
+  const compiled_plan *first = plan_of(draft->steps, 0, step);
+  const size_t bytes = first->sources[launch].parameter_bytes, capacity = (size_t)first->kernels[launch]->capacity;
+  char *sets = orr->allocate(draft->device->context, capacity, bytes);
+  gpu_node node = {first->kernels[launch]->program.kernel,
+                   .threads = first->sources[launch].threads,
+                   .shared_bytes = first->sources[launch].shared_bytes,
+                   .more_rows = draft->steps.replicas - 1,
+                   .parameters = sets,
+                   .parameter_bytes = capacity * bytes,
+                   .urgent = first->plan->launches[launch].ops->call.urgent,
+                   .starts_early = true};
+  for (int replica = 0; replica < draft->steps.replicas; replica++) {
+    kernel_parameters own;
+    memcpy(&own, &plan_of(draft->steps, replica, step)->sources[launch].parameters, bytes);
+    own.clock = draft->device->clock, own.step_in_graph = step;
+    own.times = draft->device->times + 2L * draft->launch_count;
+    memcpy(sets + (size_t)replica * bytes, &own, bytes);
+    if (own.blocks > node.blocks) node.blocks = own.blocks;
+  }
+  return node;
+}
+
+static gpu_node fft_node(const graph_draft *draft, const orr_bound_op *op) {
+  const orr_fft *fft = &op->fft;
+  return (gpu_node){.urgent = op->call.urgent,
+                    .fft = {{fft->size[0], fft->size[1], fft->size[2]},
+                            fft->forward,
+                            draft->device->setting.is_double,
+                            fft->values->data,
+                            fft->spectrum->data}};
+}
+
+/* One kernel serves all the replicas, but their FFTs follow one another. */
+static void add_launch(graph_draft *draft, int step, int launch, const int *after, int after_count) {
+  const bool is_fft = plan_of(draft->steps, 0, step)->plan->launches[launch].shape == ORR_FFT_SHAPE;
+  if (!is_fft) add_node(draft, kernel_node(draft, step, launch), after, after_count);
+  for (int replica = 0; is_fft && replica < draft->steps.replicas; replica++) {
+    const int previous = draft->count - 1;
+    add_node(draft, fft_node(draft, plan_of(draft->steps, replica, step)->plan->launches[launch].ops),
+             replica ? &previous : after, replica ? 1 : after_count);
+  }
+  draft->launch_count++;
+}
+
+static void add_step(graph_draft *draft, int step) {
+  const orr_plan *plan = plan_of(draft->steps, 0, step)->plan;
+  int ends[ORR_MAX_LAUNCHES]; /* the last node of each launch */
   uint64_t followed = 0;
-  for (int k = 0; k < plan->launch_count; k++, draft->count++) {
-    gpu_node *node = &draft->nodes[draft->count];
-    kernel_parameters *parameters = &draft->parameters[draft->count];
-    int *after = draft->after[draft->count];
-    *node = compiled->nodes[k];
-    memcpy(parameters, &compiled->sources[k].parameters, node->parameter_bytes);
-    parameters->clock = self->clock, parameters->step_in_graph = step,
-    parameters->times = self->times + 2L * draft->count;
-    node->parameters = parameters, node->after = after;
+  for (int k = 0; k < plan->launch_count; k++) {
+    int after[ORR_MAX_LAUNCHES], after_count = 0;
     for (int earlier = 0; earlier < k; earlier++)
-      if (plan->launches[k].after >> earlier & 1) after[node->after_count++] = base + earlier;
-    if (!node->after_count) memcpy(after, draft->last, (size_t)(node->after_count = draft->last_count) * sizeof *after);
+      if (plan->launches[k].after >> earlier & 1) after[after_count++] = ends[earlier];
+    add_launch(draft, step, k, after_count ? after : draft->last, after_count ? after_count : draft->last_count);
+    ends[k] = draft->count - 1;
     followed |= plan->launches[k].after;
   }
   if (plan->launch_count) draft->last_count = 0;
   for (int k = 0; k < plan->launch_count; k++)
-    if (!(followed >> k & 1)) draft->last[draft->last_count++] = base + k;
+    if (!(followed >> k & 1)) draft->last[draft->last_count++] = ends[k];
 }
 
-static orr_status record(const cuda_device *self, recorded_graph *graph) {
+static orr_status record(const cuda_device *self, shared_steps steps, bool advances, gpu_graph **graph) {
   size_t room = 1;
-  for (int step = 0; step < graph->step_count; step++) room += (size_t)graph->steps[step]->plan->launch_count;
-  graph_draft draft = {.nodes = orr->allocate(self->context, room, sizeof *draft.nodes),
-                       .parameters = orr->allocate(self->context, room, sizeof *draft.parameters),
+  for (int step = 0; step < steps.count; step++) {
+    const orr_plan *plan = steps.plans[step]->plan;
+    for (int k = 0; k < plan->launch_count; k++)
+      room += plan->launches[k].shape == ORR_FFT_SHAPE ? (size_t)steps.replicas : 1;
+  }
+  graph_draft draft = {self, steps, .nodes = orr->allocate(self->context, room, sizeof *draft.nodes),
                        .after = orr->allocate(self->context, room, sizeof *draft.after)};
-  for (int step = 0; step < graph->step_count; step++) add_step(self, &draft, graph->steps[step], step);
-  const struct { int64_t *clock, steps; } advance = {self->clock, graph->step_count};
-  if (graph->advances)
-    draft.nodes[draft.count++] = (gpu_node){self->advance_clock,
-                                            .blocks = 1,
-                                            .threads = 1,
-                                            .parameters = &advance,
-                                            .parameter_bytes = sizeof advance,
-                                            .after = draft.last,
-                                            .after_count = draft.last_count};
-  const orr_status status = gpu_record(self->gpu, draft.nodes, draft.count, &graph->graph);
+  for (int step = 0; step < steps.count; step++) add_step(&draft, step);
+  const int step_nodes = draft.count;
+  const struct { int64_t *clock, steps; } advance = {self->clock, steps.count};
+  const gpu_node tick = {self->advance_clock->program.kernel, .blocks = 1, .threads = 1, .parameters = &advance,
+                         .parameter_bytes = sizeof advance};
+  if (advances) add_node(&draft, tick, draft.last, draft.last_count);
+  const orr_status status = gpu_record(self->gpu, draft.nodes, draft.count, graph);
+  for (int k = 0; k < step_nodes; k++) orr->release(self->context, (void *)draft.nodes[k].parameters);
   orr->release(self->context, draft.nodes);
-  orr->release(self->context, draft.parameters);
   orr->release(self->context, draft.after);
   return status;
 }
 
-orr_status find_graph(cuda_device *self, const compiled_plan *const *steps, int count, bool advances,
-                      const recorded_graph **found) {
-  const size_t bytes = (size_t)count * sizeof(compiled_plan *);
+/* Serials are never used again, so a graph with a plan that another replica has dropped is never found. */
+static uint64_t key_of(shared_steps steps, bool advances) {
+  uint64_t key = advances, serials[MAX_GRAPH_STEPS];
+  for (int replica = 0; replica < steps.replicas; replica++) {
+    for (int step = 0; step < steps.count; step++) serials[step] = plan_of(steps, replica, step)->serial;
+    key = XXH3_64bits_withSeed(serials, (size_t)steps.count * sizeof *serials, key);
+  }
+  return key;
+}
+
+orr_status find_graph(cuda_device *self, shared_steps steps, bool advances, const recorded_graph **found) {
+  const uint64_t key = key_of(steps, advances);
   for (*found = self->graphs; *found; *found = (*found)->next)
-    if ((*found)->step_count == count && (*found)->advances == advances && !memcmp((*found)->steps, steps, bytes))
-      return ORR_OK;
+    if ((*found)->key == key) return ORR_OK;
   if (self->graph_count == MAX_GRAPHS) forget_graphs(self);
   recorded_graph *graph = orr->allocate(self->context, 1, sizeof *graph);
-  graph->step_count = count, graph->advances = advances, graph->next = self->graphs;
-  memcpy(graph->steps, steps, bytes);
+  graph->key = key, graph->step_count = steps.count, graph->next = self->graphs;
+  for (int step = 0; step < steps.count; step++) graph->steps[step] = steps.plans[step];
   *found = self->graphs = graph;
   self->graph_count++;
-  return record(self, graph);
+  return record(self, steps, advances, &graph->graph);
 }
 
 void forget_graphs(cuda_device *self) {

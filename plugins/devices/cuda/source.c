@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum { ITEM_THREADS = 128, GROUP_THREADS = 64, SMALL_ARRAY_BYTES = 256, CACHE_LINE_BYTES = 128, SECTOR_BYTES = 32 };
 
@@ -19,7 +20,7 @@ typedef struct {
 typedef struct {
   const orr_launch *launch;
   kernel_source *kernel;
-  piece members, body;
+  piece members, body, head, tail; /* the last two stand before and after the modules */
   int word_count;
   const orr_array *arrays[MAX_PARAMETER_WORDS]; /* by word; NULL for a number */
   bool written[MAX_PARAMETER_WORDS];
@@ -181,7 +182,11 @@ static void name_kernel(const orr_launch *launch, char *name) {
   for (; *name; name++) *name = isalnum((unsigned char)*name) ? *name : '_';
 }
 
-static const char preamble[] = "ORR_FUNCTION unsigned long long nanoseconds() {\n"
+static const char preamble[] = "#if __CUDA_ARCH__ < 700 && !ORR_TEST_GPU\n"
+                               "#undef __grid_constant__\n"
+                               "#define __grid_constant__\n"
+                               "#endif\n"
+                               "ORR_FUNCTION unsigned long long nanoseconds() {\n"
                                "  unsigned long long now = 0;\n"
                                "#if !ORR_TEST_GPU\n"
                                "  asm volatile(\"mov.u64 %0, %%globaltimer;\" : \"=l\"(now)::\"memory\");\n"
@@ -194,14 +199,21 @@ static const char preamble[] = "ORR_FUNCTION unsigned long long nanoseconds() {\
                                "#endif\n"
                                "}\n";
 
+/* Replicas may differ in their number of blocks, and the launch has the largest. */
+static const char entry[] = "(const __grid_constant__ batch all) {\n"
+                            "  await_predecessors();\n"
+                            "  const parameters &p = all.of[ORR_CAPACITY > 1 ? blockIdx.y : 0];\n"
+                            "  if (ORR_CAPACITY > 1 && blockIdx.x >= (unsigned)p.blocks) return;\n";
+
 /* Threads of a cooperative kernel may pass data through an array, which __restrict__ would let the compiler reorder. */
 static void write_functions(FILE *out, const writer *w, bool timed) {
   const orr_call *call = &w->launch->ops->call;
   fprintf(out, "#line 1 \"launch\"\n%s", preamble);
-  fprintf(out,
-          "struct parameters {\n  const int64_t *clock;\n  int64_t step_in_graph;\n  unsigned long long *times;\n"
-          "  orr_run_status *status;\n%s};\n",
-          w->members.text);
+  fprintf(
+      out,
+      "struct parameters {\n  const int64_t *clock;\n  int32_t step_in_graph, blocks;\n  unsigned long long *times;\n"
+      "  orr_run_status *status;\n%s};\nstruct batch {\n  parameters of[ORR_CAPACITY];\n};\n",
+      w->members.text);
   fputs("ORR_FUNCTION void body(const parameters &p, int64_t step, orr_run_status *__restrict__ status", out);
   for (int word = 0; word < w->word_count; word++)
     if (w->arrays[word])
@@ -210,7 +222,7 @@ static void write_functions(FILE *out, const writer *w, bool timed) {
   fprintf(out, ") {\n%s}\nextern \"C\" __global__ void __launch_bounds__(%d", w->body.text, w->kernel->threads);
   if (w->launch->shape == ORR_KERNEL_SHAPE && call->gpu.blocks_per_multiprocessor)
     fprintf(out, ", %d", call->gpu.blocks_per_multiprocessor);
-  fprintf(out, ") %s(const parameters p) {\n  await_predecessors();\n", w->kernel->name);
+  fprintf(out, ") %s%s", w->kernel->name, entry);
   if (timed) fputs("  if (threadIdx.x == 0 && blockIdx.x == 0) p.times[0] = nanoseconds();\n", out);
   fputs("  body(p, *p.clock + p.step_in_graph, p.status", out);
   for (int word = 0; word < w->word_count; word++)
@@ -230,34 +242,57 @@ static void define_constants(FILE *out, const orr_bound_op *bound) {
     }
 }
 
-bool write_kernel(const orr_launch *launch, kernel_setting setting, kernel_source *kernel) {
+static void open_piece(piece *part) {
+  part->file = open_memstream(&part->text, &part->size);
+}
+
+/* Fills in `head` and `tail`, which the caller frees. */
+static void write_launch(writer *w, kernel_setting setting) {
   static void (*const write_shape[])(writer *) = {[ORR_ITEM_SHAPE] = write_items,
                                                   [ORR_GROUP_SHAPE] = write_groups,
                                                   [ORR_SCALAR_SHAPE] = write_scalars,
                                                   [ORR_KERNEL_SHAPE] = write_cooperative};
-  *kernel = (kernel_source){.parameters.status = ((const orr_launch_state *)launch->ops->arguments)->status};
-  name_kernel(launch, kernel->name);
-  writer w = {.launch = launch, .kernel = kernel};
-  w.members.file = open_memstream(&w.members.text, &w.members.size);
-  w.body.file = open_memstream(&w.body.text, &w.body.size);
-  for (int op = 0; op < launch->op_count; op++) write_arguments(&w, op);
-  write_shape[launch->shape](&w);
-  fclose(w.members.file);
-  fclose(w.body.file);
-  kernel->parameter_bytes = offsetof(kernel_parameters, words) + (size_t)w.word_count * sizeof(uint64_t);
+  const orr_launch *launch = w->launch;
+  *w->kernel = (kernel_source){.parameters.status = ((const orr_launch_state *)launch->ops->arguments)->status};
+  name_kernel(launch, w->kernel->name);
+  open_piece(&w->members), open_piece(&w->body), open_piece(&w->head), open_piece(&w->tail);
+  for (int op = 0; op < launch->op_count; op++) write_arguments(w, op);
+  write_shape[launch->shape](w);
+  fclose(w->members.file), fclose(w->body.file);
+  fprintf(w->head.file,
+          "#define ORR_GPU 1\n#define ORR_DOUBLE %d\n#define ORR_TRICLINIC %d\n#define ORR_GROUP_SIZE %d\n"
+          "#undef gridDim\n#define gridDim replicas_share_a_grid_so_kernels_cannot_use_gridDim\n",
+          setting.is_double, setting.triclinic, setting.group_size);
+  if (launch->shape == ORR_KERNEL_SHAPE) define_constants(w->head.file, launch->ops);
+  if (w->word_count <= MAX_PARAMETER_WORDS) write_functions(w->tail.file, w, setting.timed);
+  fclose(w->head.file), fclose(w->tail.file);
+  free(w->members.text), free(w->body.text);
+}
 
-  const bool fits = w.word_count <= MAX_PARAMETER_WORDS;
-  if (fits) {
-    size_t size;
-    FILE *out = open_memstream(&kernel->text, &size);
-    fprintf(out, "#define ORR_GPU 1\n#define ORR_DOUBLE %d\n#define ORR_TRICLINIC %d\n#define ORR_GROUP_SIZE %d\n",
-            setting.is_double, setting.triclinic, setting.group_size);
-    if (launch->shape == ORR_KERNEL_SHAPE) define_constants(out, launch->ops);
-    write_modules(out, launch);
-    write_functions(out, &w, setting.timed);
-    fclose(out);
-  }
-  free(w.members.text);
-  free(w.body.text);
-  return fits;
+bool describe_kernel(const orr_launch *launch, kernel_setting setting, kernel_source *kernel) {
+  writer w = {.launch = launch, .kernel = kernel};
+  write_launch(&w, setting);
+  kernel->parameters.blocks = kernel->blocks;
+  kernel->parameter_bytes = offsetof(kernel_parameters, words) + (size_t)w.word_count * sizeof(uint64_t);
+  kernel->identity = XXH3_64bits_withSeed(w.head.text, w.head.size, XXH3_64bits(w.tail.text, w.tail.size));
+  for (int op = 0; op < launch->op_count; op++)
+    for (const orr_source *file = launch->ops[op].module->sources; file->name && module_number(launch, op) == op;
+         file++)
+      kernel->identity = XXH3_64bits_withSeed(file->text, strlen(file->text), kernel->identity);
+  free(w.head.text), free(w.tail.text);
+  return w.word_count <= MAX_PARAMETER_WORDS;
+}
+
+char *write_kernel(const orr_launch *launch, kernel_setting setting, int capacity) {
+  kernel_source kernel;
+  writer w = {.launch = launch, .kernel = &kernel};
+  write_launch(&w, setting);
+  piece whole;
+  open_piece(&whole);
+  fprintf(whole.file, "#define ORR_CAPACITY %d\n%s", capacity, w.head.text);
+  write_modules(whole.file, launch);
+  fputs(w.tail.text, whole.file);
+  fclose(whole.file);
+  free(w.head.text), free(w.tail.text);
+  return whole.text;
 }

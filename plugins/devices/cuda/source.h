@@ -16,7 +16,7 @@ enum { KERNEL_NAME_SIZE = 96, MAX_PARAMETER_WORDS = 480 };
 /* A kernel's parameters: this header, then a word or more for each array, count and VALUE field. */
 typedef struct {
   const int64_t *clock; /* the first step of the running graph */
-  int64_t step_in_graph;
+  int32_t step_in_graph, blocks;
   uint64_t *times; /* if timed: when the kernel began and ended, in ns */
   orr_run_status *status;
   uint64_t words[MAX_PARAMETER_WORDS];
@@ -24,14 +24,16 @@ typedef struct {
 
 typedef struct {
   char name[KERNEL_NAME_SIZE];
-  char *text; /* from malloc */
+  uint64_t identity; /* a checksum of all that decides the text */
   int blocks, threads, shared_bytes;
   size_t parameter_bytes;
   kernel_parameters parameters; /* less clock, step_in_graph and times */
 } kernel_source;
 
 /* False if the parameters do not fit. */
-bool write_kernel(const orr_launch *launch, kernel_setting setting, kernel_source *kernel);
+bool describe_kernel(const orr_launch *launch, kernel_setting setting, kernel_source *kernel);
+/* The text, from malloc. The kernel takes `capacity` sets of parameters, one for each row of blocks. */
+char *write_kernel(const orr_launch *launch, kernel_setting setting, int capacity);
 
 /* modules.c: writes the public headers that the launch needs, then each of its modules in a namespace of its own. */
 void write_modules(FILE *out, const orr_launch *launch);

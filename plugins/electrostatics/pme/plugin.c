@@ -142,7 +142,8 @@ static orr_status review(void *instance, orr_context *context) {
 
 static void emit_over_slots(orr_context *context, const char *op, double weight) {
   const int slots = (int)orr->number(context, "slot_count", 0);
-  const int lanes = slots < FEW_SLOTS_PER_MULTIPROCESSOR * orr->target(context)->multiprocessors ? 4 : 1;
+  const orr_target *target = orr->target(context);
+  const int lanes = slots < FEW_SLOTS_PER_MULTIPROCESSOR * target->multiprocessors / target->replicas ? 4 : 1;
   orr->emit(context, &(orr_call){op, ORR_WITH({"mesh_lanes", .number = lanes}, {"mesh_weight", .number = weight}),
                                  slots, .harmless = true, .cpu_grain = CPU_SLOTS_PER_TASK,
                                  .gpu = {MESH_THREADS, .units_per_block = MESH_THREADS / lanes}, .urgent = true});

@@ -3,7 +3,7 @@
 
 orr_status dcd_verify(const orr_frame_sink *sink) {
   const orr_system *system = orr->system(sink->context);
-  if (system->box[1][0] != 0 || system->box[2][0] != 0 || system->box[2][1] != 0)
+  if (orr_cell_is_skewed(system->box))
     orr->note(sink->context, "The box is not rectangular: cpptraj needs `trajin %s namdcell` to read its angles",
               sink->path);
   return ORR_OK;

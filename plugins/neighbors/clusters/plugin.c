@@ -146,25 +146,28 @@ static void emit_rebuild(const clusters *self, orr_context *context, const orr_b
   for (size_t k = 0; k < sizeof calls / sizeof *calls; k++) orr->emit(context, &calls[k]);
 }
 
-static void emit_prune(const clusters *self, orr_context *context, const orr_binding *with) {
-  const orr_target *target = orr->target(context);
-  const int count = self->grid.slot_count / ORR_CLUSTER_ATOMS;
-  const int per_warp = target->is_gpu ? 1 + count / (PRUNE_WARPS_PER_MULTIPROCESSOR * target->multiprocessors) : 1;
-  orr->emit(context, &(orr_call){"prune", with, count, .harmless = true, .cpu_grain = 32,
-                                 .gpu = {128, .units_per_block = 4 * per_warp}});
+static int clusters_per_pruning_warp(const orr_target *target, int count) {
+  return target->is_gpu
+             ? 1 + (int)((int64_t)count * target->replicas / PRUNE_WARPS_PER_MULTIPROCESSOR / target->multiprocessors)
+             : 1;
 }
 
 static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {
   const clusters *self = instance;
   const double cutoff = orr_list_cutoff(context);
+  const int count = self->grid.slot_count / ORR_CLUSTER_ATOMS;
+  const int per_block = PRUNE_WARPS * clusters_per_pruning_warp(orr->target(context), count);
+  const int prune_blocks = (count + per_block - 1) / per_block;
   const orr_binding *with =
       ORR_WITH({"columns_a", .number = self->grid.columns_a}, {"columns_b", .number = self->grid.columns_b},
                {"layers", .number = self->grid.layers}, {"cluster_exclusions", .number = self->cluster_exclusions},
                {"wide_radius", .number = cutoff + self->skin}, {"tight_radius", .number = cutoff + self->inner_skin},
-               {"cutoff", .number = cutoff}, {"caution", .number = self->caution});
+               {"cutoff", .number = cutoff}, {"caution", .number = self->caution},
+               {"prune_warps", .number = PRUNE_WARPS * prune_blocks});
   if (slot == ORR_SLOT_LISTS) {
     if (step->due || step->flags & ORR_REFRESH) emit_rebuild(self, context, with);
-    emit_prune(self, context, with);
+    orr->emit(context, &(orr_call){"prune", with, count, .harmless = true, .cpu_grain = 32,
+                                   .gpu = {32 * PRUNE_WARPS, .units_per_block = per_block}});
   }
   if (slot == ORR_SLOT_MOVED) {
     orr->emit(context, &(orr_call){.op = "watch", .with = with});
@@ -172,8 +175,14 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
   }
 }
 
+/* Replicas that share a GPU's launches all get the shortest of their periods. */
+static void follow_host(clusters *self, orr_context *context) {
+  while (self->period > 0 && periods[self->period] > orr->period(context)) self->period--;
+}
+
 static orr_status review(void *instance, orr_context *context) {
   clusters *self = instance;
+  if (self->in_dynamics) follow_host(self, context);
   int64_t peak;
   double box[3][3];
   orr->read(context, self->peak_risk, &peak);
@@ -200,6 +209,7 @@ static orr_status repair(void *instance, orr_context *context, const orr_fault *
                      fault->step, orr_list_cutoff(context));
   if (fault->code == LIST_FULL) create_rows(self, context, fault->amount + fault->amount / 8);
   if (fault->code == LIST_EXPIRED && self->in_dynamics) {
+    follow_host(self, context);
     int period = self->period;
     while (period > 0 && periods[period] > fault->step % periods[self->period]) period--;
     use_period(self, context, period);

@@ -30,6 +30,7 @@ ORR_ARGUMENTS(search, SEARCH_FIELDS)
   X(CONSTANT, int32_t, narrow_cells)     \
   X(VALUE, int32_t, atom_count)          \
   X(VALUE, int32_t, row_stride)          \
+  X(VALUE, int32_t, prune_warps)         \
   X(READS, orr_box, box)                 \
   X(READS, orr_site, sites)              \
   X(READS, int32_t, slot_type)           \

@@ -251,6 +251,6 @@ ORR_KERNEL_OP_ON(prune, prune, PRUNE_FIELDS) {
   const bool due = prune_is_due(args);
   if (blockIdx.x == 0 && threadIdx.x == 0) check_lists(args);
   if (!due) return;
-  ORR_ROLLED (int cluster = orr_warp(); cluster < args->launch.count; cluster += (int)(gridDim.x * blockDim.x / 32))
+  ORR_ROLLED (int cluster = orr_warp(); cluster < args->launch.count; cluster += args->prune_warps)
     prune_cluster(args, cluster);
 }

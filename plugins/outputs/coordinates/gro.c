@@ -6,7 +6,7 @@ enum { WIDTH = 8, NUMBER_LIMIT = 100000 };
 static void write_box(const snapshot *out) {
   const double(*box)[3] = out->frame.box;
   const double numbers[9] = {box[0][0], box[1][1], box[2][2], 0, 0, box[1][0], 0, box[2][0], box[2][1]};
-  const bool is_skewed = box[1][0] != 0 || box[2][0] != 0 || box[2][1] != 0;
+  const bool is_skewed = orr_cell_is_skewed(box);
   for (int k = 0; k < (is_skewed ? 9 : 3); k++) fprintf(out->stream, " %9.5f", numbers[k]);
   fputc('\n', out->stream);
 }

@@ -85,22 +85,6 @@ static orr_status verify(void *self, orr_context *context) {
   return ORR_OK;
 }
 
-static orr_status setup(void *self, orr_context *context) {
-  (void)self;
-  const orr_system *system = orr->system(context);
-  orr_array *velocity = orr->find_array(context, "velocity");
-  double(*words)[4] = orr->allocate(context, (size_t)system->atom_count, sizeof *words); /* the last is 1 / mass */
-  orr->read(context, velocity, words);
-  for (int atom = 0; atom < system->atom_count; atom++) {
-    if (!system->frozen[atom]) continue;
-    memset(words[atom], 0, sizeof words[atom]);
-    if (system->velocity) memset(system->velocity[atom], 0, sizeof system->velocity[atom]);
-  }
-  orr->write(context, velocity, words);
-  orr->release(context, words);
-  return ORR_OK;
-}
-
 static void plan(void *self, orr_context *context, orr_slot slot, const orr_step *step) {
   (void)self, (void)slot;
   if (step->flags & ORR_CHANGES_BOX)
@@ -108,5 +92,4 @@ static void plan(void *self, orr_context *context, orr_slot slot, const orr_step
 }
 
 ORR_PLUGIN(.kind = ORR_TRANSFORM, .name = "static-atoms", .summary = "Freezes atoms, in dynamics and in minimization",
-           .parameters = parameters, .size = sizeof(static_atoms), .prepare = prepare, .verify = verify, .setup = setup,
-           .plan = plan);
+           .parameters = parameters, .size = sizeof(static_atoms), .prepare = prepare, .verify = verify, .plan = plan);

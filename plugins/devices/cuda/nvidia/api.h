@@ -78,6 +78,7 @@ typedef union {
   X(nv_result, cuStreamSynchronize, nv_stream *)                                                                   \
   X(nv_result, cuStreamDestroy_v2, nv_stream *)                                                                    \
   X(nv_result, cuMemAlloc_v2, nv_address *, size_t)                                                                \
+  X(nv_result, cuMemGetInfo_v2, size_t *, size_t *)                                                                \
   X(nv_result, cuMemFree_v2, nv_address)                                                                           \
   X(nv_result, cuMemAllocHost_v2, void **, size_t)                                                                 \
   X(nv_result, cuMemFreeHost, void *)                                                                              \

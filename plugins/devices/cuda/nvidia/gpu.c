@@ -7,7 +7,9 @@
 
 #include "libraries.h"
 
-enum { BOUNCE_BYTES = 1 << 20, FIRST_ARCHITECTURE_OF_CUDA_13 = 75 };
+enum { BOUNCE_BYTES = 1 << 20, FIRST_ARCHITECTURE_OF_CUDA_13 = 75, FIRST_ARCHITECTURE_WITH_LONG_PARAMETERS = 70 };
+/* Arrays leave this much for kernels, graphs and cuFFT, which cannot make room for themselves. */
+enum { RESERVED_BYTES = 256 << 20 };
 
 orr_status check_call(const gpu *device, const char *function, nv_result result) {
   if (!result) return ORR_OK;
@@ -97,12 +99,20 @@ void gpu_close(gpu *device) {
   orr->release(device->context, device);
 }
 
+size_t gpu_parameter_limit(const gpu *device) {
+  return device->compiler.architecture >= FIRST_ARCHITECTURE_WITH_LONG_PARAMETERS ? 32764 : 4096;
+}
+
 static nv_address address_of(const void *data) {
   return (uintptr_t)data;
 }
 
 void *gpu_allocate(gpu *device, size_t bytes) {
   nv_address address = 0;
+  size_t free_bytes = 0, total_bytes = 0;
+  if (bytes >= BOUNCE_BYTES &&
+      (device->driver.cuMemGetInfo_v2(&free_bytes, &total_bytes) || bytes + RESERVED_BYTES > free_bytes))
+    return NULL;
   if (device->driver.cuMemAlloc_v2(&address, bytes ? bytes : 1)) return NULL;
   return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr): the host never follows it */
 }

@@ -45,7 +45,7 @@ static orr_status add_kernel(const recording *work, int index) {
   }
   void *parameters[] = {(void *)node->parameters};
   const nv_kernel_node launch = {.function = kernel->function,
-                                 .grid = {(unsigned)node->blocks, 1, 1},
+                                 .grid = {(unsigned)node->blocks, 1 + (unsigned)node->more_rows, 1},
                                  .block = {(unsigned)node->threads, 1, 1},
                                  .shared_bytes = (unsigned)node->shared_bytes,
                                  .parameters = parameters};
