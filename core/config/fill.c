@@ -186,6 +186,8 @@ static orr_status fill_texts(const reading *in, node *value, orr_texts *field) {
 static orr_status fill_selection(const reading *in, node *value, const char **field) {
   if (value->kind == NODE_EMPTY || value->kind == NODE_MAPPING || (value->kind == NODE_LIST && !value->count))
     return node_reject(in->work, value, "expected a selection such as 'name CA', or a list of atom numbers");
+  if (value->text && *value->text && !value->text[strspn(value->text, "0123456789")] && !value->meaning)
+    value->meaning = workspace_format(in->work, "index %s", value->text);
   size_t size = sizeof "index";
   EACH_CHILD(item, value) {
     if (!item->text || !*item->text || item->text[strspn(item->text, "0123456789 :-to")])
@@ -212,15 +214,15 @@ static double schedule_timestep(const reading *in, node *schedule) {
   return timestep;
 }
 
-/* Writes the run's length into the schedule, so that a longer run is seen to have other settings. */
-static orr_status span_the_run(workspace *work, node *schedule, double timestep) {
+/* Writes the rest of the run's length into the schedule, so that a longer run is seen to have other settings. */
+static orr_status span_the_run(workspace *work, node *schedule, double timestep, int64_t after) {
   node *steps = from_root(work, schedule, "run.steps"), *duration = from_root(work, schedule, "run.duration");
   if (!steps && !duration)
     return node_reject(work, schedule, "the run has no length, so the schedule needs one, such as 'over: 100 ps'");
   const orr_parameter row = {.type = steps ? ORR_INTEGER : ORR_INTERVAL, .at_least = steps ? "0" : "0 steps"};
   int64_t length = 0;
   ORR_TRY(fill_value(work, &row, steps ? steps : duration, timestep, &length));
-  const char *text = workspace_format(work, "%" PRId64 " steps", length ? length : 1);
+  const char *text = workspace_format(work, "%" PRId64 " steps", length > after ? length - after : 1);
   node_add_text(work, schedule, "over", text);
   return ORR_OK;
 }
@@ -230,20 +232,22 @@ static orr_status fill_schedule(const reading *in, node *value, orr_schedule *fi
   end.type = ORR_NUMBER;
   if (value->kind != NODE_MAPPING) {
     ORR_TRY(fill_value(in->work, &end, value, NAN, &field->from));
-    *field = (orr_schedule){field->from, field->from, 0};
+    *field = (orr_schedule){field->from, field->from, 0, 0};
     return ORR_OK;
   }
-  ORR_TRY(check_keys(in->work, value, "from, to, over"));
+  ORR_TRY(check_keys(in->work, value, "from, to, over, after"));
   node *from = node_get(value, "from"), *to = node_get(value, "to");
   if (!from || !to) return node_reject(in->work, value, "a schedule needs both 'from' and 'to'");
   end.may_be_none = false;
   ORR_TRY(fill_value(in->work, &end, from, NAN, &field->from));
   ORR_TRY(fill_value(in->work, &end, to, NAN, &field->to));
   const double timestep = schedule_timestep(in, value);
-  if (!node_get(value, "over")) ORR_TRY(span_the_run(in->work, value, timestep));
-  int64_t steps = 0;
+  int64_t steps = 0, after = 0;
+  const orr_parameter wait = {.type = ORR_INTERVAL, .at_least = "0 steps"};
+  if (node_get(value, "after")) ORR_TRY(fill_value(in->work, &wait, node_get(value, "after"), timestep, &after));
+  if (!node_get(value, "over")) ORR_TRY(span_the_run(in->work, value, timestep, after));
   ORR_TRY(fill_value(in->work, &(orr_parameter){.type = ORR_INTERVAL}, node_get(value, "over"), timestep, &steps));
-  field->steps = (double)steps;
+  field->steps = (double)steps, field->after = (double)after;
   return ORR_OK;
 }
 
@@ -305,7 +309,7 @@ orr_status fill_struct(workspace *work, const orr_parameter *table, node *sectio
     else if (row->type == ORR_NUMBER)
       *(double *)field = NAN;
     else if (row->type == ORR_SCHEDULE)
-      *(orr_schedule *)field = (orr_schedule){NAN, NAN, 0};
+      *(orr_schedule *)field = (orr_schedule){NAN, NAN, 0, 0};
   }
   return ORR_OK;
 }

@@ -50,7 +50,7 @@ static bool bind_number(const orr_sim *sim, const orr_binding *binding, unsigned
   const double *values = &given;
   int count = 1;
   if (binding && binding->schedule)
-    values = (const double *)binding->schedule, count = 3;
+    values = (const double *)binding->schedule, count = sizeof(orr_schedule) / sizeof(double);
   else if (binding)
     given = binding->number;
   else if (!strcmp(field->name, "wants_energy"))

@@ -8,9 +8,12 @@
 bool leaves_out(orr_context *context, const orr_call *call) {
   draft *steps = context->sim->drafting;
   if (!steps->kind.only_source || !steps->in_forces) return false;
-  if (context->plugin->kind == ORR_FORCEFIELD || context != steps->last_emitter) steps->source_count++;
+  const orr_kind kind = context->plugin->kind;
+  const bool is_bias = kind == ORR_VARIABLE || kind == ORR_BIAS;
+  if (is_bias ? !steps->bias_source : kind == ORR_FORCEFIELD || context != steps->last_emitter) steps->source_count++;
+  if (is_bias && !steps->bias_source) steps->bias_source = steps->source_count;
   steps->last_emitter = context;
-  if (steps->source_count != steps->kind.only_source) return true;
+  if ((is_bias ? steps->bias_source : steps->source_count) != steps->kind.only_source) return true;
   context->sim->source_name = (call && call->plugin ? call->plugin : context->plugin)->name;
   return false;
 }

@@ -19,7 +19,8 @@ struct orr_context {
   const orr_module *module;
   void *self;
   const void *origin;
-  int number; /* its place in orr_sim.by_number, and its bit in a mask of due plugins */
+  const char *name; /* that the user has given this instance, or NULL */
+  int number;       /* its place in orr_sim.by_number, and its bit in a mask of due plugins */
   int64_t period;
   unsigned period_flags;
 };
@@ -60,7 +61,7 @@ typedef struct {
   int count;
   /* Each call of the force field is a source of forces, and so are all the calls of another plugin. */
   bool in_forces;
-  int source_count;
+  int source_count, bias_source; /* variables and biases are one source together */
   const orr_context *last_emitter;
 } draft;
 

@@ -22,13 +22,19 @@ static field_type type_of(orr_word word, size_t bytes) {
   return bytes == 4 ? FIELD_INT32 : FIELD_INT64;
 }
 
-/* "plugin/name", or "plugin#2/name" for a plugin's second instance. */
+void sim_name_instance(orr_context *instance, const char *name) {
+  instance->name = name;
+}
+
+/* "plugin/name"; "plugin#2/name" for a plugin's second instance, and "plugin#pull/name" for one that is named. */
 static kept_item *item_named(orr_context *context, const char *name) {
   orr_sim *sim = context->sim;
   int ordinal = 1;
   for (int k = 0; k < context->number; k++) ordinal += sim->by_number[k]->plugin == context->plugin;
   char full[NAME_SIZE];
-  if (ordinal == 1)
+  if (context->name)
+    snprintf(full, sizeof full, "%s#%s/%s", context->plugin->name, context->name, name);
+  else if (ordinal == 1)
     snprintf(full, sizeof full, "%s/%s", context->plugin->name, name);
   else
     snprintf(full, sizeof full, "%s#%d/%s", context->plugin->name, ordinal, name);

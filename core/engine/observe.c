@@ -17,6 +17,12 @@ int host_energy_index(orr_context *context, const char *name) {
   return sim->term_count++;
 }
 
+bool sim_has_energy(const orr_sim *sim, const char *name) {
+  for (int k = 0; k < sim->term_count; k++)
+    if (!strcmp(sim->terms[k].name, name)) return true;
+  return false;
+}
+
 double host_potential(orr_context *context) {
   orr_sim *sim = context->sim;
   double values[MAX_ENERGIES], total = 0;
@@ -86,23 +92,30 @@ static void insert_terms(orr_sim *sim) {
   for (int k = 0; k < later_count; k++) host_observe(core, later[k].name, later[k].unit, later[k].value);
 }
 
+/* Before dynamics has started, only variables and biases have anything to say. */
+static orr_status gather_reports(orr_sim *sim) {
+  for (int k = 0; k < sim->instance_count; k++) {
+    orr_context *instance = sim->by_kind[k];
+    const orr_plugin *plugin = instance->plugin;
+    if (plugin->report && (sim->dynamics_started || plugin->kind == ORR_VARIABLE || plugin->kind == ORR_BIAS))
+      ORR_TRY(after_callback(instance, plugin->report(instance->self, instance)));
+  }
+  return ORR_OK;
+}
+
 orr_status collect_observables(orr_sim *sim) {
   orr_context *core = sim_context(sim);
   if (sim->knowledge == OBSERVED) return sim->status;
   sim->observable_count = 0;
   if (sim->dynamics_started) {
     if (sim->knowledge == UNMEASURED) ORR_TRY(run_outside_time(sim, dry_step(sim, ORR_KINETIC), NULL));
-    for (int k = 0; k < sim->instance_count; k++) {
-      orr_context *instance = sim->by_kind[k];
-      if (instance->plugin->report)
-        ORR_TRY(after_callback(instance, instance->plugin->report(instance->self, instance)));
-    }
     host_potential(core);
   } else {
     sim_evaluation evaluation;
     ORR_TRY(sim_evaluate(sim, &evaluation, NULL));
     host_observe(core, "potential", "kJ/mol", evaluation.potential);
   }
+  ORR_TRY(gather_reports(sim));
   insert_terms(sim);
   if (sim->dynamics_started && sim->status == ORR_OK) sim->knowledge = OBSERVED;
   return sim->status;

@@ -62,7 +62,9 @@ static void draft_step(orr_context *core, step_kind kind) {
       host_emit(core, &(orr_call){"clear_forces", .count = (int)host_number(core, "slot_count", 0), .harmless = true,
                                   .urgent = true});
     core->sim->drafting->in_forces = true;
+    host_open_slot(core, ORR_SLOT_VARIABLES);
     host_open_slot(core, ORR_SLOT_FORCES);
+    host_open_slot(core, ORR_SLOT_BIAS_FORCES);
     core->sim->drafting->in_forces = false;
     host_open_slot(core, ORR_SLOT_FORCES_SUMMED);
     host_emit(core, &(orr_call){"take_forces", ORR_WITH({"clears", .number = !apart}), .harmless = true});
@@ -96,7 +98,9 @@ const orr_plan *plan_for(orr_sim *sim, step_kind kind) {
   orr_context *core = sim_context(sim);
   draft *steps = sim->drafting = host_allocate(core, 1, sizeof *steps);
   steps->kind = kind;
-  draft_step(core, kind);
+  if (!(kind.flags & ORR_ENERGY) && kind.flags & (unsigned)host_number(core, "needs_energy_with", 0))
+    steps->kind.flags |= ORR_ENERGY | ORR_ENERGY_FOR_BOOST;
+  draft_step(core, steps->kind);
   sim->drafting = NULL;
 
   recorded_plan *plan = host_allocate(core, 1, sizeof *plan);

@@ -54,6 +54,10 @@ orr_context *sim_context(orr_sim *sim);
 /* A new instance, whose parameters the caller fills in at sim_self. */
 orr_context *sim_add(orr_sim *sim, const orr_entry *entry, const void *origin);
 void *sim_self(orr_context *instance);
+/* Checkpoints then know the instance by this name, which must last, rather than by its place among its plugin's. */
+void sim_name_instance(orr_context *instance, const char *name);
+/* Whether an energy is reported under this name. */
+bool sim_has_energy(const orr_sim *sim, const char *name);
 /* The plugin of each instance in turn, from 0, and then NULL. */
 const orr_plugin *sim_plugin(const orr_sim *sim, int index);
 /* Reads a file with an instance of a format. */

@@ -28,7 +28,7 @@ static const struct {
 orr_status check_sections(workspace *work, node *document, const char *other_names) {
   const node *unbuilt = node_get(document, "protocol");
   if (unbuilt) return node_reject(work, unbuilt, "not supported yet");
-  const char *names = workspace_join(work, other_names, "system, run, outputs, checkpoint, plugins");
+  const char *names = workspace_join(work, other_names, "system, variables, biases, run, outputs, checkpoint, plugins");
   for (size_t i = 0; i < COUNT_OF(sections); i++) names = workspace_join(work, names, kind_name(sections[i].kind));
   return check_keys(work, document, names);
 }
@@ -91,7 +91,7 @@ orr_status reject_type(job *self, node *section, const char *what, const char *n
                      spelling_advice(work, type->text, names));
 }
 
-static orr_status claim_output_files(job *self, const orr_parameter *table, const node *section) {
+orr_status claim_output_files(job *self, const orr_parameter *table, const node *section) {
   workspace *work = &self->work;
   EACH_PARAMETER(row, table) {
     const node *name = row->type == ORR_OUTPUT_FILE ? node_get(section, row->name) : NULL;
@@ -106,7 +106,7 @@ static orr_status claim_output_files(job *self, const orr_parameter *table, cons
   return ORR_OK;
 }
 
-static void keep_output(job *self, const orr_output *interface, orr_context *context) {
+void keep_output(job *self, const orr_output *interface, orr_context *context) {
   job_output **end = &self->outputs;
   while (*end) end = &(*end)->next;
   *end = workspace_allocate(&self->work, sizeof **end);
@@ -179,6 +179,8 @@ orr_status job_load(job *self, node *document) {
   ORR_TRY(assemble_checkpoint(self, node_get(document, "checkpoint")));
   ORR_TRY(add_sections(self, 1, COUNT_OF(sections)));
   ORR_TRY(assemble_forces(self, node_get(document, "forcefield")));
+  ORR_TRY(assemble_biases(self, node_get(document, "variables"), node_get(document, "biases")));
   ORR_TRY(add_outputs(self, node_get(document, "outputs")));
-  return job_check(self, sim_prepare(self->sim));
+  ORR_TRY(job_check(self, sim_prepare(self->sim)));
+  return name_bias_energies(self);
 }

@@ -12,6 +12,15 @@ orr_status expand_section(workspace *work, node *section);
 orr_status reject_type(job *self, node *section, const char *what, const char *names);
 /* Makes an instance of the section's plugin. A section that is not used only has its keys checked. */
 orr_status add_section(job *self, node *section, orr_kind kind, bool is_used);
+/* Sees that no other output writes the files that the section names. */
+orr_status claim_output_files(job *self, const orr_parameter *table, const node *section);
+/* Makes the job write the instance as an output. */
+void keep_output(job *self, const orr_output *interface, orr_context *context);
+
+/* Either section may be NULL. */
+orr_status assemble_biases(job *self, node *variables, node *biases);
+/* Once every plugin has verified: gives each bias its energy, after all others, and refuses names that are taken. */
+orr_status name_bias_energies(job *self);
 
 /* The keys of the section `forcefield` that are not its plugin's, in the form of workspace_join. */
 const char *forcefield_keys(job *self);

@@ -63,7 +63,7 @@ static orr_status take_listed(restraint_set *set, orr_context *context) {
   const orr_system *system = orr->system(context);
   int count = 0;
   ORR_TRY(claim_rows(context, ORR_RESTRAINT_FORM, 1, ORR_RESTRAINT_COLUMNS, &count));
-  *set = new_set(context, count, (orr_schedule){1, 1, 0});
+  *set = new_set(context, count, (orr_schedule){1, 1, 0, 0});
   EACH_TABLE(table, context, ORR_RESTRAINT_FORM) {
     for (int64_t n = 0; n < table->count; n++, set->count++) {
       const double *row = table->parameters + n * table->columns;

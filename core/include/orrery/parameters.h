@@ -21,7 +21,7 @@ typedef enum {
   ORR_INPUT_FILES,    /* orr_texts: paths, each as ORR_INPUT_FILE */
   ORR_SELECTION,      /* const char *, for orr_host.select; a list of atom numbers reads "index 1 2 3" */
   ORR_TREE,           /* const orr_node *: any value, for the plugin to read by orr_host.read_keys and read_value */
-  ORR_SCHEDULE,       /* orr_schedule: a number, or {from: ..., to: ..., over: ...}; see schedule.h */
+  ORR_SCHEDULE,       /* orr_schedule: a number, or {from: ..., to: ..., over: ..., after: ...}; see schedule.h */
 } orr_parameter_type;
 
 /* As a row's unit: the number may have any unit or none, and is converted to nm, ps, kJ/mol, u, e, K, bar and rad. */
@@ -32,9 +32,10 @@ typedef struct {
   const char *const *items;
 } orr_texts;
 
-/* A number that goes in a straight line over the run's first `steps`, and then stays. A plain one has no steps. */
+/* A number that stays for the run's first `after` steps, goes in a straight line over the next `steps`, and then stays
+ * again. A plain one has no steps. */
 typedef struct {
-  double from, to, steps;
+  double from, to, steps, after;
 } orr_schedule;
 
 typedef enum { ORR_NODE_EMPTY, ORR_NODE_SCALAR, ORR_NODE_LIST, ORR_NODE_MAPPING } orr_node_kind;

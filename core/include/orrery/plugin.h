@@ -27,6 +27,8 @@ typedef enum {
   ORR_MINIMIZER, /* interface: orr_minimizer */
   ORR_THERMOSTAT,
   ORR_BAROSTAT,
+  ORR_VARIABLE, /* interface: orr_variable_form (variables.h) */
+  ORR_BIAS,     /* see variables.h; interface: an orr_output, if it writes a file */
   ORR_MOMENTUM, /* removes net motion */
   ORR_KINETICS, /* draws velocities; measures temperature and pressure */
   ORR_OUTPUT,   /* interface: orr_output */

@@ -36,6 +36,9 @@ typedef enum {
   /* Within ORR_SLOT_INTEGRATE: */
   ORR_SLOT_MEASURE_FREE, /* kinetics opens it in each measurement: velocities have no part along constraints */
   ORR_SLOT_ON_STEP,      /* velocity Verlet opens it after measuring: velocities are of the positions' time */
+  /* Around ORR_SLOT_FORCES; see variables.h: */
+  ORR_SLOT_VARIABLES,   /* before it: variables are measured, and biases find their slopes */
+  ORR_SLOT_BIAS_FORCES, /* after it, and so after boosts: biases act on the atoms */
 } orr_slot;
 
 enum {
@@ -46,8 +49,10 @@ enum {
   ORR_MOVES = 1 << 4,   /* displacements are added to the positions */
   ORR_SETS_VELOCITIES = 1 << 5,
   ORR_CHANGES_BOX = 1 << 6,
-  ORR_ADVANCES = 1 << 7, /* a step of dynamics: the step number grows */
-  ORR_REFRESH = 1 << 8,  /* nothing made from earlier positions or boxes can be trusted */
+  ORR_ADVANCES = 1 << 7,          /* a step of dynamics: the step number grows */
+  ORR_REFRESH = 1 << 8,           /* nothing made from earlier positions or boxes can be trusted */
+  ORR_SAMPLES = 1 << 9,           /* every variable is wanted, and every column of the biases */
+  ORR_ENERGY_FOR_BOOST = 1 << 10, /* the step has ORR_ENERGY only because of the number "needs_energy_with" */
 };
 
 typedef struct {

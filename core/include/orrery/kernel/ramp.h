@@ -10,13 +10,13 @@
 #include <orrery/kernel/real.h>
 
 typedef struct {
-  orr_real from, to, steps;
+  orr_real from, to, steps, after;
 } orr_ramp;
 
 /* `elapsed` counts steps from the run's first. */
 ORR_FUNCTION orr_real orr_ramp_at(orr_ramp ramp, int64_t elapsed) {
   if (ramp.steps == 0) return ramp.from;
-  const orr_real progress = orr_min((orr_real)elapsed / ramp.steps, 1);
+  const orr_real progress = orr_min(orr_max((orr_real)(elapsed - (int64_t)ramp.after) / ramp.steps, 0), 1);
   return (1 - progress) * ramp.from + progress * ramp.to;
 }
 
