@@ -16,7 +16,7 @@ enum { MAX_NAME = 40 };
 static const char placeholder[] = "my-plugin";
 static const char kinds[] = "pair, bond, angle, dihedral, position, force, forcefield, neighbors, electrostatics, "
                             "constraint_solver, integrator, minimizer, thermostat, barostat, momentum, kinetics, "
-                            "transform, format, output, device";
+                            "variable, bias, transform, format, output, device";
 /* CMake's own targets, and words that run files and energy outputs give a meaning. */
 static const char reserved[] =
     "all, clean, depend, edit_cache, help, install, m, preinstall, rebuild_cache, plugin, auto, none, "

@@ -25,7 +25,8 @@ local function link(model, from, to) return vector.minus(centre(model, to), cent
 local function angle(a, b) return math.acos(vector.dot(vector.unit(a), vector.unit(b))) end
 
 local function dihedral(model, points)
-  local a, b, c = link(model, points[1], points[2]), link(model, points[2], points[3]), link(model, points[3], points[4])
+  local a, b = link(model, points[1], points[2]), link(model, points[2], points[3])
+  local c = link(model, points[3], points[4])
   local size = angle(vector.cross(a, b), vector.cross(b, c))
   return vector.dot(a, vector.cross(b, c)) < 0 and -size or size
 end
