@@ -16,7 +16,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/OrreryVectorReport.cmake")
 # Adds the module `orr_this_module` to a target. Files are embedded under their paths as given.
 function(orrery_add_kernels target)
   set(kernel_flags -fno-math-errno -fno-trapping-math -ffp-contract=fast -fopenmp-simd -Wdouble-promotion -Wno-psabi)
-  set(flags_AVX2 -mavx2 -mfma -mbmi2)
+  set(flags_AVX2 -mavx2 -mfma -mbmi2 -mprfchw)
   set(flags_AVX512 ${flags_AVX2} -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512)
   set(generated "${CMAKE_CURRENT_BINARY_DIR}/${target}.generated")
   set(ops "NULL, NULL")

@@ -80,7 +80,7 @@ ORR_ARGUMENTS(take_forces, TAKE_FIELDS)
 ORR_FUNCTION void take_block(const take_forces_args *args, void (*take)(const take_forces_args *, orr_group *),
                              orr_group *groups, int count) {
   for (const orr_group *group = groups; group < groups + count; group++)
-    ORR_EACH_ATOM (group, k) __builtin_prefetch(args->force + orr_force_index(0, group->atom[k].slot, 0), 1);
+    ORR_EACH_ATOM (group, k) __builtin_prefetch(args->force + orr_force_index(0, group->atom[k].slot, 0));
   for (orr_group *group = groups; group < groups + count; group++) take(args, group);
 }
 #endif
@@ -140,32 +140,16 @@ ORR_ATOM_OP(store_velocity, STORE_FIELDS) {
 }
 
 #define MOVE_FIELDS(X) X(READS, orr_box, box) X(WRITES, orr_site, position) X(WRITES, int32_t, image)
-ORR_ARGUMENTS(move, MOVE_FIELDS)
-#if !ORR_GPU
-/* The body gets a copy of each atom, which stays in registers: reading back a site written word by word would stall. */
-ORR_FUNCTION void move_block(const move_args *given, void (*body)(const move_args *, orr_group *), orr_group *groups,
-                             int count) {
-  const orr_box box = *given->box;
-  move_args args = *given;
-  args.box = &box;
-  for (orr_group *group = groups; group < groups + count; group++)
-    for (orr_atom *atom = group->atom, *last = atom + group->size; atom < last; atom++) {
-      orr_group alone = {0};
-      orr_site *site = &alone.atom[0].site;
-      alone.size = 1, alone.atom[0].index = atom->index, alone.atom[0].displacement = atom->displacement;
-      site->x = atom->site.x, site->y = atom->site.y, site->z = atom->site.z, site->charge = atom->site.charge;
-      body(&args, &alone);
-      atom->site.x = site->x, atom->site.y = site->y, atom->site.z = site->z;
-    }
-}
-#endif
-ORR_GROUP_OP_THROUGH(move_block, move, move, MOVE_FIELDS) {
+ORR_GROUP_OP(move, MOVE_FIELDS) {
   const orr_triangle inverse = args->box->inverse;
   ORR_EACH_ATOM (group, k) {
     orr_atom *atom = &group->atom[k];
     const orr_vec ticks = orr_transform(inverse, atom->displacement);
-    orr_shift_site(&atom->site, orr_round(ticks.x), orr_round(ticks.y), orr_round(ticks.z), atom->index, args->position,
+    /* A copy stays in a CPU's registers, where reading back a site that was written word by word would stall. */
+    orr_site site = {atom->site.x, atom->site.y, atom->site.z, atom->site.charge};
+    orr_shift_site(&site, orr_round(ticks.x), orr_round(ticks.y), orr_round(ticks.z), atom->index, args->position,
                    args->image);
+    atom->site = site;
     if (!(orr_dot(atom->displacement, atom->displacement) < LONGEST_MOVE * LONGEST_MOVE))
       orr_raise(args->launch, ORR_FAULT_SPEED, atom->index, 0);
   }

@@ -37,17 +37,8 @@ ORR_ATOM_OP(restore_velocity, KEEP_FIELDS) {
   atom->velocity = args->kept_velocity[atom->index];
 }
 
-#if ORR_GPU
-#define ADD_ENERGY(args, energy) orr_add_to_sum((args)->kinetic + ORR_KINETIC_ENERGY, energy)
-#define ADD_TENSOR(args, tensor) orr_add_tensor((args)->kinetic + ORR_GROUP_TENSOR, tensor)
-#else
-#include "measure_cpu.h"
-#endif
-#define MEASURING_OP(name, FIELDS) ORR_ARGUMENTS(name, FIELDS) ORR_GROUP_OP_THROUGH(MEASURE_BLOCK, name, name, FIELDS)
-
-#define ENERGY_FIELDS(X) X(ADDS, orr_sum, kinetic)
-MEASURING_OP(measure_energy, ENERGY_FIELDS) {
-  ADD_ENERGY(args, (double)(orr_kinetic_energy_of(group) / 2));
+ORR_FUNCTION double half_energy(const orr_group *group) {
+  return (double)(orr_kinetic_energy_of(group) / 2);
 }
 
 ORR_FUNCTION orr_tensor half_flux(const orr_group *group) {
@@ -57,19 +48,33 @@ ORR_FUNCTION orr_tensor half_flux(const orr_group *group) {
   return flux;
 }
 
-#define TENSOR_FIELDS(X) X(ADDS, orr_sum, kinetic) X(READS, orr_box, box)
-MEASURING_OP(measure_flux_and_forces, TENSOR_FIELDS) {
+ORR_FUNCTION orr_tensor half_flux_and_forces(const orr_group *group, const orr_box *box) {
   orr_tensor tensor = half_flux(group);
   orr_vec arm[ORR_GROUP_SIZE];
-  orr_arms_of(group, args->box->tick, arm);
+  orr_arms_of(group, box->tick, arm);
   ORR_EACH_ATOM (group, k) {
     const orr_vec half = orr_times(ORR_R(-0.5), group->atom[k].force); /* for the symmetric part: torques drop out */
     orr_add_outer(&tensor, arm[k], half);
     orr_add_outer(&tensor, half, arm[k]);
   }
-  ADD_TENSOR(args, tensor);
+  return tensor;
 }
 
-MEASURING_OP(measure_flux, ENERGY_FIELDS) {
-  ADD_TENSOR(args, half_flux(group));
+#define ENERGY_FIELDS(X) X(ADDS, orr_sum, kinetic)
+#define TENSOR_FIELDS(X) X(ADDS, orr_sum, kinetic) X(READS, orr_box, box)
+
+#if !ORR_GPU
+#include "measure_cpu.h"
+#else
+ORR_GROUP_OP(measure_energy, ENERGY_FIELDS) {
+  orr_add_to_sum(args->kinetic + ORR_KINETIC_ENERGY, half_energy(group));
 }
+
+ORR_GROUP_OP(measure_flux_and_forces, TENSOR_FIELDS) {
+  orr_add_tensor(args->kinetic + ORR_GROUP_TENSOR, half_flux_and_forces(group, args->box));
+}
+
+ORR_GROUP_OP(measure_flux, ENERGY_FIELDS) {
+  orr_add_tensor(args->kinetic + ORR_GROUP_TENSOR, half_flux(group));
+}
+#endif

@@ -1,28 +1,29 @@
-/* measure_cpu.h: a CPU totals a block of groups in double precision, and adds to the exact sums once. */
+/* measure_cpu.h: the measurements on a CPU, which totals a block of groups in double precision and adds to the exact
+ * sums once. */
 
-typedef struct {
-  double sum[ORR_KINETIC_SUMS];
-} block_totals;
-
-/* The bodies find the totals in the place of the exact sums. */
-#define TOTALS_OF(args) ((block_totals *)(args)->kinetic)
-
-ORR_FUNCTION void total_tensor(block_totals *totals, orr_tensor t) {
-  double *sum = totals->sum + ORR_GROUP_TENSOR;
-  sum[0] += (double)t.xx, sum[1] += (double)t.yy, sum[2] += (double)t.zz;
-  sum[3] += (double)t.xy, sum[4] += (double)t.xz, sum[5] += (double)t.yz;
+ORR_BLOCK_OP(measure_energy, ENERGY_FIELDS) {
+  double total = 0;
+  for (int k = 0; k < count; k++) total += half_energy(groups + k);
+  orr_add_to_sum(args->kinetic + ORR_KINETIC_ENERGY, total);
 }
 
-#define ADD_ENERGY(args, energy) (TOTALS_OF(args)->sum[ORR_KINETIC_ENERGY] += (energy))
-#define ADD_TENSOR(args, tensor) total_tensor(TOTALS_OF(args), tensor)
+ORR_FUNCTION void total_tensor(double totals[6], orr_tensor t) {
+  totals[0] += (double)t.xx, totals[1] += (double)t.yy, totals[2] += (double)t.zz;
+  totals[3] += (double)t.xy, totals[4] += (double)t.xz, totals[5] += (double)t.yz;
+}
 
-/* A macro, since it serves several types of arguments. */
-#define MEASURE_BLOCK(given, body, groups, count)                                  \
-  do {                                                                             \
-    block_totals totals = {{0}};                                                   \
-    body##_args own = *(given);                                                    \
-    own.kinetic = (orr_sum *)&totals;                                              \
-    for (int k = 0; k < (count); k++) body(&own, (groups) + k);                    \
-    ORR_UNROLLED (int k = 0; k < ORR_KINETIC_SUMS; k++)                            \
-      if (totals.sum[k] != 0) orr_add_to_sum((given)->kinetic + k, totals.sum[k]); \
-  } while (0)
+ORR_FUNCTION void add_totals(orr_sum *kinetic, const double totals[6]) {
+  for (int k = 0; k < 6; k++) orr_add_to_sum(kinetic + ORR_GROUP_TENSOR + k, totals[k]);
+}
+
+ORR_BLOCK_OP(measure_flux_and_forces, TENSOR_FIELDS) {
+  double totals[6] = {0};
+  for (int k = 0; k < count; k++) total_tensor(totals, half_flux_and_forces(groups + k, args->box));
+  add_totals(args->kinetic, totals);
+}
+
+ORR_BLOCK_OP(measure_flux, ENERGY_FIELDS) {
+  double totals[6] = {0};
+  for (int k = 0; k < count; k++) total_tensor(totals, half_flux(groups + k));
+  add_totals(args->kinetic, totals);
+}

@@ -113,13 +113,10 @@ ORR_FUNCTION uint32_t open_slots(const growing_row *row, int cluster, int brick)
 /* Sets a bit for each slot of each brick that is within reach. */
 ORR_FUNCTION void test_bricks(const search_args *args, const probe *own, bool shares_images, const int *bricks,
                               int count, uint32_t *near) {
-  uint32_t in_order[ORR_LANES];
-  ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) in_order[k] = (uint32_t)(k * sizeof(orr_site));
   for (int k = 0; k < count; k++) {
     uint32_t bits = 0;
     for (int first = 0; first < BRICK; first += ORR_LANES)
-      bits |= reached(own, shares_images, orr_gather_sites(args->sites + (bricks[k] * BRICK + first), in_order))
-              << first;
+      bits |= reached(own, shares_images, orr_load_sites(args->sites + (bricks[k] * BRICK + first))) << first;
     near[k] = bits;
   }
 }

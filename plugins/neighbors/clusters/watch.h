@@ -48,11 +48,38 @@ ORR_FUNCTION int64_t risk_limit(int atom_count) {
   X(ADDS, risk_sums, risk)
 ORR_ARGUMENTS(watch, WATCH_FIELDS)
 
+/* What a list allows in the present box. */
+typedef struct {
+  orr_real scale;   /* (caution / skin)^2 */
+  orr_real reach;   /* nm that one atom may move */
+  orr_real certain; /* a risk that ends the list */
+} allowance;
+
+ORR_FUNCTION allowance allowance_of(const watch_args *args, orr_triangle tick, int list) {
+  const orr_vec inverse = args->list_origins[list].inverse_diagonal;
+  const orr_real shrinkage = orr_min(tick.ax * inverse.x, orr_min(tick.by * inverse.y, tick.cz * inverse.z));
+  const orr_real radius = list == WIDE ? args->wide_radius : args->tight_radius;
+  const orr_real skin = orr_max(radius * shrinkage - args->cutoff, ORR_R(1e-3) * (radius - args->cutoff));
+  const orr_real scale = args->caution * args->caution / (skin * skin), certain = 2 * (orr_real)args->atom_count;
+  const allowance allowed = {scale, radius * shrinkage > args->cutoff ? skin + OUTRUN : 0, certain};
+  return allowed;
+}
+
+/* For one atom, from its squared displacement. */
+ORR_FUNCTION orr_real risk_of(allowance allowed, orr_real squared) {
+  const orr_real fourth = (allowed.scale * squared) * (allowed.scale * squared);
+  return squared < allowed.reach * allowed.reach ? fourth * fourth : allowed.certain;
+}
+
+ORR_FUNCTION void add_risk(const watch_args *args, int list, orr_real risk) {
+  risk_sums *next = args->risk + ((args->launch.step + 1) & 1);
+  orr_add_common(&next->of_list[list], (int64_t)(risk * RISK_SCALE + ORR_R(0.5)));
+}
+
 #if !ORR_GPU
 #include "watch_cpu.h"
-#endif
-
-ORR_GROUP_OP_THROUGH(watch_groups, watch, watch, WATCH_FIELDS) {
+#else
+ORR_GROUP_OP_ON(watch, watch, WATCH_FIELDS) {
   const orr_triangle tick = args->box->tick;
   orr_site then[2][ORR_GROUP_SIZE];
   ORR_UNROLLED (int list = WIDE; list <= TIGHT; list++) {
@@ -63,30 +90,23 @@ ORR_GROUP_OP_THROUGH(watch_groups, watch, watch, WATCH_FIELDS) {
   }
   orr_real risk[2];
   ORR_UNROLLED (int list = WIDE; list <= TIGHT; list++) {
-    const orr_vec inverse = args->list_origins[list].inverse_diagonal;
-    const orr_real shrinkage = orr_min(tick.ax * inverse.x, orr_min(tick.by * inverse.y, tick.cz * inverse.z));
-    const orr_real radius = list == WIDE ? args->wide_radius : args->tight_radius;
-    const orr_real skin = orr_max(radius * shrinkage - args->cutoff, ORR_R(1e-3) * (radius - args->cutoff));
-    const orr_real scale = args->caution * args->caution / (skin * skin), certain = 2 * (orr_real)args->atom_count;
-    const orr_real reach = radius * shrinkage > args->cutoff ? skin + OUTRUN : 0;
+    const allowance allowed = allowance_of(args, tick, list);
     risk[list] = 0;
-    ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) {
-      if (!ORR_GPU && k >= group->size) break; /* a GPU does better with no branch between its loads */
+    ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) { /* with no branch between the loads */
       const orr_vec moved = orr_separation(tick, group->atom[k].site, then[list][k]);
-      const orr_real squared = orr_dot(moved, moved), fourth = (scale * squared) * (scale * squared);
-      const orr_real own = squared < reach * reach ? fourth * fourth : certain;
+      const orr_real own = risk_of(allowed, orr_dot(moved, moved));
       risk[list] += k < group->size ? own : 0;
     }
-    risk[list] = orr_min(risk[list], certain);
+    risk[list] = orr_min(risk[list], allowed.certain);
   }
   ORR_EACH_ATOM (group, k) args->sites[group->atom[k].slot] = group->atom[k].site;
   ORR_UNROLLED (int list = WIDE; list <= TIGHT; list++)
     if (args->list_origins[list].is_new != 0)
       ORR_EACH_ATOM (group, k) args->reference[(int64_t)list * args->atom_count + group->atom[k].index] = then[list][k];
-  risk_sums *next = args->risk + ((args->launch.step + 1) & 1);
-  orr_add_common(&next->of_list[WIDE], (int64_t)(risk[WIDE] * RISK_SCALE + ORR_R(0.5)));
-  orr_add_common(&next->of_list[TIGHT], (int64_t)(risk[TIGHT] * RISK_SCALE + ORR_R(0.5)));
+  add_risk(args, WIDE, risk[WIDE]);
+  add_risk(args, TIGHT, risk[TIGHT]);
 }
+#endif
 
 /* After a move that does not advance the step. */
 #define KEEP_FIELDS(X) X(WRITES, risk_sums, risk)

@@ -1,34 +1,45 @@
-/* watch_cpu.h: the loop of `watch` on a CPU. It renews the references itself, then hands the body one atom at a time
- * and local copies of all else, so that the compiler works out the skins once for a block. */
+/* watch_cpu.h: `watch` on a CPU. It lists the atoms of a batch of groups, and sums their risks an atom to a lane. */
+#include <orrery/kernel/simd.h>
 
+enum { WATCHED_ATOMS = ORR_BATCH * ORR_GROUP_SIZE };
 enum { WATCH_AHEAD = 128 }; /* atoms; a block is too short for the processor to see the pattern */
 
-ORR_FUNCTION void watch_groups(const watch_args *given, void (*body)(const watch_args *, orr_group *),
-                               const orr_group *groups, int count) {
-  const orr_group *end = groups + count;
-  list_origin origins[2];
-  ORR_UNROLLED (int list = WIDE; list <= TIGHT; list++) {
-    origins[list].inverse_diagonal = given->list_origins[list].inverse_diagonal, origins[list].is_new = 0;
-    orr_site *reference = given->reference + (int64_t)list * given->atom_count;
-    for (const orr_group *group = groups; given->list_origins[list].is_new != 0 && group < end; group++)
-      for (int k = 0; k < group->size; k++) reference[group->atom[k].index] = given->sites[group->atom[k].slot];
+ORR_FUNCTION orr_real risk_of_atoms(const watch_args *args, int list, const orr_atom *const *atoms, int count) {
+  orr_site *reference = args->reference + (int64_t)list * args->atom_count;
+  if (args->list_origins[list].is_new != 0)
+    for (int k = 0; k < count; k++) reference[atoms[k]->index] = args->sites[atoms[k]->slot];
+  orr_quad ticks[WATCHED_ATOMS + ORR_LANES];
+  for (int k = 0; k < count; k++) {
+    __builtin_prefetch(reference + atoms[k]->index + WATCH_AHEAD);
+    ticks[k] = *(const orr_quad *)&atoms[k]->site - *(const orr_quad *)(reference + atoms[k]->index);
   }
-  const orr_box box = *given->box;
-  risk_sums risk = {{0, 0}};
-  watch_args args = *given;
-  args.box = &box, args.list_origins = origins, args.risk = &risk;
-  args.launch.step = 1; /* the body adds to the sums of the next step, which are then the first */
-  for (const orr_group *group = groups; group < end; group++) {
-    __builtin_prefetch(args.reference + group->atom->index + WATCH_AHEAD);
-    __builtin_prefetch(args.reference + args.atom_count + group->atom->index + WATCH_AHEAD);
-    for (const orr_atom *atom = group->atom, *last = atom + group->size; atom < last; atom++) {
-      orr_group alone;
-      alone.size = 1;
-      ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++)
-        alone.atom[k].site = atom->site, alone.atom[k].index = atom->index, alone.atom[k].slot = atom->slot;
-      body(&args, &alone);
+  ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) ticks[count + k] = (orr_quad){0};
+
+  const orr_triangle tick = args->box->tick;
+  const allowance allowed = allowance_of(args, tick, list);
+  orr_real_lanes risk = {{0}};
+  for (int first = 0; first < count; first += ORR_LANES) {
+    const orr_vecs moved = orr_separations(tick, orr_load_sites((const orr_site *)ticks + first), (orr_site){0});
+    const orr_real_lanes squared = {moved.x * moved.x + moved.y * moved.y + moved.z * moved.z};
+    ORR_EACH_LANE(k) risk.lane[k] += risk_of(allowed, squared.lane[k]);
+  }
+  return orr_min(orr_sum_lanes(risk.all), allowed.certain);
+}
+
+/* Slots are scattered, and other threads have read them, so they are asked for early and written last. */
+ORR_FUNCTION void watch_batch(const watch_args *args, const orr_group *groups, int group_count) {
+  const orr_atom *atoms[WATCHED_ATOMS];
+  int count = 0;
+  for (const orr_group *group = groups; group < groups + group_count; group++)
+    ORR_EACH_ATOM (group, k) {
+      __builtin_prefetch(args->sites + group->atom[k].slot, 1);
+      atoms[count++] = group->atom + k;
     }
-  }
-  for (int list = WIDE; list <= TIGHT; list++)
-    orr_add_common(&given->risk[(given->launch.step + 1) & 1].of_list[list], risk.of_list[list]);
+  for (int list = WIDE; list <= TIGHT; list++) add_risk(args, list, risk_of_atoms(args, list, atoms, count));
+  for (int k = 0; k < count; k++) args->sites[atoms[k]->slot] = atoms[k]->site;
+}
+
+ORR_BLOCK_OP_ON(watch, watch, WATCH_FIELDS) {
+  for (int first = 0; first < count; first += ORR_BATCH)
+    watch_batch(args, groups + first, orr_min_int(count - first, ORR_BATCH));
 }

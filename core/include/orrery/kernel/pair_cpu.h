@@ -76,6 +76,7 @@ typedef struct {
 typedef struct {
   const orr_entry_bits *entries;
   int masked_end, active_end, end;
+  int first_charged;                                   /* the vectors from masked_end up to this one hold no charge */
   ORR_ALIGNED(64) uint32_t offsets[ORR_BATCH_ENTRIES]; /* for orr_quad_at */
   int32_t types[ORR_BATCH_ENTRIES];
   orr_neighbors vectors[ORR_BATCH_VECTORS + 1]; /* sweeps look one ahead */
@@ -233,10 +234,16 @@ ORR_FUNCTION void orr_sweep_batch(const orr_pair_args *args, orr_pair_source ter
       for (; index < batch->active_end; index++)
         orr_meet_vector(args, (orr_pair_variant){model, prepared, measures, false, true}, &sweep, batch, index);
     }
-    for (; index < batch->masked_end; index++)
-      orr_meet_vector(args, (orr_pair_variant){model, prepared, measures, true, false}, &sweep, batch, index);
-    for (; index < batch->end; index++)
-      orr_meet_vector(args, (orr_pair_variant){model, prepared, measures, false, false}, &sweep, batch, index);
+    if (sweep.charge != 0) {
+      for (; index < batch->masked_end; index++)
+        orr_meet_vector(args, (orr_pair_variant){model, prepared, measures, true, false}, &sweep, batch, index);
+      if (index < batch->first_charged) {
+        index = batch->first_charged;
+        sweep.next = orr_distances_from(sweep.at, batch->vectors[index].offset);
+      }
+      for (; index < batch->end; index++)
+        orr_meet_vector(args, (orr_pair_variant){model, prepared, measures, false, false}, &sweep, batch, index);
+    }
     home->force[atom] = sweep.force;
     if (measures)
       ORR_UNROLLED (int k = 0; k < ORR_PAIR_SUMS; k++) home->sums[k] += sweep.sums[k];
@@ -269,6 +276,9 @@ ORR_FUNCTION void orr_load_batch(const orr_pair_args *args, const orr_home_atoms
   for (ptrdiff_t index = 0; index < batch->active_end; index++)
     ORR_UNROLLED (int k = 0; k < ORR_LANES; k++)
       batch->types[index * ORR_LANES + k] = args->slot_type[entries[index * ORR_LANES + k] & ORR_SLOT_MASK];
+  batch->first_charged = batch->masked_end;
+  while (batch->first_charged < end && !orr_bits_of(batch->vectors[batch->first_charged].charge != 0))
+    batch->first_charged++;
   orr_neighbors *last = batch->vectors + end - 1;
   const orr_ints in_row = orr_lane_numbers() < (orr_fixed)(row.end - first - (end - 1) * ORR_LANES);
   last->offset.x = orr_select(in_row, last->offset.x, orr_broadcast(ORR_NOWHERE));
@@ -369,6 +379,19 @@ ORR_FUNCTION void orr_add_pair_sums(const orr_pair_args *args, const double *sum
   for (int k = 0; args->wants_virial && k < 6; k++) orr_add_to_sum(args->virial + k, sums[ORR_VIRIAL_SUMS + k]);
 }
 
+enum { ORR_SLOTS_AHEAD = 32, ORR_SITES_IN_LINE = 64 / sizeof(orr_site), ORR_TYPES_IN_LINE = 64 / sizeof(int32_t) };
+
+/* Rows tend to end with the slots that no earlier row has reached, so those beyond are the next to be needed. */
+ORR_FUNCTION void orr_request_slots(const orr_pair_args *args, int cluster) {
+  const orr_entry_bits last = args->entries[(ptrdiff_t)cluster * args->row_stride + args->rows[cluster].end - 1];
+  const ptrdiff_t first = (last & ORR_SLOT_MASK) + ORR_SLOTS_AHEAD;
+  ORR_UNROLLED (int k = 0; k < ORR_SLOTS_AHEAD; k += ORR_SITES_IN_LINE) {
+    __builtin_prefetch(args->sites + first + k);
+    __builtin_prefetch((const orr_quad *)args->force + first + k, 1);
+    if (k % ORR_TYPES_IN_LINE == 0) __builtin_prefetch(args->slot_type + first + k);
+  }
+}
+
 /* A cluster whose atoms see different images goes through its row once for each run of atoms that agree. */
 ORR_FUNCTION void orr_meet_clusters(const orr_pair_args *args, orr_pair_source term, orr_type_rows rows, int begin,
                                     int end) {
@@ -376,6 +399,7 @@ ORR_FUNCTION void orr_meet_clusters(const orr_pair_args *args, orr_pair_source t
   orr_home_atoms home;
   for (home.cluster = begin; home.cluster < end; home.cluster++) {
     if (args->rows[home.cluster].end == 0) continue;
+    orr_request_slots(args, home.cluster);
     const int32_t *types = args->slot_type + (ptrdiff_t)ORR_CLUSTER * home.cluster;
     for (home.first = 0; home.first < ORR_CLUSTER && types[home.first] >= 0; home.first = home.end) {
       orr_load_home(args, term.columns, &rows, &home);

@@ -273,6 +273,13 @@ ORR_FUNCTION orr_sites orr_gather_sites(const orr_site *quads, const uint32_t *o
 #endif
 }
 
+/* In lane k, sites[k]. */
+ORR_FUNCTION orr_sites orr_load_sites(const orr_site *sites) {
+  uint32_t offsets[ORR_LANES];
+  ORR_UNROLLED (int k = 0; k < ORR_LANES; k++) offsets[k] = (uint32_t)(k * sizeof *sites);
+  return orr_gather_sites(sites, offsets);
+}
+
 /* Adds lane k of x, y and z to the quad at offsets[k]. Offsets may repeat. */
 ORR_FUNCTION void orr_add_to_quads(void *quads, const uint32_t *offsets, orr_unsigneds x, orr_unsigneds y,
                                    orr_unsigneds z) {
