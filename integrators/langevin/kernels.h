@@ -23,14 +23,26 @@ ORR_SCALAR_OP(set_stirring, SET_FIELDS) {
 
 /* Parks the kicked velocity in `displacement`, and leaves the bath's change of it in `velocity`. */
 #define STIR_FIELDS(X) X(READS, stirring_rates, stirring) X(VALUE, orr_real, timestep) X(VALUE, int64_t, seed)
-ORR_ATOM_OP(kick_and_stir, STIR_FIELDS) {
-  const orr_vec normal =
-      orr_normal_vector(orr_random_at(args->seed, ORR_RANDOM_LANGEVIN, args->launch.step), atom->index);
+ORR_ARGUMENTS(stir, STIR_FIELDS)
+
+ORR_FUNCTION orr_vec noise_of(const stir_args *args, int atom) {
+  return orr_normal_vector(orr_random_at(args->seed, ORR_RANDOM_LANGEVIN, args->launch.step), atom);
+}
+
+ORR_FUNCTION void stir_atom(const stir_args *args, orr_atom *atom, orr_vec normal) {
   const orr_vec kicked = orr_plus_times(atom->velocity, args->timestep * atom->inverse_mass, atom->force);
   atom->velocity = orr_plus_times(orr_times(orr_sqrt(args->stirring->noise * atom->inverse_mass), normal),
                                   -args->stirring->loss, kicked);
   atom->displacement = kicked;
 }
+
+#if ORR_GPU
+ORR_GROUP_OP_ON(kick_and_stir, stir, STIR_FIELDS) {
+  ORR_EACH_ATOM (group, k) stir_atom(args, &group->atom[k], noise_of(args, group->atom[k].index));
+}
+#else
+#include "stir_cpu.h"
+#endif
 
 ORR_FUNCTION double heat_of_step(const orr_group *group) {
   orr_real heat = 0;
