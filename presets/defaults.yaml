@@ -10,6 +10,9 @@ listed: false # among the choices of force field
 presets_are_for: topology
 
 before_preset:
+  - when: {forcefield.type: reaxff}
+    neighbors: {type: cells}
+    electrostatics: {type: qeq}
   - when: {forcefield.implicit_solvent: given}
     forcefield: {type: topology, cutoff: none, dispersion_correction: false}
     electrostatics: {type: direct}

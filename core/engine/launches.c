@@ -115,16 +115,32 @@ static void place_clearing(orr_sim *sim, const draft *steps, recorded_plan *plan
   }
 }
 
+/* The last launch of the loop that holds this one, or -1. */
+static int end_of_loop(const recorded_plan *plan, int index) {
+  for (int last = index; last < plan->plan.launch_count; last++)
+    if (last - plan->launches[last].ops->call.loop.calls < index) return last;
+  return -1;
+}
+
+static bool must_follow(const orr_sim *sim, const recorded_plan *plan, int later, int earlier) {
+  const orr_launch *launch = &plan->launches[later];
+  const int loop_calls = plan->launches[earlier].ops->call.loop.calls;
+  if (end_of_loop(plan, earlier) >= later) return true;
+  for (int other = earlier - (loop_calls ? loop_calls - 1 : 0); other <= earlier; other++)
+    for (int k = 0; k < launch->op_count; k++)
+      if (conflicts_with(sim, &plan->launches[other], &launch->ops[k], false)) return true;
+  return false;
+}
+
 static void order_launches(const orr_sim *sim, recorded_plan *plan) {
   uint64_t ancestors[ORR_MAX_LAUNCHES] = {0};
   for (int later = 0; later < plan->plan.launch_count; later++) {
     orr_launch *launch = &plan->launches[later];
     for (int earlier = later - 1; earlier >= 0; earlier--)
-      for (int k = 0; k < launch->op_count && !(ancestors[later] >> earlier & 1); k++)
-        if (conflicts_with(sim, &plan->launches[earlier], &launch->ops[k], false)) {
-          launch->after |= UINT64_C(1) << earlier;
-          ancestors[later] |= ancestors[earlier] | UINT64_C(1) << earlier;
-        }
+      if (!(ancestors[later] >> earlier & 1) && must_follow(sim, plan, later, earlier)) {
+        launch->after |= UINT64_C(1) << earlier;
+        ancestors[later] |= ancestors[earlier] | UINT64_C(1) << earlier;
+      }
   }
 }
 

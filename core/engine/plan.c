@@ -12,11 +12,25 @@ static orr_bound_op *next_op(orr_context *context) {
   return steps && context->sim->status == ORR_OK ? &steps->ops[steps->count] : NULL;
 }
 
+static void check_loop(orr_context *context, const orr_call *call) {
+  const draft *steps = context->sim->drafting;
+  bool is_sound = call->loop.calls > 0 && call->loop.calls <= steps->count && call->loop.rounds > 0 && call->loop.until;
+  for (int back = 1; is_sound && back <= call->loop.calls; back++) {
+    const orr_bound_op *op = &steps->ops[steps->count - back];
+    is_sound = op->op && op->op->shape == ORR_KERNEL_SHAPE && (back == 1 || !op->call.loop.calls);
+  }
+  if (!is_sound)
+    host_fail(context, "the loop that ends with %s needs rounds, an array, and kernel operations in no other loop",
+              call->op);
+}
+
 void host_emit(orr_context *context, const orr_call *call) {
   orr_bound_op *op = next_op(context);
   draft *steps = context->sim->drafting;
-  if (op && !leaves_out(context, call) && bind_call(context, call, steps->kind.flags, op) && op->call.count > 0)
-    steps->count++;
+  if (!op || leaves_out(context, call) || !bind_call(context, call, steps->kind.flags, op) || op->call.count <= 0)
+    return;
+  steps->count++;
+  if (call->loop.calls) check_loop(context, call);
 }
 
 void host_emit_fft(orr_context *context, const orr_fft *fft) {

@@ -4,9 +4,11 @@
 
 #include "rows.h"
 
+#include <orrery/energy_units.h>
+
 #define NM_PER_ANGSTROM 0.1
-#define KJ_PER_KCAL 4.184
-#define KJ_PER_MOL_PER_EV 96.48533212331
+#define KJ_PER_KCAL ORR_KCAL
+#define KJ_PER_MOL_PER_EV ORR_ELECTRONVOLT
 
 /* Appends K (x - rest)^2, which has no factor of a half. K is in kcal/mol, and `unit` is the file's unit of x in ours.
  */

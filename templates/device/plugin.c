@@ -68,7 +68,7 @@ static void run_launch(const orr_launch *launch, int64_t step) {
 
 static orr_status run(void *self, int64_t first_step, const orr_plan *const *plans, int count) {
   for (int step = 0; step < count; step++)
-    for (int k = 0; k < plans[step]->launch_count; k++) {
+    for (int k = 0, round = 0; k < plans[step]->launch_count; k++) {
       const orr_launch *launch = &plans[step]->launches[k];
       if (launch->shape == ORR_FFT_SHAPE)
         return orr->reject(((device *)self)->context, NULL, "%s needs a Fourier transform, which my-plugin lacks",
@@ -76,6 +76,12 @@ static orr_status run(void *self, int64_t first_step, const orr_plan *const *pla
       if (((const orr_launch_state *)launch->ops->arguments)->status->fault.code)
         return ORR_OK; /* the core's to repair */
       run_launch(launch, first_step + step);
+      const orr_call *call = &launch->ops->call;
+      if (!call->loop.calls) continue;
+      if (++round < call->loop.rounds && !*(const int32_t *)call->loop.until->data)
+        k -= call->loop.calls;
+      else
+        round = 0;
     }
   return ORR_OK;
 }

@@ -25,7 +25,8 @@ typedef struct {
 } orr_bound_op;
 
 /* Operations of one shape that run as one. Items are independent of each other. Scalar operations follow one another,
- * and so do group operations, on each group; the first of those fills the orr_group. Kernels and FFTs stand alone. */
+ * and so do group operations, on each group; the first of those fills the orr_group. Kernels and FFTs stand alone.
+ * A launch whose call has a `loop` ends one. The launches of a loop form a chain, and later ones follow its last. */
 typedef struct {
   orr_shape shape;
   int op_count;

@@ -86,6 +86,13 @@ typedef struct {
     int shared_bytes;              /* see orr_shared_memory */
   } gpu;
   bool urgent; /* part of a chain of short kernels, which a GPU should schedule ahead of long ones */
+  /* Makes a loop of this call and those just before it, `calls` in all, which must be kernel operations. It has
+   * `rounds` rounds, or more if another replica's has. A device may leave it once the first word of the ORR_INT32 array
+   * `until` is set, or may not, so from then on the operations must do nothing. */
+  struct {
+    int calls, rounds;
+    const orr_array *until;
+  } loop;
 } orr_call;
 
 /* An unnormalised 3D transform between size[0] x size[1] x size[2] ORR_REAL values and the

@@ -27,6 +27,7 @@ typedef struct {
   _Alignas(CACHE_LINE) atomic_int unfinished; /* tasks */
   cpu_buffer *merging;                        /* what this stage merges; if NULL it is a pass of the launch itself */
   int passes_done;
+  int rounds_done; /* of the loop that it ends */
 } stage;
 
 struct cpu_team {
@@ -120,6 +121,16 @@ static void open_stage(cpu_team *team, int index, int tasks, cpu_buffer *merging
   }
 }
 
+/* Opens the launches of a loop again, if this one ends a loop that has to go on. */
+static bool repeats_loop(cpu_team *team, int index) {
+  const orr_call *call = &launch_at(team, index)->ops->call;
+  int *rounds = &team->stages[index].rounds_done;
+  if (!call->loop.calls) return false;
+  if (++*rounds == call->loop.rounds || *(const int32_t *)call->loop.until->data || has_fault(team)) *rounds = 0;
+  for (int back = 0; *rounds && back < call->loop.calls; back++) team->ended &= ~bit(index - back);
+  return *rounds;
+}
+
 /* Opens the next stage of a launch whose predecessors have ended, or ends it. */
 static void advance_launch(cpu_team *team, int index) {
   const orr_launch *launch = launch_at(team, index);
@@ -163,8 +174,10 @@ static void advance(cpu_team *team) {
   while (team->step_index < team->steps.count) {
     const orr_plan *plan = team->steps.plans[team->step_index];
     for (int index = 0; index < plan->launch_count; index++)
-      if (!((team->ended | team->busy) & bit(index)) && !(plan->launches[index].after & ~team->ended))
+      if (!((team->ended | team->busy) & bit(index)) && !(plan->launches[index].after & ~team->ended)) {
         advance_launch(team, index);
+        if (team->ended & bit(index) && repeats_loop(team, index)) index -= plan->launches[index].ops->call.loop.calls;
+      }
     if (team->busy) break;
     if (team->steps.profile) add_to_profile(team, plan);
     team->ended = 0;

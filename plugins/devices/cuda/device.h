@@ -39,7 +39,8 @@ typedef struct recorded_graph {
   struct recorded_graph *next;
 } recorded_graph;
 
-enum { TIME_BYTES = sizeof(uint64_t) * 2 * MAX_GRAPH_STEPS * ORR_MAX_LAUNCHES };
+/* The later rounds of a loop leave their times in a spare place. */
+enum { SPARE_TIMES = MAX_GRAPH_STEPS * ORR_MAX_LAUNCHES, TIME_BYTES = sizeof(uint64_t) * 2 * (SPARE_TIMES + 1) };
 
 typedef struct {
   orr_context *context;

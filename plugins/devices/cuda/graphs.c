@@ -26,7 +26,7 @@ static void add_node(graph_draft *draft, gpu_node node, const int *after, int af
   draft->nodes[draft->count++] = node;
 }
 
-static gpu_node kernel_node(const graph_draft *draft, int step, int launch) {
+static gpu_node kernel_node(const graph_draft *draft, int step, int launch, int timed_as) {
   const compiled_plan *first = plan_of(draft->steps, 0, step);
   const size_t bytes = first->sources[launch].parameter_bytes, capacity = (size_t)first->kernels[launch]->capacity;
   char *sets = orr->allocate(draft->device->context, capacity, bytes);
@@ -42,7 +42,7 @@ static gpu_node kernel_node(const graph_draft *draft, int step, int launch) {
     kernel_parameters own;
     memcpy(&own, &plan_of(draft->steps, replica, step)->sources[launch].parameters, bytes);
     own.clock = draft->device->clock, own.step_in_graph = step;
-    own.times = draft->device->times + 2L * draft->launch_count;
+    own.times = draft->device->times + 2L * timed_as;
     memcpy(sets + (size_t)replica * bytes, &own, bytes);
     if (own.blocks > node.blocks) node.blocks = own.blocks;
   }
@@ -62,13 +62,29 @@ static gpu_node fft_node(const graph_draft *draft, const orr_bound_op *op) {
 /* One kernel serves all the replicas, but their FFTs follow one another. */
 static void add_launch(graph_draft *draft, int step, int launch, const int *after, int after_count) {
   const bool is_fft = plan_of(draft->steps, 0, step)->plan->launches[launch].shape == ORR_FFT_SHAPE;
-  if (!is_fft) add_node(draft, kernel_node(draft, step, launch), after, after_count);
+  if (!is_fft) add_node(draft, kernel_node(draft, step, launch, draft->launch_count), after, after_count);
   for (int replica = 0; is_fft && replica < draft->steps.replicas; replica++) {
     const int previous = draft->count - 1;
     add_node(draft, fft_node(draft, plan_of(draft->steps, replica, step)->plan->launches[launch].ops),
              replica ? &previous : after, replica ? 1 : after_count);
   }
   draft->launch_count++;
+}
+
+/* The launches that follow this one because it ends a loop: every round but the first. */
+static int repeats_after(shared_steps steps, int step, int launch) {
+  int most = 0;
+  for (int replica = 0; replica < steps.replicas; replica++) {
+    const orr_call *call = &plan_of(steps, replica, step)->plan->launches[launch].ops->call;
+    if (call->loop.calls * (call->loop.rounds - 1) > most) most = call->loop.calls * (call->loop.rounds - 1);
+  }
+  return most;
+}
+
+static void add_repeats(graph_draft *draft, int step, int last) {
+  const int calls = plan_of(draft->steps, 0, step)->plan->launches[last].ops->call.loop.calls;
+  for (int k = 0, count = repeats_after(draft->steps, step, last); k < count; k++)
+    add_node(draft, kernel_node(draft, step, last + 1 - calls + k % calls, SPARE_TIMES), &(int){draft->count - 1}, 1);
 }
 
 static void add_step(graph_draft *draft, int step) {
@@ -80,6 +96,7 @@ static void add_step(graph_draft *draft, int step) {
     for (int earlier = 0; earlier < k; earlier++)
       if (plan->launches[k].after >> earlier & 1) after[after_count++] = ends[earlier];
     add_launch(draft, step, k, after_count ? after : draft->last, after_count ? after_count : draft->last_count);
+    add_repeats(draft, step, k);
     ends[k] = draft->count - 1;
     followed |= plan->launches[k].after;
   }
@@ -93,7 +110,8 @@ static orr_status record(const cuda_device *self, shared_steps steps, bool advan
   for (int step = 0; step < steps.count; step++) {
     const orr_plan *plan = steps.plans[step]->plan;
     for (int k = 0; k < plan->launch_count; k++)
-      room += plan->launches[k].shape == ORR_FFT_SHAPE ? (size_t)steps.replicas : 1;
+      room +=
+          plan->launches[k].shape == ORR_FFT_SHAPE ? (size_t)steps.replicas : 1 + (size_t)repeats_after(steps, step, k);
   }
   graph_draft draft = {self, steps, .nodes = orr->allocate(self->context, room, sizeof *draft.nodes),
                        .after = orr->allocate(self->context, room, sizeof *draft.after)};

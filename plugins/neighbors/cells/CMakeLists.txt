@@ -1,0 +1,1 @@
+orrery_add_plugin(cells SOURCES plugin.c KERNELS kernels.h)

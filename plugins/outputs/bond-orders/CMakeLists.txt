@@ -1,0 +1,1 @@
+orrery_add_plugin(bond-orders SOURCES plugin.c)
