@@ -57,11 +57,12 @@ local function run_file_of(system, row)
     run = { seed = 1, velocities = "300 K" },
     outputs = { { type = "energies", every = "1000 steps" } },
   }
-  for section, value in pairs(row.change or {}) do run_file[section] = value or nil end
-  if row.restrains then
-    run_file.forcefield.terms = { { type = "position-restraint", k = "1000 kJ/mol/nm^2",
-                                    atoms = ("index 1 to %d"):format(system.atoms // 10) } }
+  local change = row.change or {}
+  if type(change) == "function" then change = change(("index 1 to %d"):format(system.atoms // 10)) end
+  for section, value in pairs(change) do
+    if section ~= "forcefield" then run_file[section] = value or nil end
   end
+  for key, value in pairs(change.forcefield or {}) do run_file.forcefield[key] = value end
   return run_file
 end
 

@@ -25,8 +25,9 @@ local function timed(action, ...)
   return orrery.clock() - began
 end
 
-local function load(run_file)
-  return orrery.load(run_file, {}, { output = files.new_name("lua") })
+---@param precision? "double"
+local function load(run_file, precision)
+  return orrery.load(run_file, {}, { output = files.new_name("lua"), precision = precision })
 end
 
 ---@return string log
@@ -65,7 +66,7 @@ end
 ---@param seconds number
 ---@return number step_time
 function timers.lua_step(run_file, row, seconds)
-  local sim <close> = load(run_file)
+  local sim <close> = load(run_file, row.precision)
   local function advance(steps)
     if not row.is_loop then return sim:run(steps) end
     for _ = 1, steps // LOOP_STEPS do
@@ -88,7 +89,8 @@ end
 ---@return number step_time
 function timers.yaml_step(run_file, row, seconds, estimate)
   local function time_of(steps)
-    return 1e-6 * steps * run_program(run_file, "run.steps=" .. steps):match("([%d.]+) microseconds a step")
+    local log = run_program(run_file, "run.steps=" .. steps, "--precision", row.precision or orrery.precision)
+    return 1e-6 * steps * log:match("([%d.]+) microseconds a step")
   end
   local period = row.period or SHORTEST_PERIOD
   if not estimate then time_of(period) end -- fills the kernel cache
