@@ -127,6 +127,7 @@ ORR_ATOM_OP(suspend, SUSPEND_FIELDS) {
 #define RESUME_FIELDS(X) X(READS, orr_pending, pending)
 ORR_GROUP_OP(resume, RESUME_FIELDS) {
   ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) {
+    if (!ORR_GPU && k >= group->size) break;
     orr_atom *atom = &group->atom[k];
     const orr_pending kept = args->pending[atom->index];
     atom->velocity = kept.velocity, atom->force = kept.force, atom->displacement = kept.displacement;
