@@ -2,6 +2,7 @@
  * and the columns a0 to a4 (kJ/mol). */
 #include "../table_rows.h"
 
+#include <orrery/force_groups.h>
 #include <orrery/plugin.h>
 
 #define FORM "bending-torsion"
@@ -41,11 +42,12 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
   (void)step;
   const torsions *self = instance;
   if (slot != ORR_SLOT_FORCES) return;
-  orr->emit(context, &(orr_call){.op = "bending_torsion",
-                                 .count = self->count,
-                                 .harmless = true,
-                                 .urgent = true,
-                                 .with = ORR_WITH({"energy_index", .number = self->energy_index})});
+  orr_emit_in_group(context, "torsion",
+                    &(orr_call){.op = "bending_torsion",
+                                .count = self->count,
+                                .harmless = true,
+                                .urgent = true,
+                                .with = ORR_WITH({"energy_index", .number = self->energy_index})});
 }
 
 ORR_PLUGIN(.kind = ORR_FORCE, .name = FORM,

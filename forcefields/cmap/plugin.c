@@ -3,6 +3,7 @@
 #include "patches.h"
 
 #include <orrery/cmap.h>
+#include <orrery/force_groups.h>
 #include <orrery/plugin.h>
 #include <string.h>
 
@@ -105,11 +106,12 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
   (void)step;
   const cmap *self = instance;
   if (slot != ORR_SLOT_FORCES || !self->row_count) return;
-  orr->emit(context, &(orr_call){.op = "cmap",
-                                 .count = (int)self->row_count,
-                                 .harmless = true,
-                                 .urgent = true,
-                                 .with = ORR_WITH({"energy_index", .number = self->energy_index})});
+  orr_emit_in_group(context, "cmap",
+                    &(orr_call){.op = "cmap",
+                                .count = (int)self->row_count,
+                                .harmless = true,
+                                .urgent = true,
+                                .with = ORR_WITH({"energy_index", .number = self->energy_index})});
 }
 
 ORR_PLUGIN(.kind = ORR_FORCE, .name = "cmap", .summary = "Backbone corrections: a bicubic spline over two dihedrals",

@@ -1,5 +1,5 @@
 /* distance-restraint.c: a flat-bottomed well for a distance. */
-#include <orrery/kernel/listed.h>
+#include <orrery/kernel/flat_well.h>
 
 #define PARAMETERS(X)                        \
   X(k, "kJ/mol/nm^2", "Force constant")      \
@@ -8,9 +8,7 @@
   X(linear, "nm", "Distance beyond which the force is constant")
 
 ORR_BOND_FUNCTION(PARAMETERS) {
-  const orr_real bounded = orr_min(r, p.linear);
-  const orr_real excess = r < p.lower ? r - p.lower : orr_max(bounded - p.upper, 0);
-  return orr_listed(p.k * excess * (ORR_R(0.5) * excess + r - bounded), p.k * excess);
+  return orr_flat_well(r, p.k, p.lower, p.upper, p.linear);
 }
 
 ORR_TERM_PLUGIN("distance-restraint",

@@ -87,12 +87,6 @@ static const orr_term_parameter *list_parameters(const reading *r, int columns) 
   return list;
 }
 
-static bool has_finite_constants(const program *code) {
-  for (int k = 0; k < code->uniform_count; k++)
-    if (!isfinite(code->constants[k])) return false;
-  return true;
-}
-
 static orr_status compile(expression *e, reading *r) {
   formula *f = &r->formula;
   const orr_node *text = orr_child(r->item, "energy");
@@ -112,7 +106,7 @@ static orr_status compile(expression *e, reading *r) {
                           "and %d values at a time",
                           MAX_STEPS, MAX_UNIFORMS, MAX_WORKING);
   e->kernel.row_columns = e->columns;
-  if (!has_finite_constants(&e->deriving) || !has_finite_constants(&e->kernel))
+  if (!program_is_finite(&e->deriving) || !program_is_finite(&e->kernel))
     return orr->reject_at(e->context, text, "a constant part of the expression is infinite or undefined, as 1 / 0 is");
   return ORR_OK;
 }

@@ -1,6 +1,8 @@
 /* program.c: orders a graph's nodes into steps, gives them registers, and runs them on the host. */
 #include "formula.h"
 
+#include <math.h>
+
 typedef struct {
   const graph *g;
   program *code;
@@ -63,6 +65,12 @@ bool program_assemble(program *code, const graph *g, int time, node_list inputs,
   orr->release(g->context, a.uses);
   orr->release(g->context, a.register_of);
   return a.fits;
+}
+
+bool program_is_finite(const program *code) {
+  for (int k = 0; k < code->uniform_count; k++)
+    if (!isfinite(code->constants[k])) return false;
+  return true;
 }
 
 static void run_steps(const program *code, int begin, int end, double *registers) {

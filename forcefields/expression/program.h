@@ -26,6 +26,8 @@ typedef struct {
   double constants[MAX_UNIFORMS];
 } program;
 
+/* Whether all of its constants are. */
+bool program_is_finite(const program *code);
 /* Fills the first uniform_count registers. */
 void program_uniforms(const program *code, double time, double *registers);
 /* Whether its form alone makes every result zero, given which inputs are. */

@@ -103,7 +103,7 @@ static int run_protected(lua_State *lua) {
   lua_sethook(lua, stop, LUA_MASKCOUNT, MAX_INSTRUCTIONS);
   lua_call(lua, 0, LUA_MULTRET);
   const int results = lua_gettop(lua) - body + 1;
-  if (results != 1) return luaL_error(lua, "the expression must give one value, the energy, and gives %d", results);
+  if (results != 1) return luaL_error(lua, "the expression must give one value, and gives %d", results);
   job->result = check_value(lua, body);
   return 0;
 }

@@ -2,6 +2,7 @@
 #include "topology.h"
 
 #include <orrery/cell.h>
+#include <orrery/force_groups.h>
 #include <orrery/pairs.h>
 #include <string.h>
 
@@ -70,7 +71,10 @@ static void emit_term(const forcefield *self, orr_context *context, const term *
   for (size_t k = 0; k < sizeof lists / sizeof(const orr_binding *); k++)
     for (const orr_binding *next = lists[k]; next && next->name && count < MAX_BINDINGS; next++) with[count++] = *next;
   call.op = "term", call.plugin = of->plugin, call.module = of->form->module, call.harmless = true, call.with = with;
-  orr->emit(context, &call);
+  if (of->table->arity)
+    orr_emit_in_group(context, of->table->energy, &call);
+  else
+    orr->emit(context, &call);
 }
 
 static void emit_listed(const forcefield *self, orr_context *context, const term *listed) {

@@ -41,7 +41,8 @@ static inline void group_locate(const atom_group *group, const double box[3][3],
     }
   for (int k = 0; k < 3; k++) {
     double complex sum = 0;
-    for (int bin = 0; bin < BINS; bin++) sum += counts[k][bin] * cexp(2 * ORR_PI * I * (bin + 0.5) / BINS);
+    for (int bin = 0; bin < BINS; bin++)
+      sum += counts[k][bin] * cexp((double complex)I * (2 * ORR_PI * (bin + 0.5) / BINS));
     place[k] = carg(sum) / (2 * ORR_PI);
     has_place[k] = group->member_count == 1 || cabs(sum) > least_contrast * total;
   }
@@ -73,6 +74,20 @@ static inline void group_centre(const atom_group *group, const double box[3][3],
   for (int k = 0; k < 3; k++) middle[k] = has_place[k] ? 0.5 - middle[k] : 0;
   orr_cell_position(box, middle, shift);
   orr_wrap_molecules(molecules, box, shift, position);
+}
+
+/* The positions of a coordinate file, or with no `path` those of the input, with the group whole and together. */
+static inline orr_status group_read_reference(const atom_group *group, orr_context *context, const char *path,
+                                              double (*position)[3]) {
+  const orr_system *system = orr->system(context);
+  double box[3][3];
+  memcpy(box, system->box, sizeof box);
+  memcpy(position, system->position, (size_t)system->atom_count * sizeof *position);
+  if (path) ORR_TRY(orr->read_coordinates(context, path, position, box));
+  if (!system->periodic) return ORR_OK;
+  orr_make_whole(group->molecules, box, position);
+  group_centre(group, box, position);
+  return ORR_OK;
 }
 
 typedef struct {

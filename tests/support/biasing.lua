@@ -58,7 +58,7 @@ local function added_energy(sim, plain_terms)
   return total
 end
 
---- Each point gains half the strain times its coordinate `second` along the axis `first`, and the other way round.
+--- Each point gains strain times its coordinate `second` along the axis `first`.
 local function strained(points, first, second, strain)
   local result = {}
   for k, point in ipairs(points) do
@@ -68,20 +68,19 @@ local function strained(points, first, second, strain)
   return result
 end
 
---- The forces and the virial that `settings` add must be the derivatives of the energy that they add.
+--- How far the forces of a plain evaluation may be from a finite difference, given the greatest of them.
+local function tolerance_for(greatest) return test.by_precision(0.01 + 2e-5 * greatest, 1e-4 + 1e-6 * greatest) end
+
+--- The forces that a simulation's biases add to the model's must be the derivatives of the energy that they add.
 ---@param model Model
----@param settings table
----@param options? { diagonal: boolean, steps: integer } `diagonal` where there is a torque; `steps` are run first
-function biasing.check_derivatives(model, settings, options)
-  options = options or {}
-  local plain, biased = biasing.load(model):evaluate(), biasing.load(model, settings):evaluate()
-  local forces = {}
+---@param biased orrery.Evaluation
+---@param exact orrery.Simulation with the same biases, whose positions this changes
+---@return number tolerance
+function biasing.check_forces(model, biased, exact)
+  local plain, forces = biasing.load(model):evaluate(), {}
   for atom, force in ipairs(biased.forces) do forces[atom] = vector.minus(force, plain.forces[atom]) end
   local _, greatest = vector.deviation(forces)
   assert(greatest > 10, "the biases are too weak to test")
-  local tolerance = test.by_precision(0.01 + 2e-5 * greatest, 1e-4 + 1e-6 * greatest)
-
-  local exact = biasing.load(model, settings, simulation.ON_CPU)
   for atom = 1, #forces do
     local direction = vector.unit(vector.normal())
     local slope = reference.derivative(function(shift)
@@ -90,20 +89,51 @@ function biasing.check_derivatives(model, settings, options)
       exact:set_positions(moved)
       return added_energy(exact, plain.terms)
     end, STEP)
-    test.near("the added force on atom " .. atom, vector.dot(forces[atom], direction), -slope, tolerance)
+    test.near("the added force on atom " .. atom, vector.dot(forces[atom], direction), -slope, tolerance_for(greatest))
   end
+  return tolerance_for(greatest)
+end
 
+--- The same for what `settings` add, and for the virial too.
+---@param model Model
+---@param settings table
+---@param has_torque? boolean only the diagonal of the virial is then a derivative
+function biasing.check_derivatives(model, settings, has_torque)
+  local plain, biased = biasing.load(model):evaluate(), biasing.load(model, settings):evaluate()
+  local exact = biasing.load(model, settings, simulation.ON_CPU)
+  local tolerance = biasing.check_forces(model, biased, exact)
   for component, axes in pairs(reference.COMPONENTS) do
-    local slope = (axes[1] == axes[2] or not options.diagonal) and reference.derivative(function(strain)
+    local function energy_under(strain)
       local box = model.cell and strained(model.cell.axes, axes[1], axes[2], strain)
-      local sim = box and biasing.load(model, simulation.merge(settings, { ["system.box"] = box }), simulation.ON_CPU)
-      ;(sim or exact):set_positions(strained(model.positions, axes[1], axes[2], strain))
-      return added_energy(sim or exact, plain.terms)
-    end, STEP)
-    if slope then
-      test.near("the added virial " .. component, biased.virial[component] - plain.virial[component], -slope, tolerance)
+      local sim = exact
+      if box then sim = biasing.load(model, simulation.merge(settings, { ["system.box"] = box }), simulation.ON_CPU) end
+      sim:set_positions(strained(model.positions, axes[1], axes[2], strain))
+      return added_energy(sim, plain.terms)
+    end
+    if axes[1] == axes[2] or not has_torque then
+      test.near("the added virial " .. component, biased.virial[component] - plain.virial[component],
+                -reference.derivative(energy_under, STEP), tolerance)
     end
   end
+end
+
+--- The rows of a file of the output `variables`, by the names in its header.
+---@param path string
+---@return table<string, number>[]
+function biasing.samples(path)
+  local names, rows = {}, {}
+  for line in io.lines(path) do
+    local words = {}
+    for word in line:gmatch("[^#%s]+") do words[#words + 1] = word end
+    if words[1] == "time" then
+      names = words
+    elseif not line:find("^#") then
+      assert(#words == #names, line)
+      rows[#rows + 1] = {}
+      for k, name in ipairs(names) do rows[#rows][name] = assert(tonumber(words[k]), line) end
+    end
+  end
+  return rows
 end
 
 return biasing

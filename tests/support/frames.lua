@@ -186,9 +186,9 @@ function frames.rows(text)
   local rows, header = {}, text:match("(.-)\n")
   for line in text:sub(#header + 2):gmatch("(.-)\n") do
     local row, numbers, column = {}, command.numbers(line), 0
-    for name in header:gmatch("([^, ]+)[^,]*") do
+    for cell in header:gmatch("[^,]+") do
       column = column + 1
-      row[name] = numbers[column]
+      row[cell:match("^(.-) %(") or cell] = numbers[column]
     end
     test.equal("the count of cells", #numbers, column)
     rows[#rows + 1] = row

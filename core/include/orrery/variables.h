@@ -37,7 +37,9 @@ typedef struct {
   /* Optional, and they must last. */
   const orr_binding *with;
   const orr_module *module; /* as in orr_call, with the operations of the plugin's own */
-  int reading;              /* its place in the array "readings", from `setup` on; a variable's is also in "slopes" */
+  /* Known from `setup` on: its place in the array "readings", which for a variable is also that in "slopes", and the
+   * place of its inputs' in "inputs". */
+  int reading, first_input;
 } orr_collective;
 
 /* The centre of some atoms, which are first made whole along their bonds. */
@@ -59,12 +61,12 @@ struct orr_variable {
   const char *unit; /* these two begin as the interface's, and keys may replace them */
   double period;
   const orr_node *atoms; /* of ORR_POINTS_KEY */
-  /* From `prepare`. */
+  /* From `prepare` or `verify`. */
   int point_count;
   orr_point points[ORR_MAX_POINTS];
   int item_count;       /* of "measure" and "push", unless it is a function of points */
   unsigned unused_axes; /* for a function of points: a bit for each of x, y and z that has no part in it */
-  /* From `verify` on. */
+  /* Known from `verify` on. */
   bool is_biased;
   orr_variable *next;
 };
@@ -79,11 +81,10 @@ typedef struct {
 typedef struct orr_bias {
   orr_collective base;
   const orr_node *variable_key; /* of ORR_VARIABLE_KEY, or of a key `variables` that lists several */
-  /* From `prepare`. A key that follows a schedule sets `moves` by itself. */
+  /* From `prepare` or `verify`. A key that follows a schedule sets `moves` by itself. */
   bool moves;                     /* its energy depends on the time, so it needs the columns of orr_sum_work */
   const orr_bias_column *columns; /* they end with a row of zeros */
-  bool is_boost;
-  int energy_index; /* from `setup` on. The energies of biases follow all others */
+  int energy_index;               /* from `setup` on. The energies of biases follow all others */
   struct orr_bias *next;
 } orr_bias;
 

@@ -1,1 +1,1 @@
-orrery_add_plugin(rmsd SOURCES plugin.c fit.c)
+orrery_add_plugin(rmsd SOURCES plugin.c)

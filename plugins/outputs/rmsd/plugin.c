@@ -1,6 +1,8 @@
 /* plugin.c: the root mean square deviation from a reference structure, after a least-squares fit. */
 #include "../view.h"
-#include "fit.h"
+
+#define ORR_DOUBLE 1
+#include <orrery/kernel/fit.h>
 
 typedef struct {
   const char *name, *atoms_text, *fit_text, *reference_path;
@@ -20,10 +22,9 @@ static const orr_parameter parameters[] = {
      .help = "Coordinates of the whole system; by default those of the input"},
     {0}};
 
-/* Brings the fitted molecules together, and puts the origin at the mean of the fitted atoms. */
-static void take_origin(const rmsd *self, const orr_system *system, const double box[3][3], double (*position)[3]) {
+/* Puts the origin at the mean of the fitted atoms. */
+static void take_origin(const rmsd *self, const orr_system *system, double (*position)[3]) {
   const orr_selection *fitted = &self->fitted.atoms;
-  if (system->periodic) group_centre(&self->fitted, box, position);
   double mean[3] = {0};
   for (int32_t n = 0; n < fitted->count; n++)
     for (int k = 0; k < 3; k++) mean[k] += position[fitted->atoms[n]][k];
@@ -40,12 +41,8 @@ static orr_status verify(void *instance, orr_context *context) {
   ORR_TRY(group_select(&self->fitted, context, self->fit_text ? self->fit_text : self->atoms_text));
   self->moving = orr->allocate(context, count, sizeof *self->moving);
   self->reference = orr->allocate(context, count, sizeof *self->reference);
-  double box[3][3];
-  memcpy(box, system->box, sizeof box);
-  memcpy(self->reference, system->position, count * sizeof *self->reference);
-  if (self->reference_path) ORR_TRY(orr->read_coordinates(context, self->reference_path, self->reference, box));
-  if (system->periodic) orr_make_whole(self->fitted.molecules, box, self->reference);
-  take_origin(self, system, box, self->reference);
+  ORR_TRY(group_read_reference(&self->fitted, context, self->reference_path, self->reference));
+  take_origin(self, system, self->reference);
   return ORR_OK;
 }
 
@@ -53,19 +50,21 @@ static int64_t period(const void *self) {
   return ((const rmsd *)self)->every;
 }
 
+static orr_vec as_vector(const double x[3]) {
+  return orr_vector(x[0], x[1], x[2]);
+}
+
 static double deviation(const rmsd *self) {
   const orr_selection *fitted = &self->fitted.atoms;
-  double covariance[3][3] = {{0}}, rotation[3][3], squares = 0;
+  double covariance[9] = {0}, squares = 0;
   for (const int32_t *atom = fitted->atoms; atom < fitted->atoms + fitted->count; atom++)
-    for (int i = 0; i < 3; i++)
-      for (int j = 0; j < 3; j++) covariance[i][j] += self->moving[*atom][i] * self->reference[*atom][j];
-  best_rotation(covariance, rotation);
-  for (const int32_t *atom = self->atoms.atoms; atom < self->atoms.atoms + self->atoms.count; atom++)
-    for (int i = 0; i < 3; i++) {
-      double gap = -self->reference[*atom][i];
-      for (int j = 0; j < 3; j++) gap += rotation[i][j] * self->moving[*atom][j];
-      squares += gap * gap;
-    }
+    for (int k = 0; k < 9; k++) covariance[k] += self->moving[*atom][k / 3] * self->reference[*atom][k % 3];
+  const orr_rotation rotation = orr_best_fit(covariance).rotation;
+  for (const int32_t *atom = self->atoms.atoms; atom < self->atoms.atoms + self->atoms.count; atom++) {
+    const orr_vec gap =
+        orr_minus(orr_rotate(rotation, as_vector(self->moving[*atom])), as_vector(self->reference[*atom]));
+    squares += orr_dot(gap, gap);
+  }
   return sqrt(squares / self->atoms.count);
 }
 
@@ -76,7 +75,8 @@ static orr_status write_row(void *instance, orr_context *context, const orr_fram
   if (!stream) return ORR_FAILED;
   if (ftello(stream) == 0) fputs("step,time (ps),rmsd (nm)\n", stream);
   memcpy(self->moving, frame->position, (size_t)system->atom_count * sizeof *self->moving);
-  take_origin(self, system, frame->box, self->moving);
+  if (system->periodic) group_centre(&self->fitted, frame->box, self->moving);
+  take_origin(self, system, self->moving);
   fprintf(stream, "%lld,%.14g,%.7f\n", (long long)frame->step, frame->time, deviation(self));
   return ORR_OK;
 }

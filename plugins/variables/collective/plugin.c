@@ -9,12 +9,12 @@
 
 enum { MAX_BINDINGS = 64 };
 
-/* A variable or a bias, and where its rows of the shared tables begin. */
+/* A variable or a bias, and where its rows of "ramps" begin. */
 typedef struct {
   orr_collective *base;
   orr_variable *variable; /* one of these two is NULL */
   orr_bias *bias;
-  int first_input, first_ramp;
+  int first_ramp;
 } part;
 
 typedef struct {
@@ -117,7 +117,7 @@ static void upload_inputs_and_ramps(collective *self, orr_context *context) {
   orr_schedule *ramps = orr->allocate(context, room, sizeof *ramps);
   int input_count = 0, ramp_count = 0;
   EACH_PART(each, self) {
-    each->first_input = input_count, each->first_ramp = ramp_count;
+    each->base->first_input = input_count, each->first_ramp = ramp_count;
     for (int k = 0; k < each->base->input_count; k++) inputs[input_count++] = each->base->inputs[k]->base.reading;
     EACH_KEY(row, each->base) {
       if (row->type == ORR_SCHEDULE) memcpy(&ramps[ramp_count++], (char *)each->base + row->offset, sizeof *ramps);
@@ -168,7 +168,7 @@ static void emit_for(const part *of, const orr_step *step, const char *op, int c
   const orr_variable *subject = of->variable ? of->variable : base->inputs[0];
   const orr_binding *standard = ORR_WITH(
       {"reading", .number = base->reading}, {"first_point", .number = ORR_MAX_POINTS * base->reading},
-      {"first_input", .number = of->first_input}, {"input_count", .number = base->input_count},
+      {"first_input", .number = base->first_input}, {"input_count", .number = base->input_count},
       {"first_ramp", .number = of->first_ramp}, {"input", .number = subject ? subject->base.reading : 0},
       {"period", .number = subject ? subject->period : 0}, {"is_biased", .number = subject && subject->is_biased},
       {"energy_index", .number = of->bias ? of->bias->energy_index : 0},
@@ -205,7 +205,7 @@ static void plan_slopes(const collective *self, orr_context *context, const orr_
   }
   for (const part *each = self->parts + self->variable_count; each-- > self->parts;) {
     const orr_binding *with =
-        ORR_WITH({"reading", .number = each->base->reading}, {"first_input", .number = each->first_input},
+        ORR_WITH({"reading", .number = each->base->reading}, {"first_input", .number = each->base->first_input},
                  {"input_count", .number = each->base->input_count});
     if (each->variable->is_biased && each->base->input_count)
       orr->emit(context, &(orr_call){"pass_slope_on", with, .urgent = true});

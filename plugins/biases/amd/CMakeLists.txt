@@ -1,0 +1,1 @@
+orrery_add_plugin(amd amd.c KERNELS ../boost_kernels.h)

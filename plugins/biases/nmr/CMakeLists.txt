@@ -1,0 +1,1 @@
+orrery_add_plugin(nmr nmr.c)

@@ -1,0 +1,1 @@
+orrery_add_plugin(gyration gyration.c KERNELS ../spread.h)

@@ -1,0 +1,1 @@
+orrery_add_plugin(rmsd-variable rmsd.c KERNELS ../spread.h)
