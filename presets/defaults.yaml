@@ -40,4 +40,6 @@ layers:
 # Added to the outputs, unless one of the same type is listed.
 required_outputs:
   - {when: {system.topology: "*.top"}, output: {type: coordinates, file: final.gro}}
+  - {when: {forcefield.preset: lammps}, output: {type: coordinates, file: final.xyz}}
+  - {when: {forcefield.type: eam}, output: {type: coordinates, file: final.xyz}}
   - {output: {type: coordinates}}

@@ -4,5 +4,5 @@ layers:
   - when: {charged: false, forcefield.type: [absent, topology]}
     electrostatics: {type: none}
   - when: {forcefield.type: [absent, topology]}
-    forcefield: {type: topology, vdw_modifier: none, constraints: none, rigid_water: false}
+    forcefield: {type: topology, vdw_modifier: none, constraints: none, rigid_water: false, narrow_cell: true}
     electrostatics: {type: pme}

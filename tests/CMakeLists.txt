@@ -112,7 +112,8 @@ function(add_emulated_test precision subject architectures)
 endfunction()
 
 # These are about the order of work, or use only operations that other subjects try in double precision.
-set(mixed_only biases boosts variables derivatives ensembles failures list_age preview repeatability transforms)
+set(mixed_only biases boosts variables derivatives ensembles failures list_age narrow_cells preview repeatability
+    transforms)
 foreach(subject IN LISTS subjects)
   add_emulated_test(mixed ${subject} sm_90)
   if(NOT subject IN_LIST mixed_only)

@@ -166,12 +166,17 @@ static orr_status reject_idle_keys(job *self, const node *section, const reader 
 static orr_status read_atoms(job *self, node *section) {
   reader topology, coordinates;
   ORR_TRY(choose_reader(self, section, ORR_TOPOLOGY_FILE, &topology));
+  if (format_of(topology.plugin)->holds_positions && !node_get(section, role_keys[ORR_COORDINATE_FILE])) {
+    ORR_TRY(reject_idle_keys(self, section, &topology, &topology));
+    return read_with(self, &topology, section);
+  }
   ORR_TRY(choose_reader(self, section, ORR_COORDINATE_FILE, &coordinates));
   if (!topology.path && !format_of(coordinates.plugin)->names_atoms)
     return node_reject(&self->work, section, "the key 'topology' is missing; coordinates in the %s format need one",
                        coordinates.plugin->name);
   ORR_TRY(reject_idle_keys(self, section, &topology, &coordinates));
   ORR_TRY(read_with(self, topology.path ? &topology : &coordinates, section));
+  if (topology.path) sim_host.system(sim_context(self->sim))->velocity = NULL; /* they go with its positions */
   return read_with(self, topology.path ? &coordinates : &topology, section);
 }
 

@@ -25,7 +25,7 @@ typedef struct {
 } piece_lanes;
 
 #define VALUE_AT(p, t) ((p).c0 + (t) * ((p).c1 + (t) * ((p).c2 + (t) * (p).c3)))
-#define SLOPE_AT(p, t) ((p).c1 + (t) * (2 * (p).c2 + (t)*3 * (p).c3))
+#define SLOPE_AT(p, t) ((p).c1 + 2 * (t) * ((p).c2 + ORR_R(1.5) * (t) * (p).c3))
 
 /* The tables of distance have `pieces` for each ordered pair of elements: first the source, then the receiver. */
 #define WALK_FIELDS(X)                 \

@@ -26,6 +26,7 @@ ORR_KERNEL_OP_ON(add_forces, eam, FORCE_FIELDS) {
   X(CONSTANT, int32_t, wants_energy)  \
   X(VALUE, int32_t, energy_index)     \
   X(VALUE, int32_t, embedding_pieces) \
+  X(VALUE, int32_t, stops_past_table) \
   X(VALUE, double, pieces_per_density)
 
 /* The items are slots. It leaves the densities at zero for the next step. */
@@ -41,6 +42,7 @@ ORR_ITEM_OP(embed, EMBED_FIELDS) {
   args->density[item] = 0;
   if (element < 0) return;
   if (index == last) orr_atomic_max(args->is_past_table, 1);
+  if (index == last && args->stops_past_table) orr_raise(args->launch, 1, -1, 0);
   if (args->wants_energy) orr_add_to_sum(args->energy + args->energy_index, (double)VALUE_AT(embedding, t));
 }
 

@@ -23,12 +23,12 @@ template <eam_pass pass>
 ORR_FUNCTION void meet(const eam_args *args, eam_atom own, eam_atom other, bool counts, orr_vec *own_sum,
                        orr_vec *other_sum, orr_pair_sums *sums) {
   const orr_vec d = orr_minus(own.x, other.x);
-  const orr_real cutoff2 = args->cutoff * args->cutoff;
-  const bool near = counts && orr_dot(d, d) < cutoff2;
-  const orr_real r2 = near ? orr_dot(d, d) : cutoff2;
+  const orr_real r2 = orr_dot(d, d),
+                 farthest = orr_min(args->cutoff * args->pieces_per_nm, (orr_real)(args->pieces - 1));
+  const bool near = counts & (r2 < args->cutoff * args->cutoff);
   pair_place at;
   at.inverse_r = orr_rsqrt(r2);
-  const orr_real place = orr_min(r2 * at.inverse_r * args->pieces_per_nm, (orr_real)(args->pieces - 1));
+  const orr_real place = orr_min(r2 * at.inverse_r * args->pieces_per_nm, farthest);
   const int index = (int)place, inward = TABLE_START(args, other.element, own.element) + index;
   at.t = place - (orr_real)index;
   at.to_own = at.to_other = load_piece(args->density_table, inward);

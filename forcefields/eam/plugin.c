@@ -109,7 +109,8 @@ static orr_status setup(void *instance, orr_context *context) {
   potential *self = instance;
   const eam_tables *tables = &self->tables;
   const int count = self->element_count;
-  const double *embedding[MAX_ELEMENTS], *density[MAX_ELEMENTS * MAX_ELEMENTS], *pair[MAX_ELEMENTS * MAX_ELEMENTS];
+  const double *embedding[MAX_ELEMENTS] = {0};
+  const double *density[MAX_ELEMENTS * MAX_ELEMENTS] = {0}, *pair[MAX_ELEMENTS * MAX_ELEMENTS] = {0};
   for (int first = 0; first < count; first++) {
     embedding[first] = tables->embedding[self->elements[first]];
     for (int second = 0; second < count; second++) {
@@ -135,9 +136,12 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
       ORR_WITH({"pieces_per_nm", .number = 1 / (NM_PER_ANGSTROM * distances.spacing)},
                {"pieces", .number = distances.count}, {"element_count", .number = self->element_count},
                {"cluster_count", .number = clusters}, {"energy_index", .number = self->pair_index});
+  /* A lone evaluation has no review or report, so a fault brings its warning. To remake new lists changes no bits. */
+  const bool stops = self->is_past_table && (step->flags & (ORR_REFRESH | ORR_MOVES)) == ORR_REFRESH;
   const orr_binding *of_atoms =
       ORR_WITH({"pieces_per_density", .number = 1 / (self->density_scale * densities.spacing)},
-               {"embedding_pieces", .number = densities.count}, {"energy_index", .number = self->embedding_index});
+               {"stops_past_table", .number = stops}, {"embedding_pieces", .number = densities.count},
+               {"energy_index", .number = self->embedding_index});
   orr_call pass = {"sum_densities", of_pairs,
                    clusters,        .harmless = true,
                    .cpu_grain = 32, .gpu = {32 * WARPS_PER_BLOCK, WARPS_PER_BLOCK, .blocks_per_multiprocessor = 6}};
@@ -157,11 +161,17 @@ static orr_status warn_of_densities(void *instance, orr_context *context) {
   orr->note(context, "warning: an atom's density has passed the end of its embedding table, beyond which the energy "
                      "goes on as a straight line");
   self->is_past_table = NULL;
+  orr->replan(context);
   return ORR_OK;
+}
+
+static orr_status repair(void *self, orr_context *context, const orr_fault *fault) {
+  (void)fault;
+  return warn_of_densities(self, context);
 }
 
 ORR_PLUGIN(.kind = ORR_FORCEFIELD, .name = "eam",
            .summary = "The embedded-atom method, from funcfl, setfl or Finnis-Sinclair tables",
            .parameters = parameters, .size = sizeof(potential), .prepare = prepare, .verify = verify, .setup = setup,
-           .plan = plan, .review = warn_of_densities, .report = warn_of_densities,
+           .plan = plan, .repair = repair, .review = warn_of_densities, .report = warn_of_densities,
            .citation = "Daw and Baskes, Phys. Rev. B 29, 6443 (1984). doi:10.1103/PhysRevB.29.6443");

@@ -125,9 +125,9 @@ static bool names_elements(word_reader reader) {
 }
 
 static orr_status read_title(word_reader *reader) {
-  next_line(reader);
+  if (!next_line(reader)) return orr_text_reject(&reader->text, "the file is empty");
   while (next_word(reader))
-    if (word_is(reader, "UNITS:") && next_word(reader) && !word_is(reader, "METAL"))
+    if (word_is(reader, "UNITS:") && next_word(reader) && strstr(reader->word, "METAL") != reader->word)
       return orr_text_reject(&reader->text, "only tables in metal units (eV and A) are supported");
   return ORR_OK;
 }

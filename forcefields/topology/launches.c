@@ -59,7 +59,7 @@ void upload_terms(forcefield *self, orr_context *context) {
   upload_pair_types(self, context);
 }
 
-/* Emits `call` as the term's operation, with further bindings, which may be NULL. */
+/* Emits `call` as one of the term's operations, by default its usual one, with further bindings, which may be NULL. */
 static void emit_term(const forcefield *self, orr_context *context, const term *of, orr_call call,
                       const orr_binding *more) {
   const orr_binding *common =
@@ -70,7 +70,8 @@ static void emit_term(const forcefield *self, orr_context *context, const term *
   int count = 0;
   for (size_t k = 0; k < sizeof lists / sizeof(const orr_binding *); k++)
     for (const orr_binding *next = lists[k]; next && next->name && count < MAX_BINDINGS; next++) with[count++] = *next;
-  call.op = "term", call.plugin = of->plugin, call.module = of->form->module, call.harmless = true, call.with = with;
+  if (!call.op) call.op = "term";
+  call.plugin = of->plugin, call.module = of->form->module, call.harmless = true, call.with = with;
   if (of->table->arity)
     orr_emit_in_group(context, of->table->energy, &call);
   else
@@ -115,7 +116,10 @@ static void emit_pair(const forcefield *self, orr_context *context, const term *
       .count = clusters * warps,
       .gpu = {.threads = 32, .units_per_block = 1, .blocks_per_multiprocessor = WARPS_PER_MULTIPROCESSOR},
       .with = with};
-  emit_term(self, context, pair, call, pair->carries_coulomb ? NULL : no_coulomb);
+  const int slots = clusters * ORR_CLUSTER_ATOMS;
+  const orr_call in_images = {IMAGE_OPERATION, with, orr->target(context)->is_gpu ? 32 * slots : slots,
+                              .cpu_grain = 16};
+  emit_term(self, context, pair, self->is_narrow ? in_images : call, pair->carries_coulomb ? NULL : no_coulomb);
 }
 
 static void emit_tail(orr_context *context, const term *pair) {

@@ -2,6 +2,7 @@
 #include "topology.h"
 
 #include <orrery/cell.h>
+#include <orrery/pairs.h>
 
 static const orr_parameter parameters[] = {
     {"cutoff", ORR_NUMBER, offsetof(forcefield, range.cutoff), .unit = "nm", .may_be_none = true, .above = "0 nm",
@@ -16,6 +17,8 @@ static const orr_parameter parameters[] = {
      .choices = "none | h-bonds | all-bonds", .help = "Bonds held at their rest length"},
     {"rigid_water", ORR_BOOLEAN, offsetof(forcefield, rigid_water), .fallback = "true",
      .help = "Holds water molecules rigid, whatever `constraints` says"},
+    {"narrow_cell", ORR_BOOLEAN, offsetof(forcefield, allows_narrow_cell), .fallback = "false",
+     .help = "Allows a box less than twice the cutoff across, in which atoms meet several images of each other"},
     {"terms", ORR_TREE, offsetof(forcefield, item_nodes), .optional = true,
      .help = "Further terms, each with the `type` of a term or force plugin"},
     {0}};
@@ -44,7 +47,33 @@ static orr_status prepare(void *instance, orr_context *context) {
   return ORR_OK;
 }
 
-static orr_status check_box(const forcefield *self, orr_context *context) {
+/* Listed terms and exclusions take the nearest image, and span up to three bonds. */
+static orr_status check_bonds_fit(orr_context *context, double width) {
+  const orr_system *system = orr->system(context);
+  for (int64_t bond = 0; bond < system->bond_count; bond++) {
+    double d[3];
+    orr_cell_separation(system->box, system->position[system->bonds[bond][0]], system->position[system->bonds[bond][1]],
+                        d);
+    if (6 * hypot(hypot(d[0], d[1]), d[2]) > width)
+      return orr->reject(context, "narrow_cell",
+                         "the box is %g nm across, less than six times a bond of %s; use system.replicate", width,
+                         orr->describe_atom(context, system->bonds[bond][0]));
+  }
+  return ORR_OK;
+}
+
+static orr_status check_narrow_cell(const forcefield *self, orr_context *context) {
+  EACH_TERM(pair, self->pairs) {
+    if (pair->form->module || !orr->find_op(context, pair->plugin, IMAGE_OPERATION))
+      return refuse_term(pair, context, "", "the term %s needs a box twice the cutoff across; use system.replicate",
+                         pair->plugin->name);
+  }
+  orr_publish(context, "narrow_cells", 1);
+  ORR_TRY(check_bonds_fit(context, orr_cell_least_width(orr->system(context)->box)));
+  return orr_verify_narrow_cell(context);
+}
+
+static orr_status check_box(forcefield *self, orr_context *context) {
   const orr_system *system = orr->system(context);
   if (!system->periodic) return ORR_OK;
   double width = INFINITY;
@@ -52,10 +81,12 @@ static orr_status check_box(const forcefield *self, orr_context *context) {
   const double longest = floor(1e4 * width / 2) / 1e4;
   if (isinf(self->range.cutoff))
     return orr->reject(context, "cutoff", "a periodic system needs a cutoff; this box allows up to %g nm", longest);
-  if (self->range.cutoff > width / 2 * (1 + 1e-12))
+  self->is_narrow = self->range.cutoff > width / 2 * (1 + 1e-12);
+  if (self->is_narrow && !self->allows_narrow_cell)
     return orr->reject(context, "cutoff",
                        "the cutoff of %g nm is more than half the box's least width, %g nm. Use a larger box "
-                       "(replicate under system makes one), or a cutoff of at most %g nm",
+                       "(replicate under system makes one), or a cutoff of at most %g nm. For a crystal's small cell, "
+                       "set narrow_cell: true",
                        self->range.cutoff, width, longest);
   return ORR_OK;
 }
@@ -88,6 +119,7 @@ static orr_status verify(void *instance, orr_context *context) {
       return orr->reject(context, "", "the system has more than %d %s terms", INT32_MAX, listed->table->form);
   }
   ORR_TRY(arrange_pairs(self, context));
+  if (self->is_narrow) ORR_TRY(check_narrow_cell(self, context));
   name_energies(self, context);
   const double timestep = orr->number(context, "timestep", 0);
   if (timestep > 0) ORR_TRY(check_has_forces(self, context));

@@ -6,6 +6,7 @@
 #include <orrery/plugin.h>
 
 #define MODIFIER_CHOICES "none | potential-shift | potential-switch | force-switch"
+#define IMAGE_OPERATION "term_in_images" /* of kernel/pair_images.h */
 enum { MODIFIER_NONE, MODIFIER_POTENTIAL_SHIFT, MODIFIER_POTENTIAL_SWITCH, MODIFIER_FORCE_SWITCH };
 enum { CONSTRAIN_NONE, CONSTRAIN_H_BONDS, CONSTRAIN_ALL_BONDS };
 enum { HYDROGEN = 1, OXYGEN = 8 };
@@ -53,7 +54,8 @@ typedef struct {
 typedef struct {
   pair_range range;
   int constraints;
-  bool rigid_water;
+  bool rigid_water, allows_narrow_cell;
+  bool is_narrow; /* the input's box is less than twice the cutoff across */
   const orr_node *item_nodes;
 
   struct item *items;

@@ -29,6 +29,8 @@ static inline orr_status orr_verify_atom_lists(const orr_atom_lists *lists, orr_
   if (system->periodic && 2 * lists->radius > orr_cell_least_width(system->box))
     return orr->reject(context, "", "this force reaches %g nm, which is more than half the box's least width, %g nm",
                        lists->radius, orr_cell_least_width(system->box));
+  if (orr->number(context, "narrow_cells", 0) != 0)
+    return orr->reject(context, "", "this force needs a box at least twice forcefield.cutoff across");
   if (lists->radius <= orr->number(context, "listed_radius", orr->number(context, "cutoff", 0))) return ORR_OK;
   return orr->reject(context, "", "the neighbor search stops at the cutoff; set forcefield.cutoff to %g nm or more",
                      lists->radius);

@@ -26,6 +26,7 @@ typedef struct {
    * and their type_name; a topology format that reads no file does the rest. */
   bool names_atoms;
   const orr_trajectory_format *trajectory;
+  bool holds_positions; /* this topology needs no coordinate file */
 } orr_format;
 
 typedef struct {

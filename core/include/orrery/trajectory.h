@@ -20,6 +20,7 @@ typedef struct {
   double timestep;                           /* ps */
   int64_t first_step, interval, frame_count; /* the last counts the whole frames in the file */
   void *scratch;                             /* the format's, from orr->allocate; NULL at first */
+  const int32_t *atoms;                      /* the system's atoms that the frames hold */
 } orr_frame_sink;
 
 /* A file being read. */

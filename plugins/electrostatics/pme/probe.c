@@ -3,6 +3,7 @@
 #include "pme.h"
 
 #include <orrery/cell.h>
+#include <orrery/kernel/images.h>
 
 enum { MOST_SAMPLES = 3000 };
 
@@ -77,9 +78,9 @@ static cell_grid sort_into_cells(pme_probe *probe, const orr_site *unsorted) {
   return grid;
 }
 
-static void add_neighbors(const pme_probe *probe, int begin, int end, pme_sample *sample) {
+static void add_neighbors(const pme_probe *probe, int begin, int end, orr_vec shift, pme_sample *sample) {
   for (int other = begin; other < end; other++) {
-    const orr_vec separation = orr_separation(probe->box.tick, sample->site, probe->sites[other]);
+    const orr_vec separation = orr_plus(orr_separation(probe->box.tick, sample->site, probe->sites[other]), shift);
     const double r2 = orr_dot(separation, separation);
     if (r2 >= probe->cutoff * probe->cutoff) continue;
     double factor = probe->sites[other].charge;
@@ -90,11 +91,14 @@ static void add_neighbors(const pme_probe *probe, int begin, int end, pme_sample
 }
 
 static void sum_moments(const pme_probe *probe, const cell_grid *grid, pme_sample *sample) {
+  const orr_images images = orr_images_within(&probe->box, probe->cutoff);
   for (int x = 0; x < orr_min_int(3, grid->size[0]); x++)
     for (int y = 0; y < orr_min_int(3, grid->size[1]); y++)
       for (int z = 0; z < orr_min_int(3, grid->size[2]); z++) {
         const int cell = cell_near(grid, sample->site, x - 1, y - 1, z - 1);
-        add_neighbors(probe, grid->starts[cell], grid->starts[cell + 1], sample);
+        for (int image = -images.last; image <= images.last; image++)
+          add_neighbors(probe, grid->starts[cell], grid->starts[cell + 1], orr_image_shift(&probe->box, images, image),
+                        sample);
       }
 }
 

@@ -85,7 +85,8 @@ static orr_status verify(void *self, orr_context *context) {
   return orr->reject(context, "forcefield.cutoff", "the pair coefficients are cut at %g nm, not %g nm", stated, used);
 }
 
-static const orr_format format = {.role = ORR_TOPOLOGY_FILE, .recognizes = recognizes, .read = read_file};
+static const orr_format format = {
+    .role = ORR_TOPOLOGY_FILE, .recognizes = recognizes, .read = read_file, .holds_positions = true};
 
 ORR_PLUGIN(.kind = ORR_FORMAT, .name = "lammps", .summary = "Reads LAMMPS data files", .parameters = keys,
            .size = sizeof(lammps_settings), .interface = &format, .verify = verify);

@@ -70,10 +70,11 @@ static orr_status read_header(data_file *file) {
   while (next_record(&file->reader) && is_number(&file->reader)) ORR_TRY(read_header_line(file));
   const orr_text *text = &file->reader.text;
   if (!file->counts[ATOM] || !file->type_counts[ATOM])
-    return orr_text_reject(text, "the header ends without a count of %s", file->counts[ATOM] ? "atom types" : "atoms");
+    return orr_text_reject(text, "the header ends here, without a count of %s",
+                           file->counts[ATOM] ? "atom types" : "atoms");
   for (int axis = 0; axis < 3; axis++)
     if (file->system->box[axis][axis] == 0)
-      return orr_text_reject(text, "the header ends without the line '%clo %chi'", 'x' + axis, 'x' + axis);
+      return orr_text_reject(text, "the header ends here, without the line '%clo %chi'", 'x' + axis, 'x' + axis);
   file->system->periodic = true;
   return ORR_OK;
 }

@@ -1,1 +1,1 @@
-orrery_add_plugin(xyz SOURCES plugin.c heading.c)
+orrery_add_plugin(xyz SOURCES plugin.c heading.c write.c)

@@ -1,4 +1,4 @@
-/* heading.c: the keys Lattice, pbc and Properties on the second line of an extended XYZ file. */
+/* heading.c: the keys Lattice, pbc, time and Properties on the second line of an extended XYZ file. */
 #include "xyz.h"
 
 #include <strings.h>
@@ -70,17 +70,18 @@ static orr_status place_property(const orr_text *text, const char *name, long wi
   static const struct {
     const char *name;
     property meaning;
-  } known[] = {{"species", SPECIES}, {"pos", POSITION},          {"mass", MASS}, {"masses", MASS}, {"charge", CHARGE},
-               {"charges", CHARGE},  {"initial_charges", CHARGE}};
+  } known[] = {{"species", SPECIES}, {"pos", POSITION},  {"velo", VELOCITY},  {"mass", MASS},
+               {"masses", MASS},     {"charge", CHARGE}, {"charges", CHARGE}, {"initial_charges", CHARGE}};
   for (size_t k = 0; k < sizeof known / sizeof *known; k++) {
     if (strcasecmp(name, known[k].name) != 0) continue;
     const property meaning = known[k].meaning;
-    if (width != (meaning == POSITION ? 3 : 1)) return orr_text_reject(text, "%s cannot have %ld columns", name, width);
+    if (width != (meaning == POSITION || meaning == VELOCITY ? 3 : 1))
+      return orr_text_reject(text, "%s cannot have %ld columns", name, width);
     if (heading->columns[meaning] >= 0) return orr_text_reject(text, "%s repeats an earlier property", name);
     heading->columns[meaning] = heading->column_count;
     return ORR_OK;
   }
-  orr->note(text->context, "%s: the property '%.40s' is not used", text->path, name);
+  if (text->number == 2) orr->note(text->context, "%s: the property '%.40s' is not used", text->path, name);
   return ORR_OK;
 }
 
@@ -102,11 +103,13 @@ static orr_status read_properties(const orr_text *text, char *value, xyz_heading
 }
 
 orr_status read_heading(const orr_text *text, xyz_heading *heading) {
-  *heading = (xyz_heading){.columns = {[SPECIES] = 0, [POSITION] = 1, [MASS] = -1, [CHARGE] = -1}};
+  *heading = (xyz_heading){.columns = {[SPECIES] = 0, [POSITION] = 1, [VELOCITY] = -1, [MASS] = -1, [CHARGE] = -1},
+                           .time = NAN};
   bool has_lattice = false, has_periodicity = false;
   for (char *rest = cut_line(text), *key, *value; next_pair(&rest, &key, &value);) {
     if (!*value) continue;
     if (!strcasecmp(key, "Properties")) ORR_TRY(read_properties(text, value, heading));
+    if (!strcasecmp(key, "time")) heading->time = strtod(value, NULL);
     if (!strcasecmp(key, "Lattice")) {
       has_lattice = true;
       ORR_TRY(read_lattice(text, value, heading->lattice));

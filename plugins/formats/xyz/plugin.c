@@ -1,4 +1,4 @@
-/* plugin.c: XYZ and extended XYZ files, as coordinates for a topology or as a system of bare atoms. */
+/* plugin.c: XYZ and extended XYZ files, as coordinates for a topology, a system of bare atoms or a trajectory. */
 #include "../atom_types.h"
 #include "xyz.h"
 
@@ -9,9 +9,9 @@ static bool recognizes(const char *path, const char *head, size_t length) {
   return orr_has_extension(path, ".xyz") || orr_has_extension(path, ".extxyz") || strstr(head, "Properties=species:");
 }
 
-/* Leaves the text on its second line. */
+/* Moves from a frame's first line to its second. */
 static orr_status read_count(orr_text *text, const orr_system *system, int32_t *count) {
-  char *line = orr_text_next(text) ? cut_line(text) : "", *rest;
+  char *line = text->line ? cut_line(text) : "", *rest;
   const long long number = strtoll(line, &rest, 10);
   if (*rest || number < 1 || number > ORR_MAX_ATOMS)
     return orr_text_reject(text, "expected an atom count from 1 to %d, but found '%.40s'", ORR_MAX_ATOMS, line);
@@ -19,7 +19,7 @@ static orr_status read_count(orr_text *text, const orr_system *system, int32_t *
     return orr_text_reject(text, "the file has %lld atoms, but the topology has %d", number, system->atom_count);
   *count = (int32_t)number;
   orr_text ahead = *text;
-  while (ahead.number < number + 2)
+  while (ahead.number <= text->number + number)
     if (!orr_text_next(&ahead))
       return orr_text_reject(&ahead, "the file is cut short: %lld atoms need %lld lines", number, number + 2);
   orr_text_next(text);
@@ -50,6 +50,14 @@ static orr_status describe_atom(const orr_text *text, const int *columns, const 
   return system->mass[atom] > 0 ? ORR_OK : orr_text_reject(text, "a mass must be above 0");
 }
 
+static orr_status read_vector(const orr_text *text, const char **words, double unit, double vector[3]) {
+  for (int k = 0; k < 3; k++) {
+    ORR_TRY(read_number(text, words[k], &vector[k]));
+    vector[k] *= unit;
+  }
+  return ORR_OK;
+}
+
 static orr_status read_atoms(orr_text *text, const xyz_heading *heading, int32_t count, orr_system *system) {
   orr_context *context = text->context;
   const bool names_atoms = !system->atom_count;
@@ -57,14 +65,16 @@ static orr_status read_atoms(orr_text *text, const xyz_heading *heading, int32_t
   if (names_atoms && heading->columns[MASS] >= 0) system->mass = orr->allocate(context, (size_t)count, sizeof(double));
   if (names_atoms && heading->columns[CHARGE] >= 0)
     system->charge = orr->allocate(context, (size_t)count, sizeof(double));
-  system->position = orr->allocate(context, (size_t)count, sizeof *system->position);
+  if (!system->position) system->position = orr->allocate(context, (size_t)count, sizeof *system->position);
+  orr->release(context, system->velocity); /* an earlier frame's */
+  system->velocity =
+      heading->columns[VELOCITY] < 0 ? NULL : orr->allocate(context, (size_t)count, sizeof *system->velocity);
   const char *words[MAX_COLUMNS + 1] = {0};
   for (int32_t atom = 0; atom < count && orr_text_next(text); atom++) {
     ORR_TRY(split_line(text, heading, words));
-    for (int k = 0; k < 3; k++) {
-      ORR_TRY(read_number(text, words[heading->columns[POSITION] + k], &system->position[atom][k]));
-      system->position[atom][k] *= NM_PER_ANGSTROM;
-    }
+    ORR_TRY(read_vector(text, words + heading->columns[POSITION], NM_PER_ANGSTROM, system->position[atom]));
+    if (system->velocity)
+      ORR_TRY(read_vector(text, words + heading->columns[VELOCITY], VELOCITY_UNIT, system->velocity[atom]));
     if (names_atoms) ORR_TRY(describe_atom(text, heading->columns, words, atom, system));
   }
   return ORR_OK;
@@ -114,6 +124,8 @@ static orr_status set_box(const orr_text *text, const double lattice[3][3], orr_
   system->periodic = true;
   if (axes[0][0] == 1 && axes[2][2] == 1) return ORR_OK;
   for (int atom = 0; atom < system->atom_count; atom++) rotate(axes, system->position[atom]);
+  for (int atom = 0; system->velocity && atom < system->atom_count; atom++) rotate(axes, system->velocity[atom]);
+  if (text->number > 2) return ORR_OK;
   orr->note(text->context,
             "%s: turning the system so that its first box vector lies along x and its second in the xy "
             "plane; all outputs use these axes",
@@ -121,14 +133,15 @@ static orr_status set_box(const orr_text *text, const double lattice[3][3], orr_
   return ORR_OK;
 }
 
-static orr_status read_frame(orr_text *text, orr_system *system) {
+/* The text stands on its first line. */
+static orr_status read_frame(orr_text *text, orr_system *system, double *time) {
   int32_t count = 0;
   xyz_heading heading;
   ORR_TRY(read_count(text, system, &count));
   const orr_text second_line = *text;
   ORR_TRY(read_heading(text, &heading));
   ORR_TRY(read_atoms(text, &heading, count, system));
-  ORR_TRY(check_ending(text));
+  *time = heading.time;
   return heading.periodic ? set_box(&second_line, heading.lattice, system) : ORR_OK;
 }
 
@@ -136,14 +149,48 @@ static orr_status read_file(void *self, orr_context *context, const char *path, 
   (void)self;
   orr_text text;
   orr_status status = orr_text_open(&text, context, path);
-  if (status == ORR_OK) status = read_frame(&text, system);
+  if (status == ORR_OK) orr_text_next(&text);
+  if (status == ORR_OK) status = read_frame(&text, system, &(double){0});
+  if (status == ORR_OK) status = check_ending(&text);
   orr_text_close(&text);
   return status;
 }
 
-static const orr_format format = {
-    .role = ORR_COORDINATE_FILE, .recognizes = recognizes, .read = read_file, .names_atoms = true};
+static bool starts_with_count(const unsigned char *head) {
+  char line[ORR_TRAJECTORY_HEAD_BYTES + 1] = "", *rest;
+  memcpy(line, head, ORR_TRAJECTORY_HEAD_BYTES);
+  return strtol(orr_text_start(line), &rest, 10) > 0 && strchr("\r\n", rest[strspn(rest, BLANKS)]);
+}
+
+static orr_status take_frames(orr_text *text, orr_frame_source *source) {
+  orr_system frame = {.atom_count = source->atom_count, .position = source->position};
+  while (orr_text_next_filled(text)) {
+    double time = NAN;
+    memset(frame.box, 0, sizeof frame.box);
+    ORR_TRY(read_frame(text, &frame, &time));
+    ORR_TRY(source->take(source, isnan(time) ? (double)source->frame_count : time, frame.box));
+  }
+  return ORR_OK;
+}
+
+static orr_status read_frames(orr_frame_source *source) {
+  orr_text text;
+  orr_status status = orr_text_open(&text, source->context, source->path);
+  if (status == ORR_OK) status = take_frames(&text, source);
+  orr_text_close(&text);
+  return status;
+}
+
+static const orr_trajectory_format frames = {.can_hold = ORR_WANTS_VELOCITIES | ORR_WANTS_FORCES,
+                                             .append = append_frame,
+                                             .recognizes = starts_with_count,
+                                             .read = read_frames};
+static const orr_format format = {.role = ORR_COORDINATE_FILE,
+                                  .recognizes = recognizes,
+                                  .read = read_file,
+                                  .names_atoms = true,
+                                  .trajectory = &frames};
 
 ORR_PLUGIN(.kind = ORR_FORMAT, .name = "xyz",
-           .summary = "Reads XYZ and extended XYZ coordinates (.xyz), with or without a topology",
+           .summary = "Reads XYZ and extended XYZ (.xyz), with or without a topology, and writes extended XYZ",
            .interface = &format);

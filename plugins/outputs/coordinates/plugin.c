@@ -16,7 +16,7 @@ typedef struct {
 
 static const orr_parameter parameters[] = {
     {"file", ORR_OUTPUT_FILE, offsetof(coordinates, name), .fallback = "final.rst7",
-     .help = "The file to write; its name ends in .rst7 (or .rst, .inpcrd), .gro or .pdb"},
+     .help = "The file to write; its name ends in .rst7 (or .rst, .inpcrd), .gro, .pdb or .xyz"},
     {"every", ORR_INTERVAL, offsetof(coordinates, every), .fallback = "none", .may_be_none = true,
      .help = "Replaces the file at this interval, as well as when the run ends"},
     VIEW_PARAMETERS(coordinates),
@@ -26,15 +26,17 @@ static orr_status verify(void *instance, orr_context *context) {
   static const struct {
     const char *extension;
     orr_status (*write)(snapshot *out);
-  } formats[] = {
-      {".rst7", write_rst7}, {".rst", write_rst7}, {".inpcrd", write_rst7}, {".gro", write_gro}, {".pdb", write_pdb}};
+  } formats[] = {{".rst7", write_rst7}, {".rst", write_rst7}, {".inpcrd", write_rst7},
+                 {".gro", write_gro},   {".pdb", write_pdb},  {".xyz", write_xyz}};
   coordinates *self = instance;
   const orr_system *system = orr->system(context);
   for (size_t k = 0; k < sizeof formats / sizeof *formats; k++)
     if (orr_has_extension(self->name, formats[k].extension)) self->write = formats[k].write;
   if (!self->write)
-    return orr->reject(context, "file", "%s names no format of coordinates: end it in .rst7, .gro or .pdb", self->name);
-  if (self->write != write_rst7 && !(system->atom_name && system->residue_name && system->residue))
+    return orr->reject(context, "file", "%s names no format of coordinates: end it in .rst7, .gro, .pdb or .xyz",
+                       self->name);
+  if ((self->write == write_gro || self->write == write_pdb) &&
+      !(system->atom_name && system->residue_name && system->residue))
     return orr->reject(context, "file", "%s needs names of atoms and residues, which this system lacks", self->name);
   return view_select(&self->view, context);
 }
@@ -87,5 +89,5 @@ static const orr_output output = {.wants = ORR_WANTS_POSITIONS | ORR_WANTS_VELOC
                                   .also_at_end = true};
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "coordinates",
-           .summary = "Writes a snapshot as an AMBER restart, a gro file or a PDB file", .parameters = parameters,
-           .size = sizeof(coordinates), .interface = &output, .verify = verify);
+           .summary = "Writes a snapshot as an AMBER restart, or a gro, PDB or extended XYZ file",
+           .parameters = parameters, .size = sizeof(coordinates), .interface = &output, .verify = verify);

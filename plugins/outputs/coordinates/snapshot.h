@@ -1,4 +1,4 @@
-/* snapshot.h: one frame as text, in any of three formats. */
+/* snapshot.h: one frame as text, in any of four formats. */
 #ifndef COORDINATES_SNAPSHOT_H
 #define COORDINATES_SNAPSHOT_H
 
@@ -23,5 +23,6 @@ orr_status write_vector(snapshot *out, const double vector[3], double scale, int
 orr_status write_gro(snapshot *out);
 orr_status write_pdb(snapshot *out);
 orr_status write_rst7(snapshot *out);
+orr_status write_xyz(snapshot *out);
 
 #endif

@@ -16,13 +16,14 @@ typedef struct {
 
 static const orr_parameter parameters[] = {
     {"file", ORR_OUTPUT_FILE, offsetof(trajectory, name), .fallback = "trajectory.xtc",
-     .help = "The file to write; its name ends in .xtc, .dcd or .nc"},
+     .help = "The file to write; its name ends in .xtc, .dcd, .nc, .xyz or .lammpstrj"},
     {"every", ORR_INTERVAL, offsetof(trajectory, sink.interval), .fallback = "10 ps",
      .help = "Interval between frames"},
     VIEW_PARAMETERS(trajectory),
     {"velocities", ORR_BOOLEAN, offsetof(trajectory, velocities), .fallback = "false",
-     .help = "Adds velocities; only in .nc"},
-    {"forces", ORR_BOOLEAN, offsetof(trajectory, forces), .fallback = "false", .help = "Adds forces; only in .nc"},
+     .help = "Adds velocities; not in .xtc or .dcd"},
+    {"forces", ORR_BOOLEAN, offsetof(trajectory, forces), .fallback = "false",
+     .help = "Adds forces; not in .xtc or .dcd"},
     {"resolution", ORR_NUMBER, offsetof(trajectory, sink.resolution), "nm", .optional = true, .at_least = "1e-6 nm",
      .at_most = "0.1 nm", .help = "XTC rounds positions to this; by default 0.001 nm"},
     {0}};
@@ -33,13 +34,14 @@ static orr_status choose_format(trajectory *self, orr_context *context) {
       dot ? orr_trajectory_format_of(orr->find_plugin(context, dot + 1)) : NULL;
   if (!format)
     return orr->reject(context, "file",
-                       "%s names no trajectory format: end it in .xtc or .dcd, or in .nc if Orrery was built with "
-                       "libnetcdf",
+                       "%s names no trajectory format: end it in .xtc, .dcd, .xyz or .lammpstrj, or in .nc if Orrery "
+                       "was built with libnetcdf",
                        self->name);
   self->sink.holds = ORR_WANTS_VELOCITIES * self->velocities | ORR_WANTS_FORCES * self->forces;
   const unsigned lacking = self->sink.holds & ~format->can_hold;
   const char *key = lacking & ORR_WANTS_VELOCITIES ? "velocities" : "forces";
-  if (lacking) return orr->reject(context, key, "a %s file cannot hold %s; use a name that ends in .nc", dot, key);
+  if (lacking)
+    return orr->reject(context, key, "a %s file cannot hold %s; use a name that ends in .nc or .xyz", dot, key);
   if (!format->rounds && !isnan(self->sink.resolution))
     return orr->reject(context, "resolution", "a %s file does not round positions", dot);
   if (isnan(self->sink.resolution)) self->sink.resolution = usual_resolution;
@@ -54,6 +56,7 @@ static orr_status verify(void *instance, orr_context *context) {
   sink->context = context;
   sink->path = self->name;
   sink->atom_count = self->view.atoms.count;
+  sink->atoms = self->view.atoms.atoms;
   sink->periodic = orr->system(context)->periodic;
   sink->timestep = orr->number(context, "timestep", 0);
   return self->format->verify ? self->format->verify(sink) : ORR_OK;
@@ -105,6 +108,7 @@ static orr_status write_frame(void *instance, orr_context *context, const orr_fr
 static const orr_output output = {
     .wants = ORR_WANTS_POSITIONS, .also_wants = also_wants, .period = period, .write = write_frame, .resume = recount};
 
-ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "trajectory", .summary = "Writes frames as XTC, DCD or AMBER NetCDF",
+ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "trajectory",
+           .summary = "Writes frames as XTC, DCD, AMBER NetCDF, extended XYZ or a LAMMPS dump",
            .parameters = parameters, .size = sizeof(trajectory), .interface = &output, .verify = verify,
            .setup = setup);

@@ -127,19 +127,17 @@ ORR_FUNCTION orr_pair_result orr_modify_pair(const orr_pair_args *args, orr_real
 #define ORR_NARROW_ROW ORR_ROW_WIDTH(term_columns)
 #define ORR_WIDE_ROW ORR_ROW_WIDTH(term_columns + 2)
 
+#include <orrery/kernel/pair_images.h>
+
 /* Each defines orr_pair_loop. The units of the operation are clusters; on a GPU, warps_per_cluster for each. */
 #if ORR_GPU
 #include <orrery/kernel/pair_gpu.h>
-#define ORR_PAIR_OPERATION                                                                                    \
-  ORR_FUNCTION orr_pair_result term_either(const orr_pair_args *args, orr_real r2, orr_real inverse_r,        \
-                                           const orr_real *row) {                                             \
-    return args->has_wide_rows ? term_wide(args, r2, inverse_r, row) : term_narrow(args, r2, inverse_r, row); \
-  }                                                                                                           \
-  typedef orr_pair_args term_arguments;                                                                       \
-  ORR_FUNCTION void term(const orr_pair_args *args) {                                                         \
-    const orr_pair_model model = {term_either, args->has_wide_rows ? ORR_WIDE_ROW : ORR_NARROW_ROW,           \
-                                  args->coulomb_terms};                                                       \
-    orr_pair_loop(args, model);                                                                               \
+#define ORR_PAIR_OPERATION                                                                          \
+  typedef orr_pair_args term_arguments;                                                             \
+  ORR_FUNCTION void term(const orr_pair_args *args) {                                               \
+    const orr_pair_model model = {term_either, args->has_wide_rows ? ORR_WIDE_ROW : ORR_NARROW_ROW, \
+                                  args->coulomb_terms};                                             \
+    orr_pair_loop(args, model);                                                                     \
   }
 #else
 #include <orrery/kernel/pair_cpu.h>
@@ -185,6 +183,11 @@ ORR_FUNCTION orr_pair_result orr_modify_pair(const orr_pair_args *args, orr_real
     return orr_modify_pair(args, r2, inverse_r, term_shifted(args, r2, inverse_r, term_load(row)), row[term_columns], \
                            row[term_columns + 1]);                                                                    \
   }                                                                                                                   \
+  ORR_FUNCTION orr_pair_result term_either(const orr_pair_args *args, orr_real r2, orr_real inverse_r,                \
+                                           const orr_real *row) {                                                     \
+    return args->has_wide_rows ? term_wide(args, r2, inverse_r, row) : term_narrow(args, r2, inverse_r, row);         \
+  }                                                                                                                   \
+  ORR_PAIR_IMAGE_OPERATION                                                                                            \
   ORR_PAIR_OPERATION
 
 #define ORR_PAIR_FUNCTION(PARAMETERS)  \

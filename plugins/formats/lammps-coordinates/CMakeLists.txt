@@ -1,1 +1,0 @@
-orrery_add_plugin(lammps-coordinates SOURCES plugin.c)

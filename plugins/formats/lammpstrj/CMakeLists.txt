@@ -1,0 +1,1 @@
+orrery_add_plugin(lammpstrj SOURCES plugin.c)

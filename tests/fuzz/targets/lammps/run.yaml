@@ -1,0 +1,1 @@
+system: {topology: input.data, units: real, special_bonds: amber}
