@@ -132,6 +132,6 @@ orr_status command_plugin_test(workspace *work, int count, char **words) {
   add_values(work, node_add_empty(work, request, "values", NODE_MAPPING), value_count, line.overrides);
   line.options.is_quiet = true;
   setenv("ORRERY_TESTED_PLUGIN", file->name, true); /* for cuda-compiler */
-  const script_command command = {"plugin test", "plugin_test/main.lua", push_request, request};
+  const script_command command = {"plugin test", "plugin_test/main.lua", push_request, request, NULL};
   return script_run_command(work, &command, &line.options, line.override_count - value_count, line.overrides);
 }

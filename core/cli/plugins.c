@@ -3,6 +3,7 @@
 
 #include "config/fill.h"
 #include "config/spelling.h"
+#include "lua/protocol.h"
 
 /* How a plugin's keys are printed. Each format takes texts: the heading, or a key's name, values, default and help. */
 typedef struct {
@@ -99,35 +100,50 @@ static void print_keys(workspace *work, const layout *style, const orr_plugin *p
   if (term->alternative) print_term_parameters(work, style, "Or else", term->alternative->parameters);
 }
 
-static void list_plugins(workspace *work, const registry *plugins) {
+static void list_plugins(workspace *work, const registry *plugins, const orr_plugin *protocols) {
   for (orr_kind kind = ORR_DEVICE; kind <= ORR_OUTPUT; kind++) {
     EACH_PLUGIN(file, plugins) {
       if (plugin_is(file, kind))
         printf("%-17s %-19s %s\n", kind_name(kind), file->name, shown(work, &as_text, file->entry->plugin->summary));
     }
   }
+  for (; protocols->name; protocols++) printf("%-17s %-19s %s\n", "protocol", protocols->name, protocols->summary);
   EACH_PLUGIN(file, plugins) {
     if (!file->entry) printf("%-17s %-19s %s\n", "not loaded", file->name, file->fault);
   }
 }
 
-static void print_reference(workspace *work, const registry *plugins) {
+static void print_entry(workspace *work, const char *name, const orr_plugin *plugin) {
+  printf("\n### %s\n\n%s.\n", name, shown(work, &as_markdown, plugin->summary));
+  print_keys(work, &as_markdown, plugin);
+}
+
+static void print_reference(workspace *work, const registry *plugins, const orr_plugin *protocols) {
   puts("# Reference\n\nEvery plugin and its keys, from their parameter tables. The sections `system` and `run` are in\n"
        "[run-file.md](run-file.md). To write this page anew: `build/bin/orrery plugins --markdown >docs/reference.md`");
   for (orr_kind kind = ORR_DEVICE; kind <= ORR_OUTPUT; kind++) {
     printf("\n## Kind: %s\n", kind_name(kind));
     EACH_PLUGIN(file, plugins) {
-      if (!plugin_is(file, kind)) continue;
-      printf("\n### %s\n\n%s.\n", file->name, shown(work, &as_markdown, file->entry->plugin->summary));
-      print_keys(work, &as_markdown, file->entry->plugin);
+      if (plugin_is(file, kind)) print_entry(work, file->name, file->entry->plugin);
     }
   }
+  puts("\n## Protocols");
+  for (; protocols->name; protocols++) print_entry(work, protocols->name, protocols);
 }
 
-static orr_status describe_plugin(workspace *work, const registry *plugins, const char *name) {
+static orr_status describe_plugin(workspace *work, const registry *plugins, const orr_plugin *protocols,
+                                  const char *name) {
   const plugin_file *found = registry_find(plugins, name);
+  const char *names = NULL;
+  for (; protocols->name && strcmp(protocols->name, name) != 0; protocols++)
+    names = workspace_join(work, names, protocols->name);
+  if (protocols->name) {
+    printf("%s (protocol): %s\n", name, protocols->summary);
+    print_keys(work, &as_text, protocols);
+    if (!found) return ORR_OK;
+    putchar('\n'); /* a bias may have the same name */
+  }
   if (!found) {
-    const char *names = NULL;
     EACH_PLUGIN(file, plugins) names = workspace_join(work, names, file->name);
     return workspace_fail(work, ORR_BAD_INPUT, "there is no plugin '%s'; %s", name, spelling_advice(work, name, names));
   }
@@ -141,7 +157,9 @@ static orr_status describe_plugin(workspace *work, const registry *plugins, cons
 orr_status command_plugins(workspace *work, const char *name) {
   registry plugins = {0};
   registry_scan(work, &plugins);
-  if (name && strcmp(name, "--markdown") != 0) return describe_plugin(work, &plugins, name);
-  (name ? print_reference : list_plugins)(work, &plugins);
+  const orr_plugin *protocols;
+  ORR_TRY(protocol_list(work, &protocols));
+  if (name && strcmp(name, "--markdown") != 0) return describe_plugin(work, &plugins, protocols, name);
+  (name ? print_reference : list_plugins)(work, &plugins, protocols);
   return ORR_OK;
 }

@@ -3,6 +3,7 @@
 
 #include "config/paths.h"
 #include "config/yaml_io.h"
+#include "lua/protocol.h"
 #include "lua/script.h"
 #include "run/stages.h"
 #include "run/stop.h"
@@ -10,12 +11,14 @@
 static orr_status use_job(job *self, const command_line *line, const node *document) {
   ORR_TRY(job_load(self, node_copy(&self->work, document)));
   if (line->options.purpose == JOB_ENERGY) return command_energy(self, line);
+  if (job_has_protocol(self)) ORR_TRY(protocol_prepare(self));
   if (line->options.purpose == JOB_CHECK) {
     tree_print(self->document, stdout); /* main checks the stream */
     return ORR_OK;
   }
   ORR_TRY(job_inspect_folder(self));
-  return self->is_already_done ? ORR_OK : job_conduct(self);
+  if (self->is_already_done) return ORR_OK;
+  return job_has_protocol(self) ? protocol_conduct(self) : job_conduct(self);
 }
 
 static orr_status use_whole(workspace *work, const command_line *line, node *document, bool *has_run) {
@@ -48,11 +51,7 @@ static void leave_report(const char *folder) {
 static orr_status use_script(workspace *work, const command_line *line) {
   if (line->options.purpose != JOB_RUN)
     return workspace_fail(work, ORR_BAD_INPUT, "%s: only `orrery run` takes a Lua script", line->file);
-  if (line->max_time > 0)
-    return workspace_fail(work, ORR_BAD_INPUT, "--max-time is for run files: a script cannot be continued");
-  ORR_TRY(script_run(work, line->file, &line->options, line->override_count, line->overrides));
-  leave_report(line->options.output);
-  return ORR_OK;
+  return script_run(work, line->file, &line->options, line->override_count, line->overrides);
 }
 
 static orr_status read_run_file(workspace *work, const char *path, node **document) {
@@ -63,18 +62,22 @@ static orr_status read_run_file(workspace *work, const char *path, node **docume
   return work->status;
 }
 
+static orr_status use_run_file(workspace *work, const command_line *line, bool *has_run) {
+  node *document;
+  ORR_TRY(read_run_file(work, line->file, &document));
+  for (int i = 0; i < line->override_count; i++)
+    ORR_TRY(tree_override(work, document, line->overrides[i], document->source->folder));
+  return (node_get(document, "stages") ? use_stages : use_whole)(work, line, document, has_run);
+}
+
 orr_status command_run_file(workspace *work, job_purpose purpose, int count, char **words) {
   command_line line;
   ORR_TRY(parse_arguments(work, purpose, count, words, &line));
-  if (path_has_suffix(line.file, ".lua")) return use_script(work, &line);
   if (purpose == JOB_RUN) stop_catch_signals();
   if (line.max_time > 0) stop_set_time_limit(line.max_time);
-  node *document;
-  ORR_TRY(read_run_file(work, line.file, &document));
-  for (int i = 0; i < line.override_count; i++)
-    ORR_TRY(tree_override(work, document, line.overrides[i], document->source->folder));
   bool has_run = true;
-  const orr_status status = (node_get(document, "stages") ? use_stages : use_whole)(work, &line, document, &has_run);
+  const orr_status status =
+      path_has_suffix(line.file, ".lua") ? use_script(work, &line) : use_run_file(work, &line, &has_run);
   if (status == ORR_STOPPED && line.options.overwrite)
     work->error = workspace_format(work, "%s if you leave out --overwrite", work->error);
   ORR_TRY(status);

@@ -65,6 +65,6 @@ orr_status command_validate(workspace *work, int count, char **words) {
   node_add_text(work, request, "seconds", workspace_format(work, "%g", seconds));
   node_add_text(work, request, "threads", workspace_format(work, "%d", line.options.threads));
   line.options.is_quiet = true;
-  const script_command command = {"validate", "validate/main.lua", push_request, request};
+  const script_command command = {"validate", "validate/main.lua", push_request, request, NULL};
   return script_run_command(work, &command, &line.options, 0, NULL);
 }

@@ -33,6 +33,27 @@ node *node_copy(workspace *work, const node *original) {
   return copy;
 }
 
+/* `sources` holds the parent's source and its copy, which most children share. */
+static node *import_from(workspace *work, const node *original, const tree_source *const sources[2]) {
+  const tree_source *own[2] = {original->source, sources[1]};
+  if (own[0] != sources[0]) {
+    tree_source *copy = workspace_allocate(work, sizeof *copy);
+    *copy = (tree_source){workspace_format(work, "%s", own[0]->name),
+                          own[0]->folder ? workspace_format(work, "%s", own[0]->folder) : NULL, own[0]->is_default};
+    own[1] = copy;
+  }
+  node *copy = node_new(work, original->kind, own[1], original->line);
+  copy->text = original->text ? workspace_format(work, "%s", original->text) : NULL;
+  copy->is_lua_number = original->is_lua_number;
+  EACH_CHILD(child, original)
+  node_add(copy, child->key ? workspace_format(work, "%s", child->key) : NULL, import_from(work, child, own));
+  return copy;
+}
+
+node *node_import(workspace *work, const node *original) {
+  return import_from(work, original, (const tree_source *const[]){&tree_defaults, &tree_defaults});
+}
+
 node *node_add(node *parent, const char *key, node *child) {
   child->key = key;
   child->parent = parent;
@@ -61,6 +82,7 @@ void node_assign(node *target, const node *value) {
 }
 
 void node_remove(node *child) {
+  if (!child) return;
   node *parent = child->parent, *before = NULL;
   for (node *other = parent->first; other != child; other = other->next) before = other;
   *(before ? &before->next : &parent->first) = child->next;

@@ -42,6 +42,8 @@ const tree_source *tree_source_new(workspace *work, const char *name, const char
 node *node_new(workspace *work, node_kind kind, const tree_source *source, int line);
 node *node_scalar(workspace *work, const char *text, const tree_source *source, int line);
 node *node_copy(workspace *work, const node *original);
+/* A copy that outlives the workspace of the original. */
+node *node_import(workspace *work, const node *original);
 /* Appends and returns `child`. The key is NULL in a list. */
 node *node_add(node *parent, const char *key, node *child);
 /* Append a value that the program makes, and return it. A NULL text adds nothing. */
@@ -49,7 +51,7 @@ node *node_add_text(workspace *work, node *parent, const char *key, const char *
 node *node_add_empty(workspace *work, node *parent, const char *key, node_kind kind);
 /* Gives `target` the value and origin of `value`. */
 void node_assign(node *target, const node *value);
-void node_remove(node *child);
+void node_remove(node *child); /* accepts NULL */
 
 /* These three accept and may return NULL. */
 node *node_get(const node *mapping, const char *key);

@@ -7,20 +7,30 @@
 /* Plugins adapt at once to a box whose edges differ by more than this share, and otherwise at the next epoch. */
 static const double small_strain = 0.02;
 
+const char *sim_box_fault(orr_sim *sim, const double box[3][3]) {
+  orr_context *core = sim_context(sim);
+  if (box[0][1] != 0 || box[0][2] != 0 || box[1][2] != 0) return "box vector a must lie along x, and b in the xy plane";
+  if (!(box[0][0] > 0 && box[1][1] > 0 && box[2][2] > 0) ||
+      !isfinite(orr_cell_volume(box) + box[1][0] + box[2][0] + box[2][1]))
+    return "the box has no volume";
+  double reduced[3][3];
+  reduce_box(memcpy(reduced, box, sizeof reduced));
+  const bool is_narrow = orr_cell_least_width(reduced) < 2 * host_number(core, "cutoff", 0);
+  return is_narrow && !host_number(core, "narrow_cells", 0) ? "the box is less than twice the cutoff across" : NULL;
+}
+
 /* A device may plan for the shape of the system's box. */
 static orr_status adopt_box(orr_sim *sim, const double box[3][3]) {
-  orr_context *core = sim_context(sim);
+  const char *fault = sim_box_fault(sim, box);
+  if (fault) return host_reject(sim_context(sim), NULL, "%s", fault);
   const bool was_skewed = orr_cell_is_skewed(sim->system.box);
-  memcpy(sim->system.box, box, sizeof sim->system.box);
-  ORR_TRY(settle_box(sim));
+  reduce_box(memcpy(sim->system.box, box, sizeof sim->system.box));
   sim->plans_are_stale |= orr_cell_is_skewed(sim->system.box) != was_skewed;
-  const double cutoff = host_number(core, "cutoff", 0);
-  if (orr_cell_least_width(sim->system.box) >= 2 * cutoff || host_number(core, "narrow_cells", 0)) return ORR_OK;
-  return host_reject(core, NULL, "the box is less than twice the cutoff (%g nm) across", cutoff);
+  return ORR_OK;
 }
 
 orr_status sim_set_frame(orr_sim *sim, const double (*box)[3], const double (*position)[3]) {
-  if (box) {
+  if (box && sim->system.periodic) {
     ORR_TRY(adopt_box(sim, box));
     write_box(sim, sim->system.box);
   }

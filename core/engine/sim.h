@@ -87,6 +87,8 @@ typedef struct {
 orr_status sim_blame(orr_sim *sim, sim_culprit *culprit);
 /* Fills an empty checkpoint. It changes no bit of the run. */
 orr_status sim_save(orr_sim *sim, checkpoint *to);
+/* NULL if the simulation can have this box, or else why not. */
+const char *sim_box_fault(orr_sim *sim, const double box[3][3]);
 /* Replaces the positions, and the system's box unless `box` is NULL. Plugins adapt to them, as at each epoch. */
 orr_status sim_set_frame(orr_sim *sim, const double (*box)[3], const double (*position)[3]);
 /* Makes the next step or evaluation build its lists anew. */

@@ -1,16 +1,21 @@
-/* bindings.h: what the files of the module orrery.core share. */
+/* bindings.h: what the files of the module orrery.core share. scripts/orrery/ builds the users' module on it. */
 #ifndef CORE_LUA_BINDINGS_H
 #define CORE_LUA_BINDINGS_H
 
 #include "run/job.h"
 
 #include <lauxlib.h>
+#include <string.h>
 
 #define SIMULATION_TYPE "orrery.Simulation"
 
 /* A script's userdata. It owns the job, which is NULL once closed. */
 typedef struct {
   job *job;
+  const char *former_folder; /* of one that had been closed when a restarted script was saved; else NULL */
+  bool is_inside;            /* its folder is the script's, or lies directly in that */
+  bool is_named, is_writing;
+  bool has_own_settings; /* loading it again would not give them */
 } simulation;
 
 typedef struct {
@@ -19,10 +24,11 @@ typedef struct {
   int override_count;
   const char **overrides;
   const char *folder, *library_folder; /* of the script, and of the module's Lua half */
-  int folder_count;                    /* simulations so far that took the command line's folder */
-  /* The first job to write. Its folder stands for the whole script, so it lasts until the script ends. */
+  /* Its folder stands for the whole script, so it lasts until the script ends. It is the first simulation to write,
+   * or else a job that runs nothing. */
   job *leader;
-  bool is_already_done;
+  bool has_own_folder; /* the second */
+  bool has_phases, is_already_done, has_stopped;
   orr_status raised_status;             /* of the last error that the module raised */
   const struct script_command *command; /* NULL for a user's script */
 } script;
@@ -31,25 +37,58 @@ static inline script *script_of(lua_State *lua) {
   return *(script **)lua_getextraspace(lua);
 }
 
+/* Whether a section of a run file can differ between the jobs that stand for one simulation. */
+static inline bool section_may_change(const char *name) {
+  return strcmp(name, "system") != 0 && strcmp(name, "plugins") != 0 && strcmp(name, "run") != 0;
+}
+
+/* script.c */
 /* The file and line of the script that called into the module. The name is valid while that call lasts. */
 const char *script_position(lua_State *lua, int *line);
 /* Raises the message on top of the stack. */
 int script_raise(lua_State *lua, orr_status status);
+/* Raises a misuse, with a format of lua_pushfstring. */
+_Noreturn void script_reject(lua_State *lua, const char *format, ...);
+/* Frees `scratch`, and raises its error if it has one. */
+int script_end_scratch(lua_State *lua, workspace *scratch);
 /* Raises an error if the script must not go on. */
 void script_check_stop(lua_State *lua);
 
-/* Converts the value at `index`, and raises no Lua error. */
-orr_status tree_from_lua(lua_State *lua, int index, workspace *work, const tree_source *source, int line, node **root);
+/* table_input.c. It converts the argument at `index`, and raises no Lua error. */
+orr_status tree_from_argument(lua_State *lua, int index, workspace *work, node **root);
+/* Pushes a value whose tables remember their file and line, so `value` must outlive them. */
+void push_located(lua_State *lua, const node *value);
 
-/* The open job of argument 1. */
-job *simulation_job(lua_State *lua);
+/* simulation.c */
+/* The job of an open simulation, or an error. */
+job *simulation_at(lua_State *lua, int index);
+static inline job *simulation_job(lua_State *lua) {
+  return simulation_at(lua, 1);
+}
 /* Raises the job's error unless `status` is ORR_OK. */
 void simulation_check(lua_State *lua, job *self, orr_status status);
+/* Pushes memory that holds the jobs of the list at `index`. */
+job **simulation_list(lua_State *lua, int index, int *count);
+/* Raises the error of the first that has one, unless `status` is ORR_OK. */
+void simulations_check(lua_State *lua, job *const *jobs, int count, orr_status status);
+/* Opens the folder of the simulation at `index`, if that is still to do. */
+void simulation_begin(lua_State *lua, int index);
 /* Closes the simulations that have begun to write. `error` is why the script failed, or NULL. */
 void simulations_close(lua_State *lua, const char *error);
 /* Pushes the module. */
 int open_orrery_core(lua_State *lua);
-/* The functions of state.c. */
-extern const luaL_Reg state_functions[];
+
+/* script_folder.c */
+/* The leader, with its folder open. If there is none yet, the script takes its folder for itself. */
+job *script_leader(lua_State *lua);
+/* Takes the script's folder at once if it holds the progress of a script, or is that of a protocol. */
+void script_find_progress(lua_State *lua);
+/* Enters a simulation's folder among the leader's. */
+void script_claim_part(lua_State *lua, const job *part);
+/* Fills an empty checkpoint with what was saved of a simulation. */
+void script_find_record(const script *host, const char *id, checkpoint *record);
+orr_status script_close_folder(script *host, const char *error);
+
+extern const luaL_Reg loading_functions[], state_functions[], folder_functions[], protocol_functions[];
 
 #endif

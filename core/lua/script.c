@@ -8,6 +8,7 @@
 #include <lualib.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 /* In Lua's registry: the text of the last error that the module raised. */
 static const char raised_key[] = "orrery.raised";
@@ -35,11 +36,38 @@ int script_raise(lua_State *lua, orr_status status) {
   return lua_error(lua);
 }
 
+void script_reject(lua_State *lua, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  lua_pushvfstring(lua, format, arguments);
+  va_end(arguments);
+  script_raise(lua, ORR_BAD_INPUT);
+  __builtin_unreachable();
+}
+
+int script_end_scratch(lua_State *lua, workspace *scratch) {
+  const orr_status status = scratch->status;
+  if (status != ORR_OK) lua_pushstring(lua, scratch->error);
+  workspace_free(scratch);
+  return status == ORR_OK ? 0 : script_raise(lua, status);
+}
+
 void script_check_stop(lua_State *lua) {
-  const bool is_already_done = script_of(lua)->is_already_done;
-  if (!is_already_done && !stop_is_signalled()) return;
-  lua_pushstring(lua, is_already_done ? "this run is already finished" : "stopped by a signal");
-  script_raise(lua, ORR_FAILED);
+  script *host = script_of(lua);
+  host->has_stopped |= stop_is_signalled();
+  if (!host->is_already_done && !host->has_stopped) return;
+  if (host->is_already_done)
+    lua_pushliteral(lua, "this run is already finished");
+  else
+    lua_pushfstring(lua, "stopped %s", stop_cause());
+  script_raise(lua, ORR_STOPPED);
+}
+
+/* Only a script with phases can be continued. */
+static void fail_script(const script *host, orr_status status, const char *message) {
+  const bool continues = status == ORR_STOPPED && host->has_phases;
+  workspace_fail(host->work, status == ORR_STOPPED && !continues ? ORR_FAILED : status, "%s%s", message,
+                 continues ? "; the same command continues the run" : "");
 }
 
 static void on_instructions(lua_State *lua, lua_Debug *frame) {
@@ -51,9 +79,10 @@ static void on_instructions(lua_State *lua, lua_Debug *frame) {
 static orr_status conclude(lua_State *lua, const char *error) {
   script *host = script_of(lua);
   simulations_close(lua, error);
-  job *leader = host->leader;
-  if (leader && !error && !host->work->error && !leader->work.error &&
-      folder_mark(&leader->folder, RUN_FINISHED) != ORR_OK)
+  const job *leader = host->leader;
+  const bool had_failed = leader && leader->work.error;
+  if (leader && !host->is_already_done && script_close_folder(host, error ? error : host->work->error) != ORR_OK &&
+      !had_failed)
     workspace_fail(host->work, ORR_FAILED, "%s", leader->work.error);
   return host->work->status;
 }
@@ -75,8 +104,7 @@ static int record_error(lua_State *lua) {
   const bool is_ours = raised && strstr(message, raised);
   if (!is_ours) luaL_traceback(lua, lua, message, 1);
   if (!host->is_already_done)
-    workspace_fail(host->work, is_ours ? host->raised_status : ORR_FAILED, "%s",
-                   is_ours ? message : lua_tostring(lua, -1));
+    fail_script(host, is_ours ? host->raised_status : ORR_FAILED, is_ours ? message : lua_tostring(lua, -1));
   lua_settop(lua, 1);
   return 1;
 }
@@ -110,15 +138,26 @@ static int run_protected(lua_State *lua) {
   lua_rawseti(lua, -2, 0);
   lua_setglobal(lua, "arg");
   if (luaL_loadfilex(lua, host->options.script, "t") != LUA_OK) return script_raise(lua, ORR_BAD_INPUT);
+  script_find_progress(lua);
+  lua_getglobal(lua, "require");
+  lua_pushliteral(lua, "orrery.progress"); /* it seeds math.random, and puts `pairs` in order */
+  lua_call(lua, 1, 0);
   lua_sethook(lua, on_instructions, LUA_MASKCOUNT, INSTRUCTIONS_BETWEEN_CHECKS);
   if (host->command) host->command->push(lua, host->command->argument);
   lua_call(lua, host->command != NULL, 0);
   return 0;
 }
 
+/* Each replica holds several open. */
+static void allow_many_files(void) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_NOFILE, &limit) == 0) setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 static orr_status run_script(script host, const char *path) {
   workspace *work = host.work;
-  host.folder = host.command ? "." : path_folder(work, path);
+  const job *run_file = host.command ? host.command->run_file : NULL;
+  host.folder = run_file ? run_file->document->source->folder : host.command ? "." : path_folder(work, path);
   host.library_folder = path_installed(work, "share/orrery/scripts/");
   host.options.purpose = JOB_SCRIPT;
   host.options.script = path;
@@ -128,16 +167,19 @@ static orr_status run_script(script host, const char *path) {
   /* What the script prints stays in order with the messages on standard error. */
   setvbuf(stdout, NULL, _IOLBF, 0);
   stop_catch_signals();
+  allow_many_files();
 
   lua_pushcfunction(lua, record_error);
   lua_pushcfunction(lua, run_protected);
   if (lua_pcall(lua, 0, 0, 1) != LUA_OK && !host.is_already_done)
     workspace_fail(work, ORR_FAILED, "%s: Lua ran out of memory or stack", path);
-  if (stop_is_signalled()) workspace_fail(work, ORR_FAILED, "stopped by a signal");
+  stop_defer(false);
+  if ((host.has_stopped || stop_is_signalled()) && !host.is_already_done)
+    fail_script(&host, ORR_STOPPED, workspace_format(work, "stopped %s", stop_cause()));
   lua_sethook(lua, NULL, 0, 0);
   conclude(lua, work->error);
   lua_close(lua);
-  job_destroy(host.leader);
+  if (host.leader != run_file) job_destroy(host.leader);
   return work->status;
 }
 

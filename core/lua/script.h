@@ -16,6 +16,7 @@ typedef struct script_command {
   const char *file;                                          /* among the installed scripts */
   void (*push)(struct lua_State *lua, const void *argument); /* the chunk gets what this pushes */
   const void *argument;
+  job *run_file; /* of a protocol, whose folder it takes; else NULL */
 } script_command;
 
 orr_status script_run_command(workspace *work, const script_command *command, const job_options *options,

@@ -1,28 +1,13 @@
-/* simulation.c: loading, running and closing a script's simulations. */
+/* simulation.c: running and closing a script's simulations. */
 #include "config/fill.h"
 #include "config/paths.h"
-#include "config/yaml_io.h"
+#include "config/units.h"
 #include "lua/bindings.h"
 
 #include <math.h>
-#include <string.h>
 
 /* In Lua's registry: the list that keeps simulations with unwritten files from being collected. */
 static const char writers_key[] = "orrery.writers";
-
-typedef struct {
-  const char *device, *output;
-  int precision;
-  int64_t threads;
-} load_options;
-
-static const orr_parameter option_keys[] = {
-    {"device", ORR_TEXT, offsetof(load_options, device), .optional = true},
-    {"precision", ORR_CHOICE, offsetof(load_options, precision), .optional = true, .choices = "mixed | double"},
-    {"threads", ORR_INTEGER, offsetof(load_options, threads), .optional = true, .at_least = "1", .at_most = "1024"},
-    {"output", ORR_OUTPUT_FILE, offsetof(load_options, output), .optional = true},
-    {0}};
-_Static_assert(JOB_MAX_THREADS == 1024, "option_keys gives the limit as text");
 
 void simulation_check(lua_State *lua, job *self, orr_status status) {
   if (status == ORR_OK) return;
@@ -30,140 +15,157 @@ void simulation_check(lua_State *lua, job *self, orr_status status) {
   script_raise(lua, self->work.status);
 }
 
-job *simulation_job(lua_State *lua) {
-  job *self = ((simulation *)luaL_checkudata(lua, 1, SIMULATION_TYPE))->job;
+job *simulation_at(lua_State *lua, int index) {
+  const simulation *handle = luaL_testudata(lua, index, SIMULATION_TYPE);
+  if (!handle)
+    script_reject(lua, "expected a simulation, not %s; is there a . in the place of a :?", luaL_typename(lua, index));
   script_check_stop(lua);
-  if (self) {
-    simulation_check(lua, self, self->work.status);
-    return self;
+  if (!handle->job) script_reject(lua, "the simulation is closed");
+  simulation_check(lua, handle->job, handle->job->work.status);
+  return handle->job;
+}
+
+job **simulation_list(lua_State *lua, int index, int *count) {
+  luaL_checktype(lua, index, LUA_TTABLE);
+  *count = (int)lua_rawlen(lua, index);
+  job **jobs = (job **)lua_newuserdatauv(lua, (size_t)*count * sizeof(job *), 0);
+  for (int k = 0; k < *count; k++) {
+    lua_rawgeti(lua, index, k + 1);
+    jobs[k] = simulation_at(lua, -1);
+    lua_pop(lua, 1);
   }
-  lua_pushliteral(lua, "the simulation is closed");
-  script_raise(lua, ORR_BAD_INPUT);
-  __builtin_unreachable();
+  return jobs;
 }
 
-/* Frees `scratch`, and raises its error if it has one. */
-static int end_scratch(lua_State *lua, workspace *scratch) {
-  const orr_status status = scratch->status;
-  if (status != ORR_OK) lua_pushstring(lua, scratch->error);
-  workspace_free(scratch);
-  return status == ORR_OK ? 0 : script_raise(lua, status);
+void simulations_check(lua_State *lua, job *const *jobs, int count, orr_status status) {
+  for (int k = 0; k < count && status != ORR_OK; k++) {
+    if (!jobs[k]->work.error) continue;
+    const bool is_one_of_many =
+        (count > 1 || jobs[k]->options.is_quiet) && jobs[k]->folder.path && status != ORR_STOPPED;
+    lua_pushfstring(lua, "%s%s%s", is_one_of_many ? jobs[k]->folder.path : "", is_one_of_many ? ": " : "",
+                    jobs[k]->work.error);
+    script_raise(lua, jobs[k]->work.status);
+  }
 }
 
-static orr_status read_argument(lua_State *lua, int index, workspace *work, node **value) {
-  int line;
-  const char *name = script_position(lua, &line);
-  return tree_from_lua(lua, index, work, tree_source_new(work, name, script_of(lua)->folder), line, value);
+/* The first simulation was to have the script's folder, which the script has since taken for itself. */
+static void give_way(job *self) {
+  self->options.output = self->folder.path = self->streams.folder =
+      path_join(&self->work, self->folder.path, "simulation-1");
 }
 
-static orr_status read_options(lua_State *lua, int index, workspace *work, job_options *options) {
-  const script *host = script_of(lua);
-  load_options given = {options->device, NULL, options->is_double, options->threads};
-  node *table;
-  ORR_TRY(read_argument(lua, index, work, &table));
-  ORR_TRY(node_expect(work, table, NODE_MAPPING));
-  ORR_TRY(check_keys(work, table, parameter_names(work, NULL, option_keys)));
-  ORR_TRY(fill_struct(work, option_keys, table, NAN, &given));
-  options->device = given.device;
-  options->is_double = given.precision;
-  options->threads = (int)given.threads;
-  if (given.output && strcmp(given.output, "true") != 0)
-    options->output = strcmp(given.output, "false") == 0 ? NULL : path_join(work, host->folder, given.output);
-  return ORR_OK;
-}
-
-static orr_status assemble(lua_State *lua, job *self) {
-  const script *host = script_of(lua);
-  workspace *work = &self->work;
-  node *document, *overrides;
-  if (lua_type(lua, 1) == LUA_TSTRING)
-    ORR_TRY(tree_read(work, path_join(work, host->folder, lua_tostring(lua, 1)), false, &document));
-  else
-    ORR_TRY(read_argument(lua, 1, work, &document));
-  ORR_TRY(node_expect(work, document, NODE_MAPPING));
-  ORR_TRY(read_argument(lua, 2, work, &overrides));
-  ORR_TRY(node_expect(work, overrides, NODE_MAPPING));
-  EACH_CHILD(value, overrides) ORR_TRY(node_set(work, document, value->key, value));
-  for (int i = 0; i < host->override_count; i++)
-    ORR_TRY(tree_override(work, document, host->overrides[i], document->source->folder));
-  ORR_TRY(job_load(self, document));
-  return job_setup(self);
-}
-
-/* load(path or table, overrides, options) */
-static int load(lua_State *lua) {
+static void open_folder(lua_State *lua, const simulation *handle) {
   script *host = script_of(lua);
-  script_check_stop(lua);
-  lua_settop(lua, 3);
-  simulation *handle = lua_newuserdatauv(lua, sizeof *handle, 0);
-  handle->job = NULL;
-  luaL_setmetatable(lua, SIMULATION_TYPE);
-
-  workspace scratch = {0};
-  job_options options = host->options;
-  if (read_options(lua, 3, &scratch, &options) != ORR_OK) return end_scratch(lua, &scratch);
-  const bool takes_folder = options.output && options.output == host->options.output;
-  if (takes_folder && host->folder_count > 0)
-    options.output = workspace_format(&scratch, "%s/simulation-%d", options.output, host->folder_count + 1);
-  handle->job = job_create(&options);
-  workspace_free(&scratch);
-  simulation_check(lua, handle->job, assemble(lua, handle->job));
-  host->folder_count += takes_folder;
-  /* Lua sees only the small handle, so tell its collector roughly what lies behind, in kilobytes. */
-  lua_gc(lua, LUA_GCSTEP, 2048 + job_system(handle->job)->atom_count);
-  return 1;
-}
-
-static void begin(lua_State *lua, job *self) {
-  script *host = script_of(lua);
-  if (self->has_begun) return;
+  job *self = handle->job;
+  if (handle->is_inside && self->folder.path && (host->has_own_folder || handle->is_named)) {
+    if (strcmp(self->folder.path, host->options.output) == 0) give_way(self);
+    script_claim_part(lua, self);
+  }
   simulation_check(lua, self, job_begin(self));
-  if (self->is_already_done && host->leader)
-    simulation_check(lua, self,
-                     workspace_fail(&self->work, ORR_BAD_INPUT,
-                                    "%s holds a finished run; add --overwrite to move it aside", self->folder.path));
-  if (self->is_already_done) {
-    say_already_done(self->folder.path);
-    host->is_already_done = true;
-    script_check_stop(lua);
+  if (!self->is_already_done) return;
+  if (host->leader) {
+    workspace_fail(&self->work, ORR_BAD_INPUT, "%s holds a finished run; add --overwrite to move it aside",
+                   self->folder.path);
+    simulation_check(lua, self, ORR_BAD_INPUT);
   }
-  if (!self->folder.is_open) return;
+  say_already_done(self->folder.path);
+  host->is_already_done = true;
+  script_check_stop(lua);
+}
+
+void simulation_begin(lua_State *lua, int index) {
+  script *host = script_of(lua);
+  simulation *handle = lua_touserdata(lua, index);
+  job *self = handle->job;
+  self->options.is_in_phases = host->has_phases;
+  if (!self->has_begun) open_folder(lua, handle);
+  if (!self->folder.is_open || handle->is_writing) return;
+  handle->is_writing = true;
   if (!host->leader) host->leader = self;
+  index = lua_absindex(lua, index);
   luaL_getsubtable(lua, LUA_REGISTRYINDEX, writers_key);
-  lua_pushvalue(lua, 1);
+  lua_pushvalue(lua, index);
   lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
   lua_pop(lua, 1);
 }
 
 static int minimize(lua_State *lua) {
   job *self = simulation_job(lua);
-  begin(lua, self);
-  simulation_check(lua, self, job_minimize(self));
+  simulation_begin(lua, 1);
+  simulations_check(lua, &self, 1, job_minimize(self));
   return 0;
 }
 
 static orr_status read_length(lua_State *lua, workspace *work, const job *self, int64_t *steps) {
   static const orr_parameter row = {.type = ORR_INTERVAL, .at_least = "0 steps"};
   node *length;
-  ORR_TRY(read_argument(lua, 2, work, &length));
+  ORR_TRY(tree_from_argument(lua, 2, work, &length));
   ORR_TRY(fill_value(work, &row, length, self->timestep, steps));
   return *steps > 0 && isnan(self->timestep) ? node_reject(work, length, "dynamics needs the section 'integrator'")
                                              : ORR_OK;
 }
 
-static int run(lua_State *lua) {
-  job *self = simulation_job(lua);
+/* steps(simulation, a length or nil for the run file's). A wrong argument does not end the simulation. */
+static int count_steps(lua_State *lua) {
+  const job *self = simulation_job(lua);
   int64_t steps = self->run.steps;
-  /* A wrong argument does not end the simulation. */
   workspace scratch = {0};
   if (!lua_isnoneornil(lua, 2))
     read_length(lua, &scratch, self, &steps);
   else if (steps == 0 || isnan(self->timestep))
-    workspace_fail(&scratch, ORR_BAD_INPUT, "sim:run needs a length, or else an integrator and run.duration");
-  end_scratch(lua, &scratch);
-  begin(lua, self);
-  simulation_check(lua, self, job_run(self, steps));
+    workspace_fail(&scratch, ORR_BAD_INPUT, "a run needs a length, or else an integrator and run.duration");
+  script_end_scratch(lua, &scratch);
+  lua_pushinteger(lua, steps);
+  return 1;
+}
+
+/* Simulations can be one batch if they give the same text. */
+static int batch_key(lua_State *lua) {
+  const job *self = simulation_job(lua);
+  const orr_target *target = sim_host.target(sim_context(self->sim));
+  lua_pushfstring(lua, "%s %s %d %I %f", sim_plugin(self->sim, 0)->name, target->description, target->is_double,
+                  (lua_Integer)self->step, self->timestep);
+  return 1;
+}
+
+/* run(simulations of one batch, steps, those that their trajectories show or nil) */
+static int run(lua_State *lua) {
+  int count, shown_count;
+  const int64_t steps = luaL_checkinteger(lua, 2);
+  const bool shows_others = !lua_isnoneornil(lua, 3);
+  job **jobs = simulation_list(lua, 1, &count), **shown = shows_others ? simulation_list(lua, 3, &shown_count) : NULL;
+  for (int k = 0; k < count; k++) {
+    lua_rawgeti(lua, 1, k + 1);
+    simulation_begin(lua, -1);
+    lua_pop(lua, 1);
+  }
+  simulations_check(lua, jobs, count, jobs_run(jobs, shown, count, steps));
   return 0;
+}
+
+/* measure(simulations of one batch) */
+static int measure(lua_State *lua) {
+  int count;
+  job **jobs = simulation_list(lua, 1, &count);
+  simulations_check(lua, jobs, count, jobs_measure(jobs, count));
+  return 0;
+}
+
+/* file(simulation, name) gives the path of an output, with all that it holds so far. */
+static int output_file(lua_State *lua) {
+  job *self = simulation_job(lua);
+  if (lua_type(lua, 2) != LUA_TSTRING) script_reject(lua, "expected the name of an output's file");
+  const char *folder = self->folder.is_open ? self->folder.path : ((simulation *)lua_touserdata(lua, 1))->former_folder;
+  if (!folder) script_reject(lua, "the simulation has written no files");
+  simulation_check(lua, self, job_flush(self));
+  lua_pushfstring(lua, "%s/%s", folder, lua_tostring(lua, 2));
+  return 1;
+}
+
+static int is_usable(lua_State *lua) {
+  const job *self = ((simulation *)luaL_checkudata(lua, 1, SIMULATION_TYPE))->job;
+  lua_pushboolean(lua, self && !self->work.error);
+  return 1;
 }
 
 /* An error that closing itself meets goes to `report`. */
@@ -183,7 +185,7 @@ static int close_simulation(lua_State *lua) {
   simulation *handle = luaL_checkudata(lua, 1, SIMULATION_TYPE);
   /* As __close, it gets the error that ends the variable's scope. */
   close_handle(script_of(lua), handle, lua_tostring(lua, 2), &scratch);
-  return end_scratch(lua, &scratch);
+  return script_end_scratch(lua, &scratch);
 }
 
 void simulations_close(lua_State *lua, const char *error) {
@@ -201,15 +203,42 @@ static int read_clock(lua_State *lua) {
   return 1;
 }
 
+/* convert(text, unit) */
+static int convert(lua_State *lua) {
+  if (lua_type(lua, 1) != LUA_TSTRING) script_reject(lua, "expected a text such as \"2 kcal/mol\"");
+  const char *unit = luaL_optstring(lua, 2, ORR_ANY_UNIT);
+  workspace scratch = {0};
+  double value = 0;
+  const char *fault = units_convert(&scratch, lua_tostring(lua, 1), *unit ? unit : NULL, &value);
+  if (fault) workspace_fail(&scratch, ORR_BAD_INPUT, "%s", fault);
+  script_end_scratch(lua, &scratch);
+  lua_pushnumber(lua, value);
+  return 1;
+}
+
+/* Raises a misuse at the script's own line. */
+static int reject(lua_State *lua) {
+  script_reject(lua, "%s", luaL_checkstring(lua, 1));
+}
+
 int open_orrery_core(lua_State *lua) {
-  static const luaL_Reg functions[] = {{"load", load},        {"minimize", minimize},
-                                       {"run", run},          {"close", close_simulation},
-                                       {"clock", read_clock}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"minimize", minimize}, {"steps", count_steps}, {"batch_key", batch_key}, {"run", run},
+      {"measure", measure},   {"file", output_file},  {"is_usable", is_usable}, {"close", close_simulation},
+      {"clock", read_clock},  {"convert", convert},   {"reject", reject},       {NULL, NULL}};
   static const luaL_Reg metamethods[] = {{"__gc", close_simulation}, {"__close", close_simulation}, {NULL, NULL}};
-  const job_options *options = &script_of(lua)->options;
+  const script *host = script_of(lua);
+  const job_options *options = &host->options;
   lua_newtable(lua);
   luaL_setfuncs(lua, functions, 0);
-  luaL_setfuncs(lua, state_functions, 0);
+  const luaL_Reg *const parts[] = {loading_functions, state_functions, folder_functions, protocol_functions};
+  for (size_t k = 0; k < sizeof parts / sizeof(luaL_Reg *); k++) luaL_setfuncs(lua, parts[k], 0);
+  lua_createtable(lua, host->override_count, 0);
+  for (int k = 0; k < host->override_count; k++) {
+    lua_pushstring(lua, host->overrides[k]);
+    lua_rawseti(lua, -2, k + 1);
+  }
+  lua_setfield(lua, -2, "overrides");
   lua_pushstring(lua, options->device);
   lua_setfield(lua, -2, "device");
   lua_pushstring(lua, options->is_double ? "double" : "mixed");

@@ -6,6 +6,8 @@
 
 typedef double vector[3];
 
+static const char snapshot_type[] = "orrery.Snapshot";
+
 /* Room for a vector an atom, which Lua frees. */
 static vector *push_buffer(lua_State *lua, const job *self) {
   return lua_newuserdatauv(lua, (size_t)job_system(self)->atom_count * sizeof(vector), 0);
@@ -100,23 +102,113 @@ static bool pop_vector(lua_State *lua, vector result) {
   return is_valid;
 }
 
+/* Pushes memory that holds the vectors of the list at `index`. `what` names one, as in "the position of atom". */
+static vector *read_vectors(lua_State *lua, int index, int count, const char *what) {
+  if (!lua_istable(lua, index) || lua_rawlen(lua, index) != (lua_Unsigned)count)
+    script_reject(lua, "expected a list of %d vectors: %s 1 and so on", count, what);
+  vector *vectors = lua_newuserdatauv(lua, (size_t)count * sizeof(vector), 0);
+  for (int i = 0; i < count; i++) {
+    lua_rawgeti(lua, index, i + 1);
+    if (!pop_vector(lua, vectors[i])) script_reject(lua, "%s %d must be three finite numbers, {x, y, z}", what, i + 1);
+  }
+  return vectors;
+}
+
 static int set_positions(lua_State *lua) {
   job *self = simulation_job(lua);
-  const int count = job_system(self)->atom_count;
-  if (!lua_istable(lua, 2) || lua_rawlen(lua, 2) != (lua_Unsigned)count) {
-    lua_pushfstring(lua, "set_positions needs a list of %d positions, one for each atom", count);
-    return script_raise(lua, ORR_BAD_INPUT);
-  }
-  vector *positions = push_buffer(lua, self);
-  for (int i = 0; i < count; i++) {
-    lua_rawgeti(lua, 2, i + 1);
-    if (pop_vector(lua, positions[i])) continue;
-    lua_pushfstring(lua, "the position of atom %d must be three finite numbers, {x, y, z}", i + 1);
-    return script_raise(lua, ORR_BAD_INPUT);
-  }
-  sim_host.set_positions(sim_context(self->sim), positions);
+  sim_host.set_positions(sim_context(self->sim),
+                         read_vectors(lua, 2, job_system(self)->atom_count, "the position of atom"));
   check_engine(lua, self, ORR_OK);
   return 0;
+}
+
+static int set_velocities(lua_State *lua) {
+  job *self = simulation_job(lua);
+  const vector *velocities = read_vectors(lua, 2, job_system(self)->atom_count, "the velocity of atom");
+  if (isnan(self->timestep)) script_reject(lua, "velocities need the section 'integrator'");
+  check_engine(lua, self, sim_set_velocities(self->sim, velocities));
+  return 0;
+}
+
+/* The atoms stay where they are, with each molecule whole. */
+static int set_box(lua_State *lua) {
+  job *self = simulation_job(lua);
+  const vector *box = read_vectors(lua, 2, 3, "box vector");
+  if (!job_system(self)->periodic) script_reject(lua, "the system has no box");
+  const char *fault = sim_box_fault(self->sim, box);
+  if (fault) script_reject(lua, "%s", fault);
+  vector old_box[3], *positions = push_buffer(lua, self);
+  sim_host.positions(sim_context(self->sim), positions, old_box);
+  orr_make_whole(sim_host.molecules(sim_context(self->sim)), old_box, positions);
+  check_engine(lua, self, sim_set_frame(self->sim, box, positions));
+  return 0;
+}
+
+static int free_snapshot(lua_State *lua) {
+  checkpoint_clear(luaL_checkudata(lua, 1, snapshot_type));
+  return 0;
+}
+
+static int take_snapshot(lua_State *lua) {
+  job *self = simulation_job(lua);
+  checkpoint *snapshot = lua_newuserdatauv(lua, sizeof *snapshot, 0);
+  *snapshot = (checkpoint){0};
+  if (luaL_newmetatable(lua, snapshot_type)) {
+    lua_pushcfunction(lua, free_snapshot);
+    lua_setfield(lua, -2, "__gc");
+  }
+  lua_setmetatable(lua, -2);
+  check_engine(lua, self, sim_snapshot(self->sim, snapshot));
+  lua_gc(lua, LUA_GCSTEP, 1 + job_system(self)->atom_count / 25); /* the kilobytes that Lua cannot see */
+  return 1;
+}
+
+/* restore(simulation, snapshot, the factor for its velocities) */
+static int restore(lua_State *lua) {
+  job *self = simulation_job(lua);
+  const checkpoint *snapshot = luaL_testudata(lua, 2, snapshot_type);
+  const double scale = lua_isnoneornil(lua, 3) ? 1 : lua_tonumber(lua, 3);
+  if (!snapshot) script_reject(lua, "expected the result of sim:snapshot(), not %s", luaL_typename(lua, 2));
+  if (!(scale > 0 && isfinite(scale))) script_reject(lua, "the factor for the velocities must be a number above 0");
+  const checkpoint_field *position = checkpoint_find(snapshot, "position");
+  if (!position || position->count != 3 * (size_t)job_system(self)->atom_count ||
+      checkpoint_integer(snapshot, "periodic", 0) != job_system(self)->periodic)
+    script_reject(lua, "the snapshot is of another system");
+  check_engine(lua, self, sim_restore(self->sim, snapshot, scale));
+  return 0;
+}
+
+static int refresh(lua_State *lua) {
+  sim_refresh(simulation_job(lua)->sim);
+  return 0;
+}
+
+static int get_potential(lua_State *lua) {
+  job *self = simulation_job(lua);
+  double potential = 0;
+  check_engine(lua, self, sim_potential(self->sim, &potential));
+  lua_pushnumber(lua, potential);
+  return 1;
+}
+
+/* number(simulation, name): one that a plugin has published, or nil. */
+static int get_number(lua_State *lua) {
+  const double value = sim_host.number(sim_context(simulation_job(lua)->sim), luaL_checkstring(lua, 2), NAN);
+  lua_pushnumber(lua, value);
+  return !isnan(value);
+}
+
+/* variable_unit(simulation, name), or nil if there is no such variable. */
+static int get_variable_unit(lua_State *lua) {
+  const job *self = simulation_job(lua);
+  const char *key = lua_pushfstring(lua, "variable/%s/unit", luaL_checkstring(lua, 2));
+  lua_pushstring(lua, sim_host.extension(sim_context(self->sim), key));
+  return 1;
+}
+
+static int describe_device(lua_State *lua) {
+  lua_pushstring(lua, sim_host.target(sim_context(simulation_job(lua)->sim))->description);
+  return 1;
 }
 
 /* evaluate(simulation, fresh) */
@@ -142,10 +234,7 @@ static int evaluate(lua_State *lua) {
 /* A wrong selection does not end the simulation. */
 static int select_atoms(lua_State *lua) {
   const orr_system *system = job_system(simulation_job(lua));
-  if (lua_type(lua, 2) != LUA_TSTRING) {
-    lua_pushliteral(lua, "select needs a text, such as \"name CA\"");
-    return script_raise(lua, ORR_BAD_INPUT);
-  }
+  if (lua_type(lua, 2) != LUA_TSTRING) script_reject(lua, "select needs a text, such as \"name CA\"");
   bool *chosen = lua_newuserdatauv(lua, (size_t)system->atom_count, 0);
   workspace scratch = {0};
   const char *fault = selection_choose(&scratch, system, lua_tostring(lua, 2), chosen);
@@ -171,5 +260,14 @@ const luaL_Reg state_functions[] = {
     {"set_positions", set_positions},
     {"evaluate", evaluate},
     {"select", select_atoms},
+    {"set_velocities", set_velocities},
+    {"set_box", set_box},
+    {"snapshot", take_snapshot},
+    {"restore", restore},
+    {"refresh", refresh},
+    {"potential", get_potential},
+    {"number", get_number},
+    {"variable_unit", get_variable_unit},
+    {"describe_device", describe_device},
     {NULL, NULL},
 };

@@ -1,6 +1,7 @@
 /* table_input.c: a Lua table becomes a document. */
 #include "config/units.h"
 #include "lua/bindings.h"
+#include "lua/library.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,7 +39,51 @@ static const char **sorted_names(reader *in, int count) {
   return names;
 }
 
+/* Pushes the weak table that holds the node behind each table of push_located. */
+static void push_origins(lua_State *lua) {
+  if (luaL_getsubtable(lua, LUA_REGISTRYINDEX, "orrery.origins")) return;
+  lua_createtable(lua, 0, 1);
+  lua_pushliteral(lua, "k");
+  lua_setfield(lua, -2, "__mode");
+  lua_setmetatable(lua, -2);
+}
+
+/* Of the table on top of the stack, and of those in it. */
+static void note_origins(lua_State *lua, const node *value) {
+  if (!lua_istable(lua, -1)) return;
+  luaL_checkstack(lua, 4, NULL);
+  push_origins(lua);
+  lua_pushvalue(lua, -2);
+  lua_pushlightuserdata(lua, (void *)value);
+  lua_rawset(lua, -3);
+  lua_pop(lua, 1);
+  lua_Integer index = 0;
+  EACH_CHILD(child, value) {
+    if (child->key)
+      lua_getfield(lua, -1, child->key);
+    else
+      lua_rawgeti(lua, -1, ++index);
+    note_origins(lua, child);
+    lua_pop(lua, 1);
+  }
+}
+
+void push_located(lua_State *lua, const node *value) {
+  push_node(lua, value);
+  note_origins(lua, value);
+}
+
+static void take_origin(lua_State *lua, node *table) {
+  push_origins(lua);
+  lua_pushvalue(lua, -2);
+  lua_rawget(lua, -2);
+  const node *origin = lua_touserdata(lua, -1);
+  if (origin) table->source = origin->source, table->line = origin->line;
+  lua_pop(lua, 2);
+}
+
 static orr_status read_table(reader *in, node *parent, int depth) {
+  take_origin(in->lua, parent);
   int named = 0;
   const int count = count_entries(in->lua, &named);
   if (count > TREE_MAX_CHILDREN) return node_reject(in->work, parent, "it holds over %d entries", TREE_MAX_CHILDREN);
@@ -104,7 +149,10 @@ static orr_status read_value(reader *in, node *value, int depth) {
   return ORR_OK;
 }
 
-orr_status tree_from_lua(lua_State *lua, int index, workspace *work, const tree_source *source, int line, node **root) {
+orr_status tree_from_argument(lua_State *lua, int index, workspace *work, node **root) {
+  int line;
+  const char *name = script_position(lua, &line);
+  const tree_source *source = tree_source_new(work, name, script_of(lua)->folder);
   reader in = {lua, work, 0};
   const int top = lua_gettop(lua);
   *root = node_new(work, NODE_EMPTY, source, line);

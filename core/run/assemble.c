@@ -26,9 +26,8 @@ static const struct {
 };
 
 orr_status check_sections(workspace *work, node *document, const char *other_names) {
-  const node *unbuilt = node_get(document, "protocol");
-  if (unbuilt) return node_reject(work, unbuilt, "not supported yet");
-  const char *names = workspace_join(work, other_names, "system, variables, biases, run, outputs, checkpoint, plugins");
+  const char *names =
+      workspace_join(work, other_names, "system, variables, biases, protocol, run, outputs, checkpoint, plugins");
   for (size_t i = 0; i < COUNT_OF(sections); i++) names = workspace_join(work, names, kind_name(sections[i].kind));
   return check_keys(work, document, names);
 }
@@ -55,7 +54,12 @@ static orr_status expand_sections(workspace *work, node *document) {
     node *section = node_get(document, kind_name(sections[i].kind));
     if (section) ORR_TRY(expand_section(work, section));
   }
-  node *outputs = node_get(document, "outputs");
+  node *outputs = node_get(document, "outputs"), *protocol = node_get(document, "protocol");
+  if (protocol) {
+    ORR_TRY(expand_section(work, protocol));
+    node_remove(node_find(work, document, "run.steps")); /* it has a length of its own */
+    node_remove(node_find(work, document, "run.duration"));
+  }
   if (!outputs) return ORR_OK;
   ORR_TRY(node_expect(work, outputs, NODE_LIST));
   EACH_CHILD(output, outputs) ORR_TRY(expand_section(work, output));

@@ -20,6 +20,7 @@ static const orr_parameter run_keys[] = {
      .at_most = "1000000000000000"},
     {"seed", ORR_INTEGER, offsetof(run_settings, seed), .optional = true, .at_least = "0", .at_most = BELOW_2_TO_53},
     {"velocities", ORR_NUMBER, offsetof(run_settings, velocities), .unit = "K", .optional = true, .at_least = "0 K"},
+    {"replicas", ORR_INTEGER, offsetof(run_settings, replicas), .optional = true, .at_least = "1", .at_most = "900"},
     {"minimize", ORR_BOOLEAN, offsetof(run_settings, minimize), .fallback = "false"},
     {"fuse", ORR_BOOLEAN, offsetof(run_settings, fuse), .fallback = "true"},
     {0}};
@@ -45,8 +46,8 @@ static orr_status draw_seed(job *self, node *section) {
 static double seed_of_noise(const job *self) {
   const orr_system *system = job_system(self);
   const size_t bytes = system->position ? (size_t)system->atom_count * sizeof *system->position : 0;
-  const char *stage = self->options.stage ?: "";
-  return (double)(XXH64(system->position, bytes, XXH64(stage, strlen(stage), (uint64_t)self->run.seed)) >> 11);
+  const char *stream = self->options.stream ?: "";
+  return (double)(XXH64(system->position, bytes, XXH64(stream, strlen(stream), (uint64_t)self->run.seed)) >> 11);
 }
 
 static orr_status check_length(job *self, const node *section) {
@@ -55,11 +56,22 @@ static orr_status check_length(job *self, const node *section) {
   const job_purpose purpose = self->options.purpose;
   if (steps && duration) return node_reject(work, duration, "give either steps or duration, not both");
   if (duration) self->run.steps = self->run.duration;
-  if (purpose == JOB_RUN && !steps && !duration && !self->run.minimize)
+  if (purpose == JOB_RUN && !steps && !duration && !self->run.minimize && !node_get(self->document, "protocol"))
     return node_reject(work, section, "there is nothing to run: give run.duration, run.steps or run.minimize");
   if ((purpose == JOB_RUN || purpose == JOB_CHECK) && self->run.steps > 0 && isnan(self->timestep))
     return node_reject(work, steps ? steps : duration, "dynamics needs the section 'integrator'");
   return ORR_OK;
+}
+
+static orr_status check_protocol(job *self, const node *section) {
+  const node *protocol = node_get(self->document, "protocol"), *replicas = node_get(section, "replicas");
+  if (protocol && self->run.replicas > 1)
+    return node_reject(&self->work, replicas, "a protocol makes its own replicas; take out one of the two");
+  if (self->options.purpose == JOB_SCRIPT && job_has_protocol(self))
+    return node_reject(&self->work, protocol ? protocol : replicas,
+                       "a script cannot load this; run the file with `orrery run`, or use sim:clone and orrery.run");
+  return protocol && isnan(self->timestep) ? node_reject(&self->work, protocol, "it needs the section 'integrator'")
+                                           : ORR_OK;
 }
 
 orr_status assemble_run(job *self, node *section) {
@@ -67,6 +79,7 @@ orr_status assemble_run(job *self, node *section) {
   ORR_TRY(node_expect(work, section, NODE_MAPPING));
   ORR_TRY(check_keys(work, section, parameter_names(work, NULL, run_keys)));
   ORR_TRY(fill_struct(work, run_keys, section, self->timestep, &self->run));
+  ORR_TRY(check_protocol(self, section));
   ORR_TRY(check_length(self, section));
   if (!node_get(section, "seed")) ORR_TRY(draw_seed(self, section));
 

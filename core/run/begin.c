@@ -61,10 +61,11 @@ static int count_values(const node *value) {
   return count;
 }
 
-/* A script cannot be continued, so its length is a setting like any other. */
+/* What a script does with a length is unknown, so there it is a setting like any other. */
 static bool may_change(const job *self, const char *key) {
   if (strcmp(key, "checkpoint") == 0) return true;
-  return !self->options.script && (strcmp(key, "run.steps") == 0 || strcmp(key, "run.duration") == 0);
+  return !self->options.script &&
+         (strcmp(key, "run.steps") == 0 || strcmp(key, "run.duration") == 0 || strcmp(key, "protocol.duration") == 0);
 }
 
 /* A part that would take more than its share of `room` settings counts as one. */
@@ -96,26 +97,30 @@ static orr_status add_other_inputs(job *self) {
   return script.text ? add_checksum(self, "the script", &script) : ORR_OK;
 }
 
-static orr_status describe_run(job *self) {
+orr_status job_describe(job *self) {
   if (self->folder.settings->count) return ORR_OK;
   add_setting(self, "--precision", self->options.is_double ? "double" : "mixed", &given);
+  if (self->options.is_derived) return ORR_OK;
   ORR_TRY(add_settings(self, self->document, MAX_SETTINGS));
   return add_other_inputs(self);
 }
 
 static orr_status judge_earlier(job *self) {
   const run_folder *folder = &self->folder;
+  if (self->options.is_steered) return ORR_OK;
   const bool has_this_length = self->options.script || folder->progress.last_step == job_last_step(self);
   self->is_already_done = folder->continues && folder->state == RUN_FINISHED && has_this_length;
-  if (!folder->continues || self->is_already_done || !self->options.script) return ORR_OK;
+  if (!folder->continues || self->is_already_done || !(self->options.script || job_has_protocol(self))) return ORR_OK;
+  if (node_get(folder->earlier, "has_phases")) return ORR_OK;
   return workspace_fail(&self->work, ORR_BAD_INPUT,
-                        "%s holds an unfinished run, and a script cannot be continued; a new run can take %s as its "
-                        "coordinates. %s",
-                        folder->path, folder_file(folder, FOLDER_CHECKPOINT), folder->remedy);
+                        "%s holds an unfinished run, and a script with no phases (orrery.phase) cannot be continued; a "
+                        "new run can take a "
+                        "simulation's " FOLDER_CHECKPOINT " as its coordinates. %s",
+                        folder->path, folder->remedy);
 }
 
 orr_status job_inspect_folder(job *self) {
-  ORR_TRY(describe_run(self));
+  ORR_TRY(job_describe(self));
   ORR_TRY(folder_inspect(&self->folder));
   return judge_earlier(self);
 }
@@ -129,25 +134,26 @@ static bool is_idle(const job *self, const orr_plugin *plugin) {
 
 /* For the report, which so needs to load no plugin that a folder names. */
 static void note_citations(job *self) {
-  node *citations = node_new(&self->work, NODE_MAPPING, &tree_defaults, 0);
+  node *notes = self->folder.notes;
+  node *citations = node_get(notes, "citations") ?: node_add_empty(&self->work, notes, "citations", NODE_MAPPING);
   const orr_plugin *plugin;
   for (int i = 0; (plugin = sim_plugin(self->sim, i)); i++)
     if (plugin->citation && !is_idle(self, plugin) && !node_get(citations, plugin->name))
       node_add_text(&self->work, citations, plugin->name, plugin->citation);
-  node_add(self->folder.notes, "citations", citations);
 }
 
 static orr_status open_folder(job *self) {
   run_folder *folder = &self->folder;
-  ORR_TRY(describe_run(self));
+  ORR_TRY(job_describe(self));
   ORR_TRY(folder_take(folder));
   ORR_TRY(judge_earlier(self));
   if (self->is_already_done) return ORR_OK;
-  if (folder->continues && !self->options.resumes)
+  if (folder->continues && !self->options.resumes && !self->options.is_steered)
     return workspace_fail(&self->work, ORR_BAD_INPUT, "another run has just used %s", folder->path);
   folder->progress.step = self->step;
   folder->progress.last_step = job_last_step(self);
-  folder->progress.device = workspace_format(&self->work, "%s", sim_host.target(sim_context(self->sim))->description);
+  const char *description = sim_host.target(sim_context(self->sim))->description; /* empty if it was never set up */
+  folder->progress.device = workspace_format(&self->work, "%s", *description ? description : self->options.device);
   note_citations(self);
   ORR_TRY(folder_open(folder));
   FILE *log = fopen(folder_file(folder, FOLDER_LOG), "ae");
@@ -157,7 +163,7 @@ static orr_status open_folder(job *self) {
   journal_attach(&self->talk, log);
   if (folder->set_aside) journal_say(&self->talk, "moved the earlier run to %s", folder->set_aside);
   ORR_TRY(folder_write(folder, FOLDER_SETTINGS, self->document));
-  return folder->continues ? job_cut_back(self) : ORR_OK;
+  return folder->continues && self->options.resumes ? job_cut_back(self) : ORR_OK;
 }
 
 orr_status job_begin(job *self) {

@@ -49,6 +49,7 @@ void job_explain_failure(job *self) {
   options.state = &self->saved;
   options.resumes = options.is_replay = options.is_quiet = true;
   options.is_profiled = false;
+  options.forgotten_kinds = 0;
   job *again = job_create(&options);
   if (replay(again, self) == ORR_OK) {
     const char *frame = write_last_good(again, &self->work), *culprit = describe_culprit(again, &self->work);

@@ -1,4 +1,4 @@
-/* drive.c: a job runs in pieces, between which it writes outputs and checkpoints, shows progress and may stop. */
+/* drive.c: jobs run in pieces, between which they write outputs, show progress and are attended to. */
 #include "run/job.h"
 #include "run/stop.h"
 
@@ -9,18 +9,6 @@
 
 /* Long pieces end on multiples of this, so that a GPU replays whole graphs. */
 enum { PIECE_MULTIPLE = 50 };
-static const double piece_seconds = 0.2;
-/* To explain a failure, the state is remembered this often (s), or more rarely to stay within this share of the time.
- */
-static const double remembering_gap = 2, remembering_share = 0.002;
-
-static orr_status stop(job *self) {
-  if (self->options.script)
-    return workspace_fail(&self->work, ORR_FAILED, "stopped by a signal at step %" PRId64, self->step);
-  ORR_TRY(folder_mark(&self->folder, RUN_UNFINISHED));
-  return workspace_fail(&self->work, ORR_STOPPED, "stopped %s at step %" PRId64 "; the same command continues the run",
-                        stop_cause(), self->step);
-}
 
 static orr_status check_step(job *self, orr_status status) {
   self->has_blown_up = status == ORR_FAILED;
@@ -44,73 +32,69 @@ static bool is_due(const job *self, const job_output *output, occasion when) {
   return output->period > 0 && self->step >= self->next_unwritten && self->step % output->period == 0;
 }
 
+static unsigned wants_of(const job_output *output) {
+  const orr_output *interface = output->interface;
+  return interface->wants | (interface->also_wants ? interface->also_wants(sim_self(output->context)) : 0);
+}
+
+/* Whether the output is due, and is one of those that `observed` serves. */
+static bool is_served(const job *self, const job *shown, const job *observed, const job_output *output, occasion when) {
+  return is_due(self, output, when) && (wants_of(output) & ORR_WANTS_OBSERVABLES ? self : shown) == observed;
+}
+
 /* One observation serves all the outputs. The last step is observed even if none is due, to catch a NaN. */
-static orr_status write_outputs(job *self, occasion when) {
+static orr_status write_from(job *self, const job *shown, job *observed, occasion when) {
   unsigned wants = 0;
   bool any_is_due = false;
   for (const job_output *output = self->outputs; output; output = output->next)
-    if (is_due(self, output, when)) {
-      wants |= output->interface->wants;
-      if (output->interface->also_wants) wants |= output->interface->also_wants(sim_self(output->context));
-      any_is_due = true;
-    }
+    if (is_served(self, shown, observed, output, when)) wants |= wants_of(output), any_is_due = true;
   if (!any_is_due && when != AT_LAST_STEP) return ORR_OK;
   orr_frame frame = {0};
-  ORR_TRY(check_step(self, sim_observe(self->sim, wants | ORR_WANTS_OBSERVABLES * (when == AT_LAST_STEP), &frame)));
+  ORR_TRY(
+      check_step(observed, sim_observe(observed->sim, wants | ORR_WANTS_OBSERVABLES * (when == AT_LAST_STEP), &frame)));
   if (when != AT_CLOSE && self->step > self->run.first_step && wants & ORR_WANTS_OBSERVABLES)
     add_to_means(self, &frame);
   for (const job_output *output = self->outputs; output; output = output->next)
-    if (is_due(self, output, when))
+    if (is_served(self, shown, observed, output, when))
       ORR_TRY(job_check(self, output->interface->write(sim_self(output->context), output->context, &frame)));
-  self->next_unwritten = self->step + 1;
   return streams_flush(&self->streams);
 }
 
-static int64_t next_multiple(int64_t step, int64_t period) {
-  return (step / period + 1) * period;
+static orr_status write_outputs(job *self, job *shown, occasion when) {
+  ORR_TRY(write_from(self, shown, self, when));
+  if (shown != self) ORR_TRY(write_from(self, shown, shown, when));
+  self->next_unwritten = self->step + 1;
+  return ORR_OK;
 }
 
-/* The next step that is to have a checkpoint whatever the clock says. A run that ends between two steps from which it
- * can go on has one at the first of them, so that it can be made longer with no change of bits. */
-static int64_t planned_checkpoint(const job *self) {
-  const int64_t last = job_last_step(self), before_last = last - last % ORR_CHECKPOINT_STEPS;
-  const int64_t period = self->run.checkpoint_steps, latest = self->checkpoint_step;
-  const int64_t step = period ? next_multiple(next_multiple(latest, period) - 1, ORR_CHECKPOINT_STEPS) : INT64_MAX;
-  return !self->options.script && before_last > latest && before_last < step ? before_last : step;
-}
-
+/* Jobs that fit on their device together. */
 typedef struct {
-  bool stop, checkpoint, remember;
-} wishes;
+  job *const *jobs, *const *shown;
+  sim_batch batch;
+} crew;
 
-static wishes find_wishes(const job *self) {
-  const double now = wall_clock();
-  const double until_next_chance = 2 * (piece_seconds + ORR_CHECKPOINT_STEPS * self->seconds_per_step);
-  /* Even too short a limit lets the run get somewhere. */
-  const bool stop = stop_is_signalled() ||
-                    (self->steps_run > 0 && stop_time_is_short(until_next_chance + 3 * self->checkpointing.cost));
-  const bool is_planned = self->step >= planned_checkpoint(self);
-  const bool is_due = stop || is_planned || now - self->checkpointing.ended >= self->run.checkpoint_seconds;
-  const double gap = fmax(remembering_gap, self->remembering.cost / remembering_share);
-  return (wishes){stop, is_due && self->folder.is_open, !self->options.script && now - self->remembering.ended >= gap};
+#define EACH_JOB(k, of) for (int(k) = 0; (k) < (of).batch.count; (k)++)
+
+/* Gives the failure to the jobs that have failed. */
+static orr_status check_crew(crew all, orr_status status) {
+  EACH_JOB(k, all) {
+    if (*sim_error(all.batch.sims[k])) check_step(all.jobs[k], status);
+  }
+  return status;
 }
 
-/* Does what is wanted if this step allows it. `latest_end` is lowered to the next step that wants attention. */
-static orr_status attend(job *self, int64_t *latest_end) {
-  const wishes wants = find_wishes(self);
-  const bool is_saved = self->step == self->checkpoint_step,
-             can_save = is_saved || self->step % ORR_CHECKPOINT_STEPS == 0;
-  if (can_save && !is_saved && (wants.checkpoint || wants.remember))
-    ORR_TRY(wants.checkpoint ? job_checkpoint(self) : job_remember(self));
-  if (wants.stop && (can_save || self->options.script)) return stop(self);
-  const bool waits = !can_save && (wants.stop || wants.checkpoint || wants.remember);
-  const int64_t next = waits ? next_multiple(self->step, ORR_CHECKPOINT_STEPS) : planned_checkpoint(self);
-  if (next > self->step && next < *latest_end) *latest_end = next;
+/* A batch's last step is not observed for its own sake: an exchange would pay for that in every replica. */
+static orr_status write_all(crew all, occasion when) {
+  bool is_measured = false;
+  for (const job_output *output = all.jobs[0]->outputs; output; output = output->next)
+    is_measured |= is_due(all.jobs[0], output, when) && wants_of(output) & ORR_WANTS_OBSERVABLES;
+  if (is_measured) ORR_TRY(check_crew(all, batch_measure(all.batch)));
+  EACH_JOB(k, all) ORR_TRY(write_outputs(all.jobs[k], all.shown[k], all.batch.count > 1 ? AT_BOUNDARY : when));
   return ORR_OK;
 }
 
 static int64_t piece_end(const job *self, int64_t latest_end) {
-  const double seconds = fmin(piece_seconds, self->run.checkpoint_seconds);
+  const double seconds = fmin(JOB_PIECE_SECONDS, self->run.checkpoint_seconds);
   const double affordable = self->seconds_per_step > 0 ? seconds / self->seconds_per_step : 1;
   int64_t end = self->step + (int64_t)fmin(fmax(affordable, 1), 1e9);
   if (end - self->step > PIECE_MULTIPLE) end -= end % PIECE_MULTIPLE;
@@ -121,47 +105,102 @@ static int64_t piece_end(const job *self, int64_t latest_end) {
   return end < latest_end ? end : latest_end;
 }
 
-static orr_status run_piece(job *self, int64_t last_step) {
-  int64_t latest_end = last_step;
-  ORR_TRY(attend(self, &latest_end));
-  const int64_t first_step = self->step, end = piece_end(self, latest_end);
-  const double began = wall_clock();
-  const orr_status status = check_step(self, batch_advance((sim_batch){&self->sim, 1}, end - first_step));
-  self->step = status == ORR_OK ? end : sim_host.step(sim_context(self->sim));
-  if (self->step > first_step && self->folder.state == RUN_NOT_STARTED)
-    ORR_TRY(folder_mark(&self->folder, RUN_UNFINISHED));
-  ORR_TRY(status);
-  ORR_TRY(write_outputs(self, end == last_step ? AT_LAST_STEP : AT_BOUNDARY));
-
+static void count_time(job *self, int64_t steps, double seconds) {
   /* A running mean, which soon forgets the slow first steps. */
-  const double seconds = wall_clock() - began, latest = seconds / (double)(end - first_step);
+  const double latest = seconds / (double)steps;
   const double weight = self->steps_run < PIECE_MULTIPLE || latest < 0.5 * self->seconds_per_step ? 1 : 0.2;
   self->seconds_per_step += weight * (latest - self->seconds_per_step);
   self->seconds += seconds, self->folder.progress.seconds += seconds;
-  self->steps_run += end - first_step, self->folder.progress.steps += end - first_step;
+  self->steps_run += steps, self->folder.progress.steps += steps;
+}
+
+static orr_status run_piece(crew all, int64_t last_step) {
+  const int64_t first_step = all.jobs[0]->step;
+  int64_t end = last_step;
+  EACH_JOB(k, all) ORR_TRY(job_attend(all.jobs[k], &end));
+  EACH_JOB(k, all) end = piece_end(all.jobs[k], end);
+  const double began = wall_clock();
+  const orr_status status = check_crew(all, batch_advance(all.batch, end - first_step));
+  EACH_JOB(k, all) all.jobs[k]->step = sim_host.step(sim_context(all.batch.sims[k]));
+  EACH_JOB(k, all) {
+    job *self = all.jobs[k];
+    if (self->step > first_step && self->folder.state == RUN_NOT_STARTED)
+      ORR_TRY(folder_mark(&self->folder, RUN_UNFINISHED));
+  }
+  ORR_TRY(status);
+  ORR_TRY(write_all(all, end == last_step ? AT_LAST_STEP : AT_BOUNDARY));
+  const double seconds = wall_clock() - began;
+  EACH_JOB(k, all) count_time(all.jobs[k], end - first_step, seconds);
   return ORR_OK;
 }
 
 orr_status job_minimize(job *self) {
   self->has_minimized = true;
   ORR_TRY(job_check(self, sim_minimize(self->sim)));
-  return self->options.script && stop_is_signalled() ? stop(self) : ORR_OK;
+  return self->options.script && stop_is_signalled() ? job_stop(self) : ORR_OK;
+}
+
+static orr_status run_crew(crew all, int64_t steps) {
+  job *first = all.jobs[0];
+  EACH_JOB(k, all) {
+    job *self = all.jobs[k];
+    if (self->run.minimize && !self->has_minimized) ORR_TRY(job_minimize(self));
+    if (!self->saved.fields && !self->options.script) ORR_TRY(job_remember(self));
+  }
+  ORR_TRY(check_crew(all, batch_form(all.batch)));
+  ORR_TRY(write_all(all, steps == 0 ? AT_LAST_STEP : AT_BOUNDARY));
+  EACH_JOB(k, all) {
+    if (all.jobs[k]->folder.is_open && all.jobs[k]->checkpoint_step < 0) ORR_TRY(job_checkpoint(all.jobs[k]));
+  }
+  progress now = {.first_step = first->step, .last_step = first->step + steps, .timestep = first->timestep};
+  while (first->step < now.last_step) {
+    ORR_TRY(run_piece(all, now.last_step));
+    now.step = first->step;
+    now.seconds_per_step = first->seconds_per_step;
+    if (now.step < now.last_step) journal_progress(&first->talk, &now);
+  }
+  journal_clear_bar(&first->talk);
+  return ORR_OK;
+}
+
+static orr_status run_in_turns(crew all, int64_t steps) {
+  const bool shows_others = all.shown != all.jobs;
+  for (crew turn = all; all.batch.count > 0; turn = all) {
+    turn.batch.count = batch_fit(all.batch);
+    if (shows_others && turn.batch.count < all.batch.count)
+      return workspace_fail(&all.jobs[0]->work, ORR_BAD_INPUT,
+                            "trajectories can follow the replicas only if all of them fit on the device at once");
+    ORR_TRY(run_crew(turn, steps));
+    const int done = turn.batch.count;
+    all = (crew){all.jobs + done, all.shown + done, {all.batch.sims + done, all.batch.count - done}};
+  }
+  return ORR_OK;
+}
+
+/* The list of simulations lasts as long as `scratch`. */
+static crew make_crew(workspace *scratch, job *const *jobs, job *const *shown, int count) {
+  orr_sim **sims = (orr_sim **)workspace_allocate(scratch, (size_t)count * sizeof(orr_sim *));
+  for (int k = 0; k < count; k++) sims[k] = jobs[k]->sim;
+  return (crew){jobs, shown ? shown : jobs, {sims, count}};
+}
+
+orr_status jobs_run(job *const *jobs, job *const *shown, int count, int64_t steps) {
+  workspace scratch = {0};
+  const orr_status status = run_in_turns(make_crew(&scratch, jobs, shown, count), steps);
+  workspace_free(&scratch);
+  return status;
+}
+
+orr_status jobs_measure(job *const *jobs, int count) {
+  workspace scratch = {0};
+  const crew all = make_crew(&scratch, jobs, NULL, count);
+  const orr_status status = check_crew(all, batch_measure(all.batch));
+  workspace_free(&scratch);
+  return status;
 }
 
 orr_status job_run(job *self, int64_t steps) {
-  if (self->run.minimize && !self->has_minimized) ORR_TRY(job_minimize(self));
-  if (!self->saved.fields && !self->options.script) ORR_TRY(job_remember(self));
-  ORR_TRY(write_outputs(self, steps == 0 ? AT_LAST_STEP : AT_BOUNDARY));
-  if (self->folder.is_open && self->checkpoint_step < 0) ORR_TRY(job_checkpoint(self));
-  progress now = {.first_step = self->step, .last_step = self->step + steps, .timestep = self->timestep};
-  while (self->step < now.last_step) {
-    ORR_TRY(run_piece(self, now.last_step));
-    now.step = self->step;
-    now.seconds_per_step = self->seconds_per_step;
-    if (now.step < now.last_step) journal_progress(&self->talk, &now);
-  }
-  journal_clear_bar(&self->talk);
-  return ORR_OK;
+  return jobs_run(&self, NULL, 1, steps);
 }
 
 static void say_mean(job *self, const char *name, const running_mean *mean, int decimals, const char *unit) {
@@ -182,12 +221,12 @@ static void summarize(job *self) {
   if (self->folder.is_open && !self->work.error) journal_say(&self->talk, "the files are in %s", self->folder.path);
 }
 
-/* A script cannot be continued, so it ends its outputs whatever stopped it. */
+/* A script may not be able to continue, so it ends its outputs whatever stopped it. */
 static orr_status write_last(job *self) {
   const bool is_script = self->options.script;
   if (*sim_error(self->sim) || (self->work.error && !is_script)) return ORR_OK;
   if (self->folder.is_open && (is_script || self->checkpoint_step != self->step)) ORR_TRY(job_checkpoint(self));
-  return write_outputs(self, AT_CLOSE);
+  return write_outputs(self, self, AT_CLOSE);
 }
 
 orr_status job_close(job *self) {
@@ -212,7 +251,7 @@ orr_status job_close(job *self) {
 static orr_status run_to_end(job *self) {
   if (self->folder.continues) ORR_TRY(job_find_checkpoint(self));
   ORR_TRY(job_setup(self));
-  if (stop_is_signalled()) return stop(self);
+  if (stop_is_signalled()) return job_stop(self);
   ORR_TRY(job_begin(self));
   return self->is_already_done ? ORR_OK : job_run(self, job_last_step(self) - self->step);
 }

@@ -128,6 +128,13 @@ static const char *list_changes(const run_folder *folder) {
   return changes;
 }
 
+static bool lists(const node *names, const char *name) {
+  EACH_CHILD(listed, names) {
+    if (node_is(listed, name)) return true;
+  }
+  return false;
+}
+
 static orr_status take_up_earlier(run_folder *folder) {
   const char *changes = list_changes(folder);
   if (changes)
@@ -135,6 +142,9 @@ static orr_status take_up_earlier(run_folder *folder) {
                           changes, folder->remedy);
   const node *progress = node_get(folder->earlier, "progress");
   folder->continues = true;
+  EACH_CHILD(name, node_get(folder->earlier, "files")) {
+    if (!lists(folder->files, name->text)) folder_claim(folder, name->text); /* a script claims files as it goes */
+  }
   folder->settings = node_get(folder->earlier, "settings");
   folder->state =
       node_is(node_get(folder->earlier, "state"), state_names[RUN_FINISHED]) ? RUN_FINISHED : RUN_UNFINISHED;
@@ -145,12 +155,21 @@ static orr_status take_up_earlier(run_folder *folder) {
   return ORR_OK;
 }
 
-static bool earlier_owns(const run_folder *folder, const char *name) {
-  if (!folder->earlier) return false;
-  EACH_CHILD(owned, node_get(folder->earlier, "files")) {
-    if (node_is(owned, name)) return true;
-  }
-  return false;
+static orr_status reject_foreign(const run_folder *folder, const char *name) {
+  if (!path_exists(folder_file(folder, name))) return ORR_OK;
+  return workspace_fail(folder->work, ORR_BAD_INPUT,
+                        "%s is already there and is not from an earlier run; move it, or use --output",
+                        folder_file(folder, name));
+}
+
+orr_status folder_claim_now(run_folder *folder, const char *name) {
+  if (lists(folder->files, name)) return ORR_OK;
+  if (folder->files->count == TREE_MAX_CHILDREN)
+    return workspace_fail(folder->work, ORR_BAD_INPUT, "%s can hold at most %d files and simulations", folder->path,
+                          TREE_MAX_CHILDREN);
+  ORR_TRY(reject_foreign(folder, name));
+  folder_claim(folder, name);
+  return folder_mark(folder, folder->state);
 }
 
 orr_status folder_inspect(run_folder *folder) {
@@ -159,10 +178,8 @@ orr_status folder_inspect(run_folder *folder) {
   ORR_TRY(read_earlier(folder));
   if (has_started(folder->earlier) && !folder->overwrite) ORR_TRY(take_up_earlier(folder));
   EACH_CHILD(name, folder->files) {
-    if (path_exists(folder_file(folder, name->text)) && !earlier_owns(folder, name->text))
-      return workspace_fail(folder->work, ORR_BAD_INPUT,
-                            "%s is already there and is not from an earlier run; move it, or use --output",
-                            folder_file(folder, name->text));
+    if (!folder->earlier || !lists(node_get(folder->earlier, "files"), name->text))
+      ORR_TRY(reject_foreign(folder, name->text));
   }
   return ORR_OK;
 }

@@ -46,6 +46,8 @@ typedef struct {
 /* `path` may be NULL, for a run that writes nothing. */
 run_folder folder_make(workspace *work, const char *path, bool overwrite);
 void folder_claim(run_folder *folder, const char *name);
+/* The same for a folder that is open. It refuses a name that is there and is not this run's. */
+orr_status folder_claim_now(run_folder *folder, const char *name);
 const char *folder_file(const run_folder *folder, const char *name);
 /* NULL if an output or a stage may have this name, or else why not. */
 const char *folder_name_fault(const char *name);

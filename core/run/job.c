@@ -53,6 +53,7 @@ job *job_create(const job_options *options) {
   *self = (job){.work = work, .options = *options, .timestep = NAN, .talk.is_quiet = options->is_quiet};
   self->options.device = workspace_format(&self->work, "%s", options->device);
   if (options->output) self->options.output = workspace_format(&self->work, "%s", options->output);
+  if (options->stream) self->options.stream = workspace_format(&self->work, "%s", options->stream);
   self->folder = folder_make(&self->work, self->options.output, options->overwrite);
   self->streams = (stream_set){&self->work, self->options.output, NULL};
   self->checkpoint_step = -1;
@@ -87,6 +88,10 @@ const orr_system *job_system(const job *self) {
 
 int64_t job_last_step(const job *self) {
   return self->run.first_step + self->run.steps;
+}
+
+bool job_has_protocol(const job *self) {
+  return node_get(self->document, "protocol") || self->run.replicas > 1;
 }
 
 static const plugin_file *best_device(const registry *plugins) {
@@ -134,9 +139,9 @@ static void describe_system(job *self) {
 orr_status job_setup(job *self) {
   ORR_TRY(add_device(self));
   describe_system(self);
-  const sim_options options = {self->options.is_double,   self->options.threads,          self->run.fuse,
-                               self->options.is_profiled, self->run.first_step,           self->options.state,
-                               self->options.resumes,     self->options.resumes ? 0 : ~0U};
+  const sim_options options = {self->options.is_double,   self->options.threads,        self->run.fuse,
+                               self->options.is_profiled, self->run.first_step,         self->options.state,
+                               self->options.resumes,     self->options.forgotten_kinds};
   ORR_TRY(job_check(self, sim_setup(self->sim, &options)));
   self->step = sim_host.step(sim_context(self->sim));
   journal_say(&self->talk, "device: %s; %s precision", sim_host.target(sim_context(self->sim))->description,

@@ -10,6 +10,12 @@
 #include "run/streams.h"
 
 enum { JOB_MAX_THREADS = 1024 };
+/* A job runs in pieces of about this much wall time. */
+#define JOB_PIECE_SECONDS 0.2
+
+static inline int64_t next_multiple(int64_t step, int64_t period) {
+  return (step / period + 1) * period;
+}
 
 typedef enum {
   JOB_CHECK,
@@ -28,16 +34,20 @@ typedef struct {
   bool overwrite;
   bool is_quiet;           /* it writes nothing to standard error */
   const char *script;      /* the Lua file that steers the run, or NULL */
-  const char *stage;       /* the name of the stage that this is, or NULL */
-  const checkpoint *state; /* see sim_options */
+  const char *stream;      /* with the seed, it decides the noise: the name of a stage or a replica, or NULL */
+  const checkpoint *state; /* this and the next two are as in sim_options */
   bool resumes;
-  bool is_replay; /* of a failed run, whose folder has claimed the names of its outputs */
+  unsigned forgotten_kinds;
+  bool is_derived;   /* from another job's settings, so that its folder need not record them */
+  bool is_in_phases; /* its script saves it, so it needs no checkpoints of its own as it runs */
+  bool is_steered;   /* a script that has saved its progress decides where it goes on from */
+  bool is_replay;    /* of a failed run, whose folder has claimed the names of its outputs */
 } job_options;
 
 /* The section `run`. */
 typedef struct {
   int64_t steps, duration, seed; /* once loaded, `steps` stands for the duration too */
-  int64_t first_step;
+  int64_t first_step, replicas;
   double velocities;
   bool minimize, fuse;
   /* The section `checkpoint`: the interval in wall time or in steps. INFINITY and 0 stand for never. */
@@ -90,6 +100,10 @@ typedef struct {
   double seconds;                    /* of wall time that they took */
   double seconds_per_step;           /* of late; 0 at first */
   running_mean temperature, density; /* of what this process has observed */
+
+  /* For a stage that is not the first. */
+  const char *previous_stage; /* its folder */
+  const double *previous_masses;
 } job;
 
 /* The document that job_load takes must come from the job's workspace. */
@@ -104,6 +118,13 @@ orr_status job_check(job *self, orr_status status);
 const orr_system *job_system(const job *self);
 int64_t job_last_step(const job *self);
 
+/* Whether a Lua protocol runs it: one that it names, or that of run.replicas. */
+bool job_has_protocol(const job *self);
+/* Reads the end of the previous stage into `state`, and starts from there. `part` may name a subfolder to prefer. */
+orr_status job_follow_stage(job *self, const char *part, checkpoint *state);
+
+/* Fills in the folder's settings, unless that has been done. */
+orr_status job_describe(job *self);
 /* Looks at the folder early, so that a refusal does not wait for set-up. See is_already_done. */
 orr_status job_inspect_folder(job *self);
 /* Tells the user that the folder holds this run, finished. */
@@ -113,6 +134,13 @@ orr_status job_begin(job *self);
 orr_status job_minimize(job *self);
 /* Minimizes first if the run file asks and that is still to do. Writes the outputs that fall due. */
 orr_status job_run(job *self, int64_t steps);
+/* The same for jobs at one step, on one kind of device. Unless `shown` is NULL, the outputs of jobs[k] that want no
+ * observables see the atoms of shown[k], one of the jobs. A failure leaves its message in the job that failed. */
+orr_status jobs_run(job *const *jobs, job *const *shown, int count, int64_t steps);
+/* Does the device's part of observing them, all at once. */
+orr_status jobs_measure(job *const *jobs, int count);
+/* Puts all that the outputs have held back in their files. */
+orr_status job_flush(job *self);
 /* Writes the final outputs and a summary, and frees the simulation. The folder stays locked, for folder_mark. */
 orr_status job_close(job *self);
 
@@ -124,9 +152,19 @@ orr_status job_conduct(job *self);
 orr_status job_remember(job *self);
 /* Also syncs the outputs and writes the file. */
 orr_status job_checkpoint(job *self);
+/* Syncs the outputs and writes `saved`, whatever it holds, as the checkpoint. */
+orr_status job_store(job *self);
+/* Fills an empty checkpoint with all that another job needs to take this one's place, at any step. */
+orr_status job_record(job *self, checkpoint *to);
+/* Sets a loaded job up from such a record, and opens its folder if the other had. */
+orr_status job_take_over(job *self, const checkpoint *record);
 /* For a folder that continues: the first comes before job_setup and changes no file; job_begin calls the second. */
 orr_status job_find_checkpoint(job *self);
 orr_status job_cut_back(job *self);
+/* Checkpoints or stops if that is wanted and this step allows it. Lowers `latest_end` to the next step that wants it.
+ */
+orr_status job_attend(job *self, int64_t *latest_end);
+orr_status job_stop(job *self);
 /* Adds the largest force to the error of a failed step, writes the last good frame, and frees the simulation. */
 void job_explain_failure(job *self);
 

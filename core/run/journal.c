@@ -104,6 +104,6 @@ bool journal_close(journal *talk) {
   journal_clear_bar(talk);
   const bool had_error = talk->log && ferror(talk->log), closed = !talk->log || fclose(talk->log) == 0;
   free(talk->early_text);
-  *talk = (journal){0};
+  *talk = (journal){.is_quiet = talk->is_quiet};
   return closed && !had_error;
 }

@@ -44,19 +44,66 @@ orr_status job_remember(job *self) {
   return status;
 }
 
-orr_status job_checkpoint(job *self) {
-  run_folder *folder = &self->folder;
-  const double began = wall_clock();
-  for (const job_output *output = self->outputs; output; output = output->next)
+orr_status job_flush(job *self) {
+  for (const job_output *output = self->outputs; output && self->has_begun; output = output->next)
     if (output->interface->flush)
       ORR_TRY(job_check(self, output->interface->flush(sim_self(output->context), output->context)));
-  ORR_TRY(job_remember(self));
+  return streams_flush(&self->streams);
+}
+
+orr_status job_store(job *self) {
+  run_folder *folder = &self->folder;
   checkpoint_add_integer(&self->saved, "settings", fingerprint(folder));
   ORR_TRY(streams_sync(&self->streams, &self->saved));
   ORR_TRY(folder_replace(folder, FOLDER_CHECKPOINT, FOLDER_PREVIOUS_CHECKPOINT, write_checkpoint, &self->saved));
   self->checkpoint_step = folder->progress.step = self->step;
-  ORR_TRY(folder_mark(folder, folder->state));
+  return folder_mark(folder, folder->state);
+}
+
+orr_status job_checkpoint(job *self) {
+  const double began = wall_clock();
+  ORR_TRY(job_flush(self));
+  ORR_TRY(job_remember(self));
+  ORR_TRY(job_store(self));
   self->checkpointing = (chore){wall_clock(), wall_clock() - began};
+  return ORR_OK;
+}
+
+orr_status job_record(job *self, checkpoint *to) {
+  ORR_TRY(job_flush(self));
+  ORR_TRY(save_if_sound(self, to));
+  checkpoint_add_integer(to, "has begun", self->has_begun);
+  checkpoint_add_integer(to, "has minimized", self->has_minimized);
+  checkpoint_add_integer(to, "next unwritten", self->next_unwritten);
+  ORR_TRY(streams_sync(&self->streams, to));
+  self->folder.progress.step = self->step;
+  return folder_mark(&self->folder, RUN_UNFINISHED);
+}
+
+orr_status job_take_over(job *self, const checkpoint *record) {
+  checkpoint_copy(&self->saved, "", record, "");
+  self->options.state = &self->saved;
+  self->options.resumes = self->options.is_steered = true;
+  ORR_TRY(streams_check(&self->streams, record));
+  ORR_TRY(job_setup(self));
+  self->options.resumes = checkpoint_integer(record, "has begun", 0); /* else there is nothing to cut back */
+  if (self->options.resumes) ORR_TRY(job_begin(self));
+  self->has_minimized = checkpoint_integer(record, "has minimized", 0);
+  self->next_unwritten = checkpoint_integer(record, "next unwritten", 0);
+  return ORR_OK;
+}
+
+orr_status job_follow_stage(job *self, const char *part, checkpoint *state) {
+  workspace *work = &self->work;
+  const char *own = part ? path_join(work, self->previous_stage, part) : NULL;
+  const char *path = path_join(work, own && path_exists(own) ? own : self->previous_stage, FOLDER_CHECKPOINT);
+  const char *fault = checkpoint_read(state, path);
+  if (fault) return workspace_fail(work, ORR_BAD_INPUT, "it starts from %s, which cannot be used: %s", path, fault);
+  self->options.state = state;
+  self->options.forgotten_kinds = ~0U;
+  saved_state atoms; /* set-up refuses those of another system */
+  if (saved_state_find(state, &atoms) && atoms.atom_count == job_system(self)->atom_count)
+    saved_change_masses(&atoms, self->previous_masses, job_system(self)->mass);
   return ORR_OK;
 }
 
@@ -114,6 +161,7 @@ orr_status job_cut_back(job *self) {
   self->checkpoint_step = self->step;
   self->next_unwritten = self->step + 1;
   self->has_minimized = true;
-  journal_say(&self->talk, "continuing from the checkpoint at step %" PRId64, self->step);
+  if (checkpoint_find(&self->saved, "step"))
+    journal_say(&self->talk, "continuing from the checkpoint at step %" PRId64, self->step);
   return streams_flush(&self->streams);
 }

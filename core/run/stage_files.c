@@ -8,7 +8,7 @@
 #include <string.h>
 
 static void drop(node *mapping, const char *key) {
-  if (node_get(mapping, key)) node_remove(node_get(mapping, key));
+  node_remove(node_get(mapping, key));
 }
 
 static const char *type_of(const node *section) {
@@ -46,7 +46,8 @@ static orr_status check_name(workspace *work, const node *stage, const node *ear
 }
 
 static const node *length_of(const node *document) {
-  return node_get(node_get(document, "run"), "steps") ?: node_get(node_get(document, "run"), "duration");
+  const node *run = node_get(document, "run");
+  return node_get(document, "protocol") ?: node_get(run, "steps") ?: node_get(run, "duration");
 }
 
 static bool has_dynamics(const node *document) {
@@ -83,6 +84,12 @@ orr_status stages_expand(workspace *work, node *document, node **stages) {
   if (listed->count < 1 || listed->count > MAX_STAGES)
     return node_reject(work, listed, "expected from 1 to %d stages", MAX_STAGES);
   drop(common, "stages");
+  /* A protocol that stands beside the stages belongs to the last. */
+  if (node_get(common, "protocol") && listed->last->kind == NODE_MAPPING && !node_get(listed->last, "protocol"))
+    node_add(listed->last, "protocol", node_copy(work, node_get(common, "protocol")));
+  else if (node_get(common, "protocol") && listed->last->kind == NODE_MAPPING)
+    return node_reject(work, node_get(common, "protocol"), "the last stage has a protocol too; keep one of the two");
+  drop(common, "protocol");
   ORR_TRY(check_sections(work, common, NULL));
   *stages = node_new(work, NODE_LIST, listed->source, listed->line);
   EACH_CHILD(stage, listed) {

@@ -2,8 +2,8 @@
 #include "run/stages.h"
 
 #include "config/paths.h"
+#include "lua/protocol.h"
 #include "run/stop.h"
-#include "store/saved_state.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -16,6 +16,7 @@ typedef struct {
   node *filled;                     /* the stages that have been loaded, with their defaults */
   const char *seed;                 /* the first stage's, for the others */
   uint64_t coordinates;             /* a checksum of the first stage's input */
+  int replicas;                     /* of the stage that was loaded last */
   const node *unfinished;           /* the first such stage, or NULL */
   const double *masses[MAX_STAGES]; /* of each stage; shared with the stage before if they are the same */
 } staged_run;
@@ -26,8 +27,8 @@ static const char *name_of(const node *stage) {
 
 static orr_status load_stage(staged_run *run, const node *stage, job **loaded) {
   job_options options = run->options;
-  options.stage = name_of(stage);
-  if (options.output) options.output = path_join(run->work, options.output, options.stage);
+  options.stream = name_of(stage);
+  if (options.output) options.output = path_join(run->work, options.output, name_of(stage));
   job *self = *loaded = job_create(&options);
   self->folder.remedy = workspace_format(
       &self->work,
@@ -35,22 +36,14 @@ static orr_status load_stage(staged_run *run, const node *stage, job **loaded) {
   node *document = stage_document(&self->work, stage);
   if (run->seed && !node_find(&self->work, document, "run.seed"))
     ORR_TRY(node_set(&self->work, document, "run.seed", node_scalar(&self->work, run->seed, &tree_defaults, 0)));
-  return job_load(self, document);
+  ORR_TRY(job_load(self, document));
+  return job_has_protocol(self) ? protocol_prepare(self) : ORR_OK;
 }
 
 static orr_status end_stage(staged_run *run, const node *stage, job *self) {
   if (self->work.error) workspace_fail(run->work, self->work.status, "stage %s: %s", name_of(stage), self->work.error);
   job_destroy(self);
   return run->work->status;
-}
-
-/* A copy that outlives the job. */
-static node *copy_out(workspace *work, const node *value) {
-  node *copy =
-      value->text ? node_scalar(work, value->text, &tree_defaults, 0) : node_new(work, value->kind, &tree_defaults, 0);
-  EACH_CHILD(child, value)
-  node_add(copy, child->key ? workspace_format(work, "%s", child->key) : NULL, copy_out(work, child));
-  return copy;
 }
 
 static void record_masses(staged_run *run, int index, const orr_system *system) {
@@ -70,12 +63,18 @@ static orr_status record_stage(staged_run *run, const node *stage, job *self) {
                        "a stage goes on from the one before it, so its atoms, coordinates and box must be the first's");
   const node *seed = node_find(&self->work, self->document, "run.seed");
   if (seed && stage == run->stages->first) run->seed = workspace_format(run->work, "%s", seed->text);
+  if (stage->next && node_get(self->document, "protocol"))
+    return node_reject(&self->work, node_get(self->document, "protocol"), "only the last stage can have one");
+  if (run->replicas > 1 && self->run.replicas != run->replicas)
+    return node_reject(&self->work, stage, "the stage before has %d replicas, so this one needs as many",
+                       run->replicas);
+  run->replicas = (int)self->run.replicas;
   record_masses(run, run->filled->count, system);
 
   node *filled = node_add_empty(run->work, run->filled, NULL, NODE_MAPPING);
   node_add(filled, "name", node_copy(run->work, node_get(stage, "name")));
   EACH_CHILD(section, self->document)
-  node_add(filled, workspace_format(run->work, "%s", section->key), copy_out(run->work, section));
+  node_add(filled, workspace_format(run->work, "%s", section->key), node_import(run->work, section));
   return ORR_OK;
 }
 
@@ -153,18 +152,6 @@ static const char *end_of(const staged_run *run, const node *stage) {
   return path_join(run->work, folder_file(&run->folder, name_of(stage)), FOLDER_CHECKPOINT);
 }
 
-/* Gives the job the state that the stage `from`, at `index`, ended with. */
-static orr_status hand_on(staged_run *run, const node *from, int index, checkpoint *state, job *self) {
-  const char *path = end_of(run, from), *fault = checkpoint_read(state, path);
-  if (fault)
-    return workspace_fail(&self->work, ORR_BAD_INPUT, "it starts from %s, which cannot be used: %s", path, fault);
-  self->options.state = state;
-  saved_state atoms; /* set-up refuses those of another system */
-  if (saved_state_find(state, &atoms) && atoms.atom_count == job_system(self)->atom_count)
-    saved_change_masses(&atoms, run->masses[index], run->masses[index + 1]);
-  return ORR_OK;
-}
-
 /* Whether a finished stage must make its last checkpoint again, for the next to start from. */
 static bool has_lost_its_end(const staged_run *run, const node *stage) {
   const node *next = stage->next;
@@ -176,16 +163,22 @@ static bool has_lost_its_end(const staged_run *run, const node *stage) {
   return is_lost;
 }
 
+static orr_status conduct_stage(staged_run *run, const node *stage, const node *previous, int index, job *self) {
+  ORR_TRY(job_inspect_folder(self));
+  if (previous) self->previous_stage = folder_file(&run->folder, name_of(previous));
+  if (previous) self->previous_masses = run->masses[index - 1];
+  if (self->is_already_done) self->folder.state = RUN_UNFINISHED; /* see has_lost_its_end */
+  journal_say(&self->talk, "stage %s", name_of(stage));
+  if (job_has_protocol(self)) return protocol_conduct(self);
+  checkpoint state = {0};
+  if (!previous || self->folder.continues || job_follow_stage(self, NULL, &state) == ORR_OK) job_conduct(self);
+  checkpoint_clear(&state);
+  return self->work.status;
+}
+
 static orr_status run_stage(staged_run *run, const node *stage, const node *previous, int index) {
   job *self;
-  checkpoint state = {0};
-  if (load_stage(run, stage, &self) == ORR_OK && job_inspect_folder(self) == ORR_OK &&
-      (!previous || self->folder.continues || hand_on(run, previous, index - 1, &state, self) == ORR_OK)) {
-    if (self->is_already_done) self->folder.state = RUN_UNFINISHED; /* see has_lost_its_end */
-    journal_say(&self->talk, "stage %s", name_of(stage));
-    job_conduct(self);
-  }
-  checkpoint_clear(&state);
+  if (load_stage(run, stage, &self) == ORR_OK) conduct_stage(run, stage, previous, index, self);
   return end_stage(run, stage, self);
 }
 

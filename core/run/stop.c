@@ -10,6 +10,7 @@
 static const double margin_share = 0.02, least_margin = 0.3, most_margin = 60;
 
 static volatile sig_atomic_t is_signalled;
+static bool is_deferred;
 static double deadline = INFINITY;
 
 /* Tools such as timeout send one signal twice, so only a later one means "now". */
@@ -38,15 +39,23 @@ void stop_catch_signals(void) {
 }
 
 bool stop_is_signalled(void) {
-  return is_signalled;
+  return is_signalled && !is_deferred;
+}
+
+void stop_defer(bool defers) {
+  is_deferred = defers;
 }
 
 void stop_set_time_limit(double seconds) {
   deadline = wall_clock() + seconds - fmin(fmax(margin_share * seconds, least_margin), most_margin);
 }
 
+bool stop_has_time_limit(void) {
+  return isfinite(deadline);
+}
+
 bool stop_time_is_short(double seconds) {
-  return wall_clock() + seconds > deadline;
+  return wall_clock() + seconds > deadline && !is_deferred;
 }
 
 const char *stop_cause(void) {

@@ -14,4 +14,8 @@ bool stop_time_is_short(double seconds);
 /* "by a signal" or "at the time limit". */
 const char *stop_cause(void);
 
+bool stop_has_time_limit(void);
+/* While it defers, neither a signal nor the limit shows. */
+void stop_defer(bool defers);
+
 #endif

@@ -67,6 +67,23 @@ int64_t checkpoint_integer(const checkpoint *self, const char *name, int64_t fal
   return field && field->type == FIELD_INT64 && field->count == 1 ? *(const int64_t *)field->values : fallback;
 }
 
+void checkpoint_add_text(checkpoint *self, const char *name, const char *text) {
+  memcpy(checkpoint_add(self, name, FIELD_INT32, strlen(text) / 4 + 1), text, strlen(text) + 1);
+}
+
+const char *checkpoint_text(const checkpoint *self, const char *name) {
+  const checkpoint_field *field = checkpoint_find(self, name);
+  return field && memchr(field->values, 0, field_bytes(field)) ? field->values : NULL;
+}
+
+void checkpoint_copy(checkpoint *to, const char *new_prefix, const checkpoint *from, const char *old_prefix) {
+  for (const checkpoint_field *field = from->fields; field; field = field->next) {
+    if (strncmp(field->name, old_prefix, strlen(old_prefix)) != 0) continue;
+    const char *name = workspace_format(&to->memory, "%s%s", new_prefix, field->name + strlen(old_prefix));
+    memcpy(checkpoint_add(to, name, field->type, field->count), field->values, field_bytes(field));
+  }
+}
+
 static void write_padded(FILE *file, XXH64_state_t *checksum, const void *bytes, size_t size) {
   static const char zeros[ALIGNMENT];
   fwrite(bytes, 1, size, file);

@@ -34,6 +34,12 @@ const checkpoint_field *checkpoint_find(const checkpoint *self, const char *name
 /* `fallback` unless the field is one 64-bit integer. */
 int64_t checkpoint_integer(const checkpoint *self, const char *name, int64_t fallback);
 
+/* Text, padded with NULs to whole 32-bit words. */
+void checkpoint_add_text(checkpoint *self, const char *name, const char *text);
+const char *checkpoint_text(const checkpoint *self, const char *name); /* or NULL */
+/* Copies the fields whose names begin with `old_prefix`, with `new_prefix` in its place. */
+void checkpoint_copy(checkpoint *to, const char *new_prefix, const checkpoint *from, const char *old_prefix);
+
 /* The stream remembers any failure. */
 void checkpoint_write(const checkpoint *self, FILE *file);
 /* Fills an empty checkpoint. Returns NULL, or else what is wrong with the file; that text lasts until it is cleared. */

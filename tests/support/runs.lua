@@ -18,7 +18,7 @@ end
 
 --- These tell how a run went, and not what it found.
 local ACCOUNTS = { ["run.log"] = true, ["status.yaml"] = true, ["settings.yaml"] = true, ["report.html"] = true,
-                   ["checkpoint-previous.orr"] = true }
+                   ["checkpoint-previous.orr"] = true, [".lock"] = true }
 
 --- Every result in `expected`, the last checkpoint too, must be in `actual` with the same bytes.
 ---@param actual string
