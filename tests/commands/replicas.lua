@@ -34,7 +34,8 @@ stages:
   - {name: two, run: {steps: 100, replicas: 2}}
   - {name: three, run: {steps: 100, replicas: 2}}]])
   command.shell(runs.line(stem, "staged"), 0)
-  for from, to in pairs { one = "two/replica-2", ["two/replica-1"] = "three/replica-1", ["two/replica-2"] = "three/replica-2" } do
+  for from, to in pairs { one = "two/replica-2", ["two/replica-1"] = "three/replica-1",
+                          ["two/replica-2"] = "three/replica-2" } do
     test.near("the first potential of " .. to, runs.rows("staged/" .. to .. "/energy.csv")[1].potential,
               runs.rows("staged/" .. from .. "/energy.csv")[2].potential, 0.1)
   end
@@ -45,7 +46,8 @@ files.write("mine.lua", [[
 local orrery = require "orrery"
 return {
   summary = "A test",
-  keys = { { name = "duration", type = "interval" }, { name = "variable", type = "tree" }, { name = "center", type = "tree" },
+  keys = { { name = "duration", type = "interval" }, { name = "variable", type = "tree" },
+           { name = "center", type = "tree" },
            { name = "k", unit = "kJ/mol/nm^2", default = "1 kcal/mol/A^2" } },
   prepare = function(settings, file)
     local unit = file.check { ["variables.s"] = settings.variable }.variables.s.unit
@@ -64,13 +66,15 @@ test.case("a protocol's keys are read as a plugin's are", function()
   local stem = command.run_file(model, BATH .. "run: {duration: 1 ns}\n" .. SECTION)
   test.mentions(command.orrery(("check %s.yaml"):format(stem), 0), "k: 1 kcal/mol/A^2")
   test.equal("the output", command.shell(runs.line(stem, "own"), 0), "418.4\t0.4\t100\n")
-  test.equal("that of a longer run", command.shell(runs.line(stem, "own", "protocol.duration=0.4ps"), 0), "418.4\t0.4\t200\n")
+  test.equal("that of a longer run", command.shell(runs.line(stem, "own", "protocol.duration=0.4ps"), 0),
+             "418.4\t0.4\t200\n")
   command.shell(runs.line(stem, "own", "protocol.center=5A"), 2, "protocol.center was")
   for change, patterns in pairs { ["center: 4 A"] = { "centre: 4 A", ":9:", "did you mean 'center'" },
                                   ["4 A"] = { "4 deg", ":9: protocol.center" }, ["1, 9"] = { "1, 2000", ":8:", "2000" },
                                   ["mine.lua"] = { "umbrela", ":7: protocol.type", "no protocol" } } do
     local text = SECTION:gsub(change, patterns[1])
-    command.orrery(("check %s.yaml"):format(command.run_file(model, BATH .. "run: {seed: 1}\n" .. text)), 2, table.unpack(patterns, 2))
+    command.orrery(("check %s.yaml"):format(command.run_file(model, BATH .. "run: {seed: 1}\n" .. text)), 2,
+                   table.unpack(patterns, 2))
   end
 end)
 

@@ -20,7 +20,8 @@ outputs: [{type: energies, every: 10 steps}, {type: trajectory, every: 30 steps}
 --- Writes a script whose first line loads `sim`, and gives the arguments that run it.
 local function script(text)
   local name = files.new_name "script"
-  files.write(name .. ".lua", ('local orrery = require "orrery"; local sim = orrery.load "%s.yaml"\n%s'):format(stem, text))
+  files.write(name .. ".lua", ('local orrery = require "orrery"; local sim = orrery.load "%s.yaml"\n%s'):format(stem,
+                                                                                                                text))
   return ("run %s.lua"):format(name), name .. ".out"
 end
 
@@ -37,7 +38,8 @@ test.case("settings, biases and outputs change as it runs", function()
     local work = sim:energy()["pull work"]
     sim:set("integrator.temperature", "10 K")
     assert(sim:energy()["pull work"] == work and sim:get "integrator.temperature" == "10 K")
-    assert(not pcall(sim.set, sim, "integrator.temperatur", 1) and not pcall(sim.set, sim, "integrator.timestep", 0.001))
+    assert(not pcall(sim.set, sim, "integrator.temperatur", 1) and not pcall(sim.set, sim, "integrator.timestep",
+                                                                             0.001))
     sim:set("integrator.friction", 100)
     sim:remove_bias "pull"
     sim:run(100)
@@ -68,14 +70,19 @@ test.case("a misuse is an error at the script's line", function()
     ["sim.run(10)"] = "expected a simulation", ["sim:restore {}"] = "snapshot", ["orrery.run {}"] = "list",
     ["orrery.run({ sim, sim }, 1)"] = "same simulation", ["orrery.run({ sim, 3 }, 1)"] = "expected a simulation",
     ["orrery.run({ sim }, 1, { 2 })"] = "walkers", ["orrery.swap(sim)"] = "expected a simulation",
-    ["orrery.swap(sim, sim, -1)"] = "above 0", ["sim:set_velocities { 1 }"] = "list of", ["sim:set_box {}"] = "3 vectors",
-    ["sim:set 'x'"] = "a path and a value", ["sim:set('system.box', 3)"] = "sim:clone", ["sim:remove_bias 'x'"] = "none of",
-    ["sim:add_bias { type = 'harmonic', variable = 'gapp' }"] = "did you mean 'gap'", ["sim:every(0, print)"] = "above 0",
+    ["orrery.swap(sim, sim, -1)"] = "above 0", ["sim:set_velocities { 1 }"] = "list of",
+    ["sim:set_box {}"] = "3 vectors",
+    ["sim:set 'x'"] = "a path and a value", ["sim:set('system.box', 3)"] = "sim:clone",
+    ["sim:remove_bias 'x'"] = "none of",
+    ["sim:add_bias { type = 'harmonic', variable = 'gapp' }"] = "did you mean 'gap'",
+    ["sim:every(0, print)"] = "above 0",
     ["sim:clone({}, { name = '../x' })"] = "cannot name a folder", ["orrery.output_path 'run.log'"] = "own files",
-    ["sim:clone({}, { name = 'a' }); sim:clone({}, { name = 'a' })"] = "has been named", ["orrery.state = {}"] = "replaced",
+    ["sim:clone({}, { name = 'a' }); sim:clone({}, { name = 'a' })"] = "has been named",
+    ["orrery.state = {}"] = "replaced",
     ["orrery.phase('a', function() orrery.state.f = print end)"] = "orrery.state.f is a function",
     ["orrery.phase('a', function() orrery.phase('b', print) end)"] = "has not ended",
-    ["sim:run(1); orrery.phase('a', print)"] = "outside any phase", ["orrery.iterate('a', 1.5, print)"] = "whole number",
+    ["sim:run(1); orrery.phase('a', print)"] = "outside any phase",
+    ["orrery.iterate('a', 1.5, print)"] = "whole number",
     ["sim:close(); sim:snapshot()"] = "closed", ["orrery.convert('2 nm', 'ps')"] = "ps",
   } do
     command.orrery(script(line), 2, "script%-?%d+%.lua:2:", pattern)

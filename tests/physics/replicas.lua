@@ -32,7 +32,8 @@ test.case("a replica in a batch has the forces that it has alone", function()
   for k, sim in ipairs(alone) do
     sim:run(10)
     -- Ten steps add up the forces; a missing term or another's parameter would move an atom by 1e-4 nm or more.
-    test.at_most("the distance from its lone twin", select(2, vector.deviation(sim:positions(), together[k]:positions())),
+    test.at_most("the distance from its lone twin", select(2,
+                                                           vector.deviation(sim:positions(), together[k]:positions())),
                  test.by_precision(2e-6, 1e-10))
     sim:restore(together[k]:snapshot())
     local expected = sim:evaluate()
@@ -63,7 +64,8 @@ test.case("a replica whose lists expire catches up with the others", function()
   orrery.run(replicas, 20)
   for _, sim in ipairs(replicas) do
     test.equal("the step", sim:step(), 20)
-    test.at_most("the error of its aged lists", vector.deviation(sim:evaluate().forces, sim:evaluate { fresh = true }.forces), 0.01)
+    test.at_most("the error of its aged lists", vector.deviation(sim:evaluate().forces,
+                                                                 sim:evaluate { fresh = true }.forces), 0.01)
   end
 end)
 
@@ -104,15 +106,18 @@ test.long_case("velocities and the box can be set", function()
     sim:set_velocities(source:velocities())
     source:run(10)
     sim:run(10)
-    test.at_most("the distance between the runs", select(2, vector.deviation(sim:positions(), source:positions())), 2e-5)
+    test.at_most("the distance between the runs", select(2, vector.deviation(sim:positions(), source:positions())),
+                 2e-5)
   end
   local skewed = Cell.new({ 1.6, 1.7, 1.8 }, { 85, 100, 80 })
   local sim = simulation.load(model, { ["electrostatics.type"] = "reaction-field" })
   test.raises(function() sim:set_box { { 1, 0, 0 }, { 0, 2, 0 }, { 0, 0, 2 } } end, "twice the cutoff")
   sim:evaluate()
   sim:set_box(skewed.axes)
-  local twin = simulation.load(model:with { cell = skewed, positions = sim:positions() }, { ["electrostatics.type"] = "reaction-field" })
-  test.near("the energy in the new box", sim:evaluate().potential, twin:evaluate().potential, 1e-4 * math.abs(twin:evaluate().potential))
+  local twin = simulation.load(model:with { cell = skewed, positions = sim:positions() },
+                               { ["electrostatics.type"] = "reaction-field" })
+  test.near("the energy in the new box", sim:evaluate().potential, twin:evaluate().potential,
+            1e-4 * math.abs(twin:evaluate().potential))
 end)
 
 if test.emulated then
@@ -130,7 +135,8 @@ if test.emulated then
     ]]):format(system.topology, system.coordinates))
     local line = ("%s run turns.lua --device test-gpu --precision %s"):format(command.PROGRAM, orrery.precision)
     local roomy, tight = command.shell(line, 0), command.shell("ORRERY_TEST_MEMORY=2500000 " .. line, 0)
-    for index, value in ipairs(command.numbers(roomy)) do test.near("a number", command.numbers(tight)[index], value, 1e-6) end
+    for index, value in ipairs(command.numbers(roomy)) do test.near("a number", command.numbers(tight)[index], value,
+                                                                    1e-6) end
   end)
 end
 
