@@ -47,7 +47,7 @@ static const char *describe_values(workspace *work, const orr_parameter *row) {
       [ORR_TREE] = "list or mapping",
       [ORR_INTERVAL] = "time or 'N steps'",
   };
-  const char *text = row->type == ORR_CHOICE ? row->choices : type_names[row->type];
+  const char *text = row->choices ? row->choices : type_names[row->type];
   if (row->unit) text = workspace_format(work, "%s in %s", text, row->unit);
   if (row->above) text = workspace_format(work, "%s, above %s", text, row->above);
   if (row->at_least) text = workspace_format(work, "%s, at least %s", text, row->at_least);

@@ -11,11 +11,13 @@ local COMPONENTS = { xx = { 1, 1 }, yy = { 2, 2 }, zz = { 3, 3 }, xy = { 1, 2 },
 
 ---@param name string
 ---@param system plugin_test.System
-function bulk.check_forces(name, system)
+---@param atoms? integer[] from which to take those that are tried
+function bulk.check_forces(name, system, atoms)
   local sim <close> = subject.load(system, subject.REFERENCE)
   local positions, forces = sim:positions(), sim:evaluate().forces
-  local count = math.min(ATOMS_TRIED, #positions)
-  for atom = 1, count do
+  local count = math.min(ATOMS_TRIED, #(atoms or positions))
+  for tried = 1, count do
+    local atom = atoms and atoms[tried] or tried
     for axis = 1, 3 do
       local slope, uncertainty = derivative(function(shift)
         local moved = table.move(positions, 1, #positions, 1, {})

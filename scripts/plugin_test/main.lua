@@ -5,6 +5,7 @@ local plot = require "plugin_test.plot"
 local report = require "plugin_test.report"
 local speed = require "plugin_test.speed"
 local subject = require "plugin_test.subject"
+local vectors = require "plugin_test.vectors"
 
 ---@type plugin_test.Request
 local request = ...
@@ -46,15 +47,19 @@ local function compare_devices(system, trial)
   end
 end
 
-local function check_bulk(system)
-  local sim = subject.load(system, subject.REFERENCE)
-  local is_external = request.number(sim, "external_forces") == 1
-  -- Pairs that cross a sharp cutoff would spoil the finite differences.
+---Pairs that cross a sharp cutoff would spoil the finite differences.
+local function smoothed(system, sim)
   local smooth, cutoff = subject.merge(system), request.number(sim, "cutoff") or math.huge
   if request.kind ~= "forcefield" and cutoff < math.huge then
     smooth.settings = subject.merge(system.settings, { ["forcefield.vdw_modifier"] = "potential-switch",
                                                        ["forcefield.switch_distance"] = 0.8 * cutoff })
   end
+  return smooth
+end
+
+local function check_bulk(system)
+  local sim = subject.load(system, subject.REFERENCE)
+  local is_external, smooth = request.number(sim, "external_forces") == 1, smoothed(system, sim)
   sim:close()
   report.check("forces", bulk.check_forces, smooth)
   if is_external then
@@ -108,6 +113,18 @@ local function check_search(name, system)
   bulk.check_agreement(name, system, bulk.TRIALS.forces, subject.REFERENCE, expected)
 end
 
+local function check_biased_atoms(name, system)
+  local sim <close> = subject.load(system, subject.REFERENCE)
+  local plain <close> = subject.load(system, subject.REFERENCE, { biases = {}, outputs = {} })
+  plain:set_positions(sim:positions())
+  local with, without, atoms = sim:evaluate().forces, plain:evaluate().forces, {}
+  for atom = 1, #with do
+    if vectors.farthest({ with[atom] }, { without[atom] }) > 1e-3 then atoms[#atoms + 1] = atom end
+  end
+  if #atoms == 0 then return report.say("skip", name, "the run file's biases exert none at its start") end
+  bulk.check_forces(name, smoothed(system, sim), atoms)
+end
+
 local function test_in_run_file()
   if not request.run_file then
     return report.say("skip", "all else", "it needs a run file that uses the plugin; name one after the plugin's file")
@@ -116,6 +133,7 @@ local function test_in_run_file()
                    settings = { plugins = subject.plugins(request), ["run.minimize"] = false } }
   if request.kind == "electrostatics" or request.kind == "forcefield" then return check_bulk(system) end
   if request.kind == "neighbors" then report.check("against the built-in search", check_search, system) end
+  if request.kind == "variable" or request.kind == "bias" then report.check("forces", check_biased_atoms, system) end
   if request.kind == "output" then report.say("skip", "files", "none is written here; `orrery run` writes them") end
   local trial = request.document.integrator and "dynamics" or "forces"
   if request.kind == "minimizer" then trial = "minimum" end

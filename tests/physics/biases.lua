@@ -275,6 +275,8 @@ test.long_case("a run that is made longer has the bytes of one that was long, wo
     command.shell(runs.line(stem, "parts", "run.steps=" .. steps), 0)
   end
   runs.assert_same("parts", "whole")
+  command.shell((runs.line(stem, "threaded", "run.steps=1230"):gsub("threads 1", "threads 2")), 0)
+  runs.assert_same("threaded", "whole")
   local samples, rows = biasing.samples("parts/variables.dat"), runs.rows("parts/energy.csv")
   test.equal("the number of samples", #samples, 1230)
   for _, name in ipairs { "fit", "pull", "pull work", "metadynamics", "metadynamics offset", "gamd total", "nmr" } do

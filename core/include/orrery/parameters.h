@@ -73,7 +73,7 @@ typedef struct {
   bool optional;        /* if absent, a number or schedule reads NAN and anything else zero */
   bool may_be_none;     /* `none` reads INFINITY for a number, and 0 for an interval */
   const char *above, *at_least, *at_most;
-  const char *choices; /* "none | h-bonds" */
+  const char *choices; /* "none | h-bonds". For an ORR_TREE, optional words on what it takes */
   const char *help;
   /* For an ORR_FORCE plugin: its keys go in `forcefield:`, and this one, unless `none`, brings it into the run. */
   bool enlists;

@@ -110,9 +110,10 @@ typedef struct {
 #define ORR_EACH_BIAS(bias, all) for (orr_bias * (bias) = (all)->biases; (bias); (bias) = (bias)->next)
 
 /* clang-format off */
-#define ORR_POINTS_KEY(help_text) {"atoms", ORR_TREE, offsetof(orr_variable, atoms), .help = (help_text)}
+#define ORR_POINTS_KEY(help_text) {"atoms", ORR_TREE, offsetof(orr_variable, atoms), .choices = "list", .help = (help_text)}
 #define ORR_VARIABLE_KEY \
-  {"variable", ORR_TREE, offsetof(orr_bias, variable_key), .help = "The name of a variable, or its definition"}
+  {"variable", ORR_TREE, offsetof(orr_bias, variable_key), .choices = "name or mapping", \
+   .help = "The name of a variable, or its definition"}
 /* clang-format on */
 
 /* In other steps, only the variables that a bias needs are measured. */

@@ -31,7 +31,7 @@ typedef struct {
 
 static orr_status read_points(orr_variable *variable) {
   const int count = ((const orr_variable_form *)variable->base.plugin->interface)->points;
-  const char *texts[ORR_MAX_POINTS];
+  const char *texts[ORR_MAX_POINTS] = {0};
   if (!count) return ORR_OK;
   orr_context *context = variable->base.context;
   ORR_TRY(orr_read_selections(context, variable->atoms, count, texts));
@@ -184,7 +184,7 @@ static void emit_for(const part *of, const orr_step *step, const char *op, int c
 }
 
 static bool is_wanted(const part *each, const orr_step *step) {
-  return each->bias || each->variable->is_biased || orr_is_sampled(step);
+  return !each->variable || each->variable->is_biased || orr_is_sampled(step);
 }
 
 static void plan_slopes(const collective *self, orr_context *context, const orr_step *step) {

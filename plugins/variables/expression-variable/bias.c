@@ -7,7 +7,7 @@ typedef struct {
 } expression;
 
 static const orr_parameter parameters[] = {
-    {"energy", ORR_TREE, offsetof(expression, formula.text),
+    {"energy", ORR_TREE, offsetof(expression, formula.text), .choices = "text",
      .help = "In kJ/mol: a Lua expression of variables and the time t, or statements that end with `return`"},
     {"parameters", ORR_TREE, offsetof(expression, formula.parameters), .optional = true, .help = PARAMETERS_HELP},
     {0}};

@@ -7,7 +7,7 @@ typedef struct {
 } expression;
 
 static const orr_parameter parameters[] = {
-    {"value", ORR_TREE, offsetof(expression, formula.text),
+    {"value", ORR_TREE, offsetof(expression, formula.text), .choices = "text",
      .help = "A Lua expression of other variables, or statements that end with `return`"},
     {"parameters", ORR_TREE, offsetof(expression, formula.parameters), .optional = true, .help = PARAMETERS_HELP},
     {"unit", ORR_TEXT, offsetof(expression, head.unit), .optional = true,
