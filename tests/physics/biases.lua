@@ -296,4 +296,37 @@ test.long_case("steps that are run again, as their pair lists expire, count once
   test.near("the work", rows[7]["pull work"], rows[7].pull - rows[1].pull, 1e-5)
 end)
 
+test.long_case("a bias keeps its state by its name, as a script adds, changes and removes others", function()
+  local first = simulation.merge(PULLS[1], { name = "first", k = 100 })
+  local sim = biasing.load(biasing.model(biasing.SKEWED), simulation.merge(LANGEVIN, {
+    variables = VARIABLES, biases = { first, PULLS[1], { type = "gamd" } },
+    outputs = { { type = "variables", every = 5 } } }), { output = "changed.out" })
+  sim:run(133)
+  local before = sim:energy()
+  sim:remove_bias "first"
+  sim:add_bias(hills { "phi" })
+  local after = sim:energy()
+  test.at_most("the least work", 0.1, math.abs(before["pull work"] - before["first work"]))
+  test.near("the work", after["pull work"], before["pull work"], 1e-9)
+  test.equal("the number of energies gathered", after["gamd samples"], 133)
+  test.equal("the new bias", after.hills, 0)
+
+  sim:run(24)
+  before = sim:energy()
+  sim:set { ["biases.hills.height"] = 0, ["biases.gamd.gather_after"] = 160 }
+  test.at_most("the least bias of two hills", 5, before.hills)
+  test.near("the bias", sim:energy().hills, before.hills, 1e-9)
+  sim:run(13)
+  test.near("the height of all hills", sim:energy()["hills work"], before["hills work"], 0)
+  test.equal("the number of energies gathered anew", sim:energy()["gamd samples"], 10)
+
+  local samples = biasing.samples(sim:file "variables.dat")
+  test.equal("the number of samples", #samples, 34)
+  for n, sample in ipairs(samples) do
+    test.near("the time", sample.time, (n - 1) * 0.0025, 1e-12)
+    test.equal("whether the first bias has a column", sample.first ~= nil, n <= 27)
+  end
+  test.raises(function() sim:set("biases.hills.width", { 0.3 }) end, "hills so far are on other points")
+end)
+
 test.finish()
