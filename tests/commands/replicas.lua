@@ -60,7 +60,12 @@ return {
     print(settings.k, settings.center, sim:step())
   end,
 }]])
-local SECTION = "protocol:\n  type: mine.lua\n  variable: {type: distance, atoms: [1, 9]}\n  center: 4 A\n  duration: 0.2 ps\n"
+local SECTION = [=[
+protocol:
+  type: mine.lua
+  variable: {type: distance, atoms: [1, 9]}
+  center: 4 A
+  duration: 0.2 ps]=]
 
 test.case("a protocol's keys are read as a plugin's are", function()
   local stem = command.run_file(model, BATH .. "run: {duration: 1 ns}\n" .. SECTION)
