@@ -107,11 +107,23 @@ static const plugin_file *best_device(const registry *plugins) {
   return best;
 }
 
+static const plugin_file *chosen_device(const job *self) {
+  const char *name = self->options.device;
+  return strcmp(name, "auto") == 0 ? best_device(&self->plugins) : registry_find(&self->plugins, name);
+}
+
+void publish_device_memory(job *self) {
+  const plugin_file *file = self->options.purpose == JOB_CHECK ? NULL : chosen_device(self);
+  const orr_device *device = file && plugin_is(file, ORR_DEVICE) ? file->entry->plugin->interface : NULL;
+  const size_t bytes = device && device->memory ? device->memory() : 0;
+  if (bytes) orr_publish(sim_context(self->sim), "device_memory", (double)bytes);
+}
+
 static orr_status add_device(job *self) {
   workspace *work = &self->work;
   const char *name = self->options.device, *failures = registry_failures(work, &self->plugins);
   const bool is_auto = strcmp(name, "auto") == 0;
-  const plugin_file *file = is_auto ? best_device(&self->plugins) : registry_find(&self->plugins, name);
+  const plugin_file *file = chosen_device(self);
   if (is_auto && !file) return workspace_fail(work, ORR_FAILED, "no device is present%s", failures);
   /* One of those might have been a better device. */
   if (is_auto && *failures) journal_say(&self->talk, "chose the device %s%s", file->name, failures);

@@ -134,6 +134,8 @@ if test.emulated then
       for _, sim in ipairs(sims) do print(sim:step(), table.unpack(sim:positions()[7])) end
     ]]):format(system.topology, system.coordinates))
     local line = ("%s run turns.lua --device test-gpu --precision %s"):format(command.PROGRAM, orrery.precision)
+    command.shell("ORRERY_TEST_MEMORY=900000 " .. line, 2, "atoms need [%d.]+ GB")
+    command.shell("ORRERY_TEST_MEMORY=100000000 " .. line .. " 'system.replicate=[20,20,20]'", 2, "would need about")
     local roomy, tight = command.shell(line, 0), command.shell("ORRERY_TEST_MEMORY=2500000 " .. line, 0)
     for index, value in ipairs(command.numbers(roomy)) do test.near("a number", command.numbers(tight)[index], value,
                                                                     1e-6) end

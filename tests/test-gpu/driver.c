@@ -65,18 +65,25 @@ size_t gpu_parameter_limit(const gpu *device) {
   return MAX_PARAMETER_BYTES;
 }
 
-/* A test may set ORRERY_TEST_MEMORY to the bytes that all simulations have between them. */
+static size_t bytes_in_use;
+
+/* A test may set the bytes that all simulations have between them. */
+size_t gpu_memory(void) {
+  return strtoull(getenv("ORRERY_TEST_MEMORY") ?: "0", NULL, 10);
+}
+
 void *gpu_allocate(gpu *device, size_t bytes) {
   (void)device;
-  const char *limit = getenv("ORRERY_TEST_MEMORY");
-  if (limit && guarded_bytes() + bytes > strtoull(limit, NULL, 10)) return NULL;
+  if (gpu_memory() && bytes_in_use + bytes > gpu_memory()) return NULL;
   void *data = guarded_allocate(bytes);
   if (data) poison(data, bytes);
+  bytes_in_use += guarded_length(data);
   return data;
 }
 
 void gpu_release(gpu *device, void *data) {
   (void)device;
+  bytes_in_use -= guarded_length(data);
   guarded_release(data);
 }
 

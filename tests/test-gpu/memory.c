@@ -8,12 +8,6 @@
 
 #include "block.h"
 
-static size_t mapped_bytes;
-
-size_t guarded_bytes(void) {
-  return mapped_bytes;
-}
-
 static size_t round_up(size_t bytes, size_t unit) {
   return (bytes + unit - 1) / unit * unit;
 }
@@ -30,18 +24,22 @@ void *guarded_allocate(size_t bytes) {
     return NULL;
   }
   memcpy(mapping, &length, sizeof length);
-  mapped_bytes += length;
   return end - round_up(bytes, 64);
 }
 
-void guarded_release(void *data) {
-  if (!data) return;
+static char *mapping_of(const void *data) {
   const size_t page = (size_t)getpagesize();
-  char *mapping = (char *)data - (uintptr_t)data % page - 2 * page;
-  size_t length;
-  memcpy(&length, mapping, sizeof length);
-  mapped_bytes -= length;
-  munmap(mapping, length);
+  return (char *)data - (uintptr_t)data % page - 2 * page;
+}
+
+size_t guarded_length(const void *data) {
+  size_t length = 0;
+  if (data) memcpy(&length, mapping_of(data), sizeof length);
+  return length;
+}
+
+void guarded_release(void *data) {
+  if (data) munmap(mapping_of(data), guarded_length(data));
 }
 
 void poison(void *data, size_t bytes) {

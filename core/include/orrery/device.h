@@ -61,6 +61,8 @@ typedef struct {
   void (*forget)(void *self);
   /* Optional, for GPUs: how many are visible. `open` takes the first of CUDA_VISIBLE_DEVICES. */
   int (*count)(void);
+  /* Optional: the bytes of memory that it has in all, or 0 if that is unknown. It is asked before `open`. */
+  size_t (*memory)(void);
   /* Optional: runs the same steps of several simulations at once, and waits for them. `plans` holds `count` for each of
    * `selves` in turn. A fault stops only its own simulation. */
   orr_status (*run_together)(void *const *selves, int members, int64_t first_step, const orr_plan *const *plans,

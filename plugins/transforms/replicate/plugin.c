@@ -135,15 +135,33 @@ static void repeat_atoms(const tiling *tiles) {
   for (int64_t copy = 1; copy < tiles->copies; copy++) place_copy(tiles, copy);
 }
 
+/* Within about a fifth, in mixed precision: an atom's own arrays, and its share of two lists of clusters. */
+static double bytes_per_atom(orr_context *context) {
+  const orr_system *system = orr->system(context);
+  const double reach = fmin(orr->number(context, "cutoff", 0), 10) + 0.45;
+  return 350 + 2.6 * system->atom_count / orr_cell_volume(system->box) * reach * reach * reach;
+}
+
+/* Set-up counts the memory exactly, but only after seconds of tiling. */
+static orr_status check_size(orr_context *context, double copies) {
+  const double atoms = copies * orr->system(context)->atom_count, bytes = atoms * bytes_per_atom(context);
+  const double memory = orr->number(context, "device_memory", INFINITY);
+  if (atoms > ORR_MAX_ATOMS)
+    return orr->reject(context, "replicate",
+                       "%.15g copies would have %.15g atoms, more than the limit of %d, and need about %.3g GB", copies,
+                       atoms, ORR_MAX_ATOMS, 1e-9 * bytes);
+  if (bytes <= 1.25 * memory) return ORR_OK;
+  return orr->reject(context, "replicate", "%.15g atoms would need about %.3g GB, and the device has %.3g", atoms,
+                     1e-9 * bytes, 1e-9 * memory);
+}
+
 static orr_status prepare(void *instance, orr_context *context) {
   const int64_t *counts = ((const replicate *)instance)->counts;
   orr_system *system = orr->system(context);
   if (!system->periodic) return orr->reject(context, "replicate", "the system has no box to replicate");
   const double copies = (double)counts[0] * (double)counts[1] * (double)counts[2];
-  if (copies * system->atom_count > ORR_MAX_ATOMS)
-    return orr->reject(context, "replicate", "%.15g copies would have %.15g atoms, more than the limit of %d", copies,
-                       copies * system->atom_count, ORR_MAX_ATOMS);
   if (copies == 1) return ORR_OK;
+  ORR_TRY(check_size(context, copies));
 
   const tiling tiles = {context, system, counts, (int64_t)copies, make_molecules_whole(context, system)};
   repeat_interactions(&tiles);

@@ -68,6 +68,7 @@ typedef union {
   X(nv_result, cuDeviceGetCount, int *)                                                                            \
   X(nv_result, cuDeviceGet, int *, int)                                                                            \
   X(nv_result, cuDeviceGetName, char *, int, int)                                                                  \
+  X(nv_result, cuDeviceTotalMem_v2, size_t *, int)                                                                 \
   X(nv_result, cuDeviceGetPCIBusId, char *, int, int)                                                              \
   X(nv_result, cuDeviceGetAttribute, int *, unsigned, int)                                                         \
   X(nv_result, cuDevicePrimaryCtxRetain, nv_context **, int)                                                       \

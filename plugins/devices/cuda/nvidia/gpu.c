@@ -25,6 +25,16 @@ int gpu_count(void) {
   return load_driver(&driver) && !driver.cuInit(0) && !driver.cuDeviceGetCount(&count) ? count : 0;
 }
 
+size_t gpu_memory(void) {
+  nv_driver driver;
+  int handle = 0;
+  size_t bytes = 0;
+  return load_driver(&driver) && !driver.cuInit(0) && !driver.cuDeviceGet(&handle, 0) &&
+                 !driver.cuDeviceTotalMem_v2(&bytes, handle)
+             ? bytes
+             : 0;
+}
+
 static orr_status start_driver(gpu *device) {
   if (!load_driver(&device->driver))
     return orr->reject(device->context, NULL,
