@@ -19,7 +19,7 @@ enum { ORR_CELL_LIST_FULL = 2000, ORR_CELL_LIST_NARROW };
 typedef struct {
   double cutoff, skin; /* nm */
   bool gives_slots;
-  int room;             /* entries in a list */
+  int32_t room;         /* entries in a list */
   int32_t cells[3];     /* along a, b and c */
   int32_t doublings[3]; /* of the box */
 } orr_cell_lists;
@@ -34,6 +34,13 @@ static inline int orr_row_room(double count) {
   return ((int)(1.125 * count) / 32 + 1) * 32;
 }
 
+/* A GPU stops at the first full row that it meets, so fault amounts vary. Growing by fixed steps ends at the same room.
+ */
+static inline int orr_grown_room(int room, int needed) {
+  while (room < needed) room = orr_row_room(room);
+  return room;
+}
+
 /* How many atoms lie within `radius` of one, at the system's mean density. */
 static inline double orr_expected_neighbors(orr_context *context, double radius) {
   const orr_system *system = orr->system(context);
@@ -46,8 +53,7 @@ static inline void orr_expire_cell_lists(orr_context *context) {
   orr->write(context, orr->find_array(context, "list_origin"), (const double[7]){0});
 }
 
-static inline void orr_size_cell_rows(orr_cell_lists *lists, orr_context *context, double length) {
-  lists->room = orr_row_room(length);
+static inline void orr_size_cell_rows(const orr_cell_lists *lists, orr_context *context) {
   orr_publish(context, "list_room", lists->room);
   orr->array(context, "list_entries", ORR_INT32, (size_t)orr->system(context)->atom_count * (size_t)lists->room);
 }
@@ -99,7 +105,9 @@ static inline orr_status orr_create_cell_lists(orr_cell_lists *lists, orr_contex
   orr->keep(context, "list_cells", ORR_INT32, lists->cells, 3);
   if (!orr->keep(context, "list_doublings", ORR_INT32, lists->doublings, 3)) orr_choose_cell_grid(lists, context);
   ORR_TRY(orr_size_cell_grid(lists, context));
-  orr_size_cell_rows(lists, context, orr_expected_neighbors(context, lists->cutoff + lists->skin));
+  lists->room = orr_row_room(orr_expected_neighbors(context, lists->cutoff + lists->skin));
+  orr->keep(context, "list_room", ORR_INT32, &lists->room, 1);
+  orr_size_cell_rows(lists, context);
   return ORR_OK;
 }
 
@@ -135,7 +143,8 @@ static inline orr_status orr_review_cell_lists(orr_cell_lists *lists, orr_contex
 /* `repair`, for the lists' two faults. */
 static inline orr_status orr_repair_cell_lists(orr_cell_lists *lists, orr_context *context, const orr_fault *fault) {
   if (fault->code == ORR_CELL_LIST_NARROW) return orr_review_cell_lists(lists, context);
-  orr_size_cell_rows(lists, context, fault->amount);
+  lists->room = orr_grown_room(lists->room, fault->amount);
+  orr_size_cell_rows(lists, context);
   return ORR_OK;
 }
 

@@ -28,7 +28,7 @@ typedef struct {
   bool has_own_lists;
   orr_cell_lists lists;
   int32_t matrix_room, user_room;
-  int32_t rounds; /* in a step's plan. A GPU pays for idle ones, so it has few, and a fault to get more */
+  int32_t rounds; /* on a GPU, which pays for idle ones; so it has few, and a fault to get more */
   int32_t is_minimizing;
   int rows_per_unit;
   orr_array *progress, *record;
@@ -123,6 +123,10 @@ static int most_rounds(const qeq *self) {
   return (int)self->max_iterations + 1;
 }
 
+static int planned_rounds(const qeq *self, orr_context *context) {
+  return orr->target(context)->is_gpu && self->rounds < most_rounds(self) ? self->rounds : most_rounds(self);
+}
+
 static orr_status setup(void *instance, orr_context *context) {
   qeq *self = instance;
   const orr_target *target = orr->target(context);
@@ -132,12 +136,11 @@ static orr_status setup(void *instance, orr_context *context) {
   self->rows_per_unit = target->is_gpu ? (int)fmin(8, parts_of(atoms, 256 * target->multiprocessors)) : CHUNK;
   self->matrix_room = orr_row_room(orr_expected_neighbors(context, reach_of(self)));
   self->user_room = FIRST_USER_ROOM;
-  self->rounds = (int)fmin(FIRST_ROUNDS, most_rounds(self));
+  self->rounds = FIRST_ROUNDS;
   orr->keep(context, "matrix_room", ORR_INT32, &self->matrix_room, 1);
   orr->keep(context, "user_room", ORR_INT32, &self->user_room, 1);
   orr->keep(context, "rounds", ORR_INT32, &self->rounds, 1);
   orr->keep(context, "is_minimizing", ORR_INT32, &self->is_minimizing, 1);
-  if (!target->is_gpu) self->rounds = most_rounds(self);
 
   orr_array_of(context, "atom_parameters", ORR_REAL, (size_t)atoms * ATOM_WORDS, self->atoms);
   orr->release(context, self->atoms);
@@ -188,7 +191,7 @@ static void emit_forces(const qeq *self, orr_context *context) {
       {"project_residual", with, parts_of(atoms, CHUNK), .cpu_grain = 8, .gpu = {128, 4}, .urgent = true},
       {"judge_residual", with, 1, .gpu = {JUDGES, 1}, .urgent = true},
       {"take_stride", with, parts_of(atoms, CHUNK), .cpu_grain = 8, .gpu = {128, 4}, .urgent = true,
-       .loop = {LOOP_CALLS, self->rounds, self->progress}},
+       .loop = {LOOP_CALLS, planned_rounds(self, context), self->progress}},
       {"assign_charges", with, .count = atoms},
       orr_row_call("coulomb_forces", for_energy, atoms)};
   for (size_t k = 0; k < sizeof calls / sizeof *calls; k++) orr->emit(context, &calls[k]);
@@ -204,7 +207,7 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
 }
 
 static void use_rounds(qeq *self, orr_context *context, int rounds) {
-  self->rounds = rounds < most_rounds(self) ? rounds : most_rounds(self);
+  self->rounds = rounds;
   orr->replan(context);
 }
 
@@ -224,14 +227,18 @@ static orr_status repair(void *instance, orr_context *context, const orr_fault *
   qeq *self = instance;
   double coefficients[COEFFICIENT_WORDS];
   switch (fault->code) {
-  case MATRIX_FULL: self->matrix_room = orr_row_room(fault->amount), create_matrix(self, context); return ORR_OK;
-  case USERS_FULL: self->user_room = fault->amount + fault->amount / 4, create_users(self, context); return ORR_OK;
+  case MATRIX_FULL:
+    self->matrix_room = orr_grown_room(self->matrix_room, fault->amount), create_matrix(self, context);
+    return ORR_OK;
+  case USERS_FULL:
+    self->user_room = orr_grown_room(self->user_room, fault->amount), create_users(self, context);
+    return ORR_OK;
   case NOT_CONVERGED: break;
   default: return orr_repair_cell_lists(&self->lists, context, fault);
   }
   orr->read(context, orr->find_array(context, "coefficients"), coefficients);
   const double error = coefficients[COEFFICIENT_WORDS - 1];
-  if (self->rounds == most_rounds(self) || !isfinite(error))
+  if (planned_rounds(self, context) == most_rounds(self) || !isfinite(error))
     return orr->fail(context,
                      "step %" PRId64 ": the charges have not converged after %d iterations: the residual is %.2g and "
                      "the tolerance %g. Atoms may overlap, or a hardness may be too small for its shielding",
