@@ -106,7 +106,7 @@ struct orr_sim {
   int64_t interlude_end; /* steps before this one have had their interludes */
   int attempt;           /* at the present step, from 0 */
   int lookahead;         /* steps to start before looking for a fault */
-  bool needs_refresh, needs_placing, dynamics_started;
+  bool needs_refresh, wants_all_anew, needs_placing, dynamics_started;
 
   orr_observable terms[MAX_ENERGIES], observables[MAX_OBSERVABLES];
   int term_count, observable_count;

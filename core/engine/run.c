@@ -75,10 +75,10 @@ orr_status plan_steps(orr_sim *sim, const step_kind *kinds, int count, const orr
   if (sim->needs_placing) ORR_TRY(place_massless_atoms(sim));
   for (int k = 0; k < count; k++) {
     step_kind kind = kinds[k];
-    if (k == 0 && sim->needs_refresh) kind.flags |= ORR_REFRESH;
+    if (k == 0 && sim->needs_refresh) kind.flags |= ORR_REFRESH | (sim->wants_all_anew ? ORR_ANEW : 0);
     if (!(plans[k] = plan_for(sim, kind))) return sim->status;
   }
-  sim->needs_refresh = false;
+  sim->needs_refresh = sim->wants_all_anew = false;
   return ORR_OK;
 }
 
@@ -151,5 +151,5 @@ orr_status review_plugins(orr_sim *sim) {
 
 void sim_refresh(orr_sim *sim) {
   sim->knowledge = UNMEASURED;
-  sim->needs_refresh = true;
+  sim->needs_refresh = sim->wants_all_anew = true;
 }

@@ -112,15 +112,15 @@ static inline orr_status orr_create_cell_lists(orr_cell_lists *lists, orr_contex
 }
 
 /* `plan`, in ORR_SLOT_LISTS. */
-static inline void orr_emit_cell_lists(const orr_cell_lists *lists, orr_context *context) {
+static inline void orr_emit_cell_lists(const orr_cell_lists *lists, orr_context *context, const orr_step *step) {
   const int atoms = orr->system(context)->atom_count;
   const orr_binding *with =
       ORR_WITH({"cells_a", .number = lists->cells[0]}, {"cells_b", .number = lists->cells[1]},
                {"cells_c", .number = lists->cells[2]}, {"doublings_a", .number = lists->doublings[0]},
                {"doublings_b", .number = lists->doublings[1]}, {"doublings_c", .number = lists->doublings[2]},
                {"radius", .number = lists->cutoff + lists->skin}, {"skin", .number = lists->skin},
-               {"lifetime", .number = ORR_CHECKPOINT_STEPS}, {"full_code", .number = ORR_CELL_LIST_FULL},
-               {"narrow_code", .number = ORR_CELL_LIST_NARROW});
+               {"is_anew", .number = (step->flags & ORR_ANEW) != 0}, {"lifetime", .number = ORR_CHECKPOINT_STEPS},
+               {"full_code", .number = ORR_CELL_LIST_FULL}, {"narrow_code", .number = ORR_CELL_LIST_NARROW});
   orr_call calls[] = {{"watch_places", with, .count = atoms},
                       {"count_in_cells", with, .count = atoms},
                       orr_row_call("start_cells", with, lists->cells[0] * lists->cells[1]),

@@ -200,7 +200,7 @@ static void emit_forces(const qeq *self, orr_context *context) {
 static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {
   const qeq *self = instance;
   if (slot == ORR_SLOT_LISTS && self->has_own_lists && step->flags & ORR_FORCES)
-    orr_emit_cell_lists(&self->lists, context);
+    orr_emit_cell_lists(&self->lists, context, step);
   if (slot == ORR_SLOT_FORCES) emit_forces(self, context);
   if (slot == ORR_SLOT_FORCES_SUMMED && (self->is_minimizing ? step->action != 0 : step->flags & ORR_ADVANCES))
     orr->emit(context, &(orr_call){"remember_solution", .count = orr->system(context)->atom_count});

@@ -40,12 +40,11 @@ ORR_FUNCTION orr_real strain_since(const double *then, const orr_box *box) {
   X(READS, origin_record, list_origin) \
   X(ADDS, orr_sum, list_alarm)         \
   X(VALUE, orr_real, radius)           \
-  X(VALUE, orr_real, skin)             \
-  X(CONSTANT, int32_t, lifetime)
+  X(VALUE, orr_real, skin) X(VALUE, int32_t, is_anew) X(CONSTANT, int32_t, lifetime)
 ORR_ITEM_OP(watch_places, WATCH_FIELDS) {
   const orr_real spare = args->skin - args->radius * strain_since(args->list_origin->edges, args->box);
   const orr_vec moved = orr_separation(args->box->tick, args->position[item], args->list_reference[item]);
-  const bool is_current = args->list_origin->age == AGE_NOW(args) && spare > 0;
+  const bool is_current = args->list_origin->age == AGE_NOW(args) && spare > 0 && !args->is_anew;
   if (is_current ? 4 * orr_dot(moved, moved) > spare * spare : item == 0) orr_add_64(&args->list_alarm->coarse, 1);
 }
 

@@ -35,8 +35,7 @@ static orr_status start(void *self, orr_context *context, bool dynamics) {
 }
 
 static void plan(void *self, orr_context *context, orr_slot slot, const orr_step *step) {
-  (void)step;
-  if (slot == ORR_SLOT_LISTS) orr_emit_cell_lists(self, context);
+  if (slot == ORR_SLOT_LISTS) orr_emit_cell_lists(self, context, step);
 }
 
 static orr_status review(void *self, orr_context *context) {
