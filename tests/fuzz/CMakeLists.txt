@@ -9,7 +9,8 @@ add_executable(fuzz)
 target_link_libraries(fuzz PRIVATE fuzz_driver)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer -rdynamic)
 file(GLOB formats CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/plugins/formats/*/CMakeLists.txt"
-     "${PROJECT_SOURCE_DIR}/forcefields/eam/CMakeLists.txt")
+     "${PROJECT_SOURCE_DIR}/forcefields/eam/CMakeLists.txt" "${PROJECT_SOURCE_DIR}/forcefields/reaxff/CMakeLists.txt"
+     "${PROJECT_SOURCE_DIR}/plugins/neighbors/cells/CMakeLists.txt")
 foreach(file IN LISTS formats)
   get_filename_component(folder "${file}" DIRECTORY)
   get_filename_component(name "${folder}" NAME)

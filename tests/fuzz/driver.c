@@ -81,6 +81,8 @@ static void fuzz_format(const uint8_t *bytes, size_t size) {
   if (status == ORR_OK && node_get(run_file, "trajectory")) status = read_trajectory(self, input_name, drop_frame);
   node *forcefield = node_get(self->document, "forcefield");
   if (status == ORR_OK && forcefield) status = add_section(self, forcefield, ORR_FORCEFIELD, true);
+  node *neighbors = node_get(self->document, "neighbors");
+  if (status == ORR_OK && neighbors) status = add_section(self, neighbors, ORR_NEIGHBORS, true);
   if (status == ORR_OK && forcefield) status = job_check(self, sim_prepare(self->sim));
   require(status != ORR_FAILED, "a bad file is refused as bad input", self->work.error);
   require(status == ORR_OK || !getenv("FUZZ_SEEDS_ONLY"), "a seed is valid", self->work.error);

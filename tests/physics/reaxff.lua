@@ -109,7 +109,7 @@ test.case("crushed and lopsided boxes outgrow their lists, and have the CPU's fo
   local lopsided = { elements = system.elements, positions = system.positions, box = reactive.mixture().box }
   lopsided.box[3][3] = 3
   for _, case in ipairs { system, lopsided } do
-    local settings = simulation.merge(TIGHT, { ["electrostatics.tolerance"] = 1e-12, ["system.replicate"] = { 2, 1, 1 } })
+    local settings = { electrostatics = { type = "qeq", tolerance = 1e-12 }, ["system.replicate"] = { 2, 1, 1 } }
     local expected = reactive.load(case, settings, simulation.ON_CPU):evaluate()
     local actual = reactive.load(case, settings):evaluate()
     test.at_most("the RMS error", vector.deviation(actual.forces, expected.forces), 2 * ROUNDING.force)

@@ -7,7 +7,7 @@
 enum {
   FIRST_ROUNDS = 12, /* enough to reach the default tolerance with no guess */
   SPARE_ROUNDS = 2,
-  FIRST_USER_ROOM = 48,
+  FIRST_USER_ROOM = 16,
   LOOP_CALLS = 5,
   COEFFICIENT_WORDS = 8, /* the last is the error */
 };

@@ -1,0 +1,3 @@
+system: {coordinates: atoms.xyz}
+forcefield: {type: reaxff, parameters: input.ffield}
+neighbors: {type: cells}
