@@ -41,5 +41,5 @@ layers:
 required_outputs:
   - {when: {system.topology: "*.top"}, output: {type: coordinates, file: final.gro}}
   - {when: {forcefield.preset: lammps}, output: {type: coordinates, file: final.xyz}}
-  - {when: {forcefield.type: eam}, output: {type: coordinates, file: final.xyz}}
+  - {when: {forcefield.type: [eam, reaxff]}, output: {type: coordinates, file: final.xyz}}
   - {output: {type: coordinates}}

@@ -10,9 +10,10 @@ bool leaves_out(orr_context *context, const orr_call *call) {
   if (!steps->kind.only_source || !steps->in_forces) return false;
   const orr_kind kind = context->plugin->kind;
   const bool is_bias = kind == ORR_VARIABLE || kind == ORR_BIAS;
-  if (is_bias ? !steps->bias_source : kind == ORR_FORCEFIELD || context != steps->last_emitter) steps->source_count++;
+  const bool is_term = kind == ORR_FORCEFIELD && call && (call->plugin || call->module);
+  if (is_bias ? !steps->bias_source : is_term || context != steps->last_emitter) steps->source_count++;
   if (is_bias && !steps->bias_source) steps->bias_source = steps->source_count;
-  steps->last_emitter = context;
+  steps->last_emitter = is_term ? NULL : context;
   if ((is_bias ? steps->bias_source : steps->source_count) != steps->kind.only_source) return true;
   context->sim->source_name = (call && call->plugin ? call->plugin : context->plugin)->name;
   return false;
@@ -26,7 +27,7 @@ static void name_source(orr_sim *sim, bool has_energies, sim_culprit *culprit) {
     if (sim->terms[k].value != 0)
       length += (size_t)snprintf(culprit->term + length, sizeof culprit->term - length, "%s%s", length ? " + " : "",
                                  sim->terms[k].name);
-  if (!length) snprintf(culprit->term, sizeof culprit->term, "%s", sim->source_name);
+  if (!length || length >= sizeof culprit->term) snprintf(culprit->term, sizeof culprit->term, "%s", sim->source_name);
 }
 
 static sim_culprit strongest_two(const orr_sim *sim, const double (*forces)[3]) {

@@ -59,7 +59,7 @@ static void upload_positions(orr_sim *sim, const double box[3][3], const void *s
   write_box(sim, box);
   upload_bytes(sim, sim->position, sites);
   upload_bytes(sim, sim->image, image);
-  sim->needs_refresh = sim->needs_placing = true;
+  sim->needs_refresh = sim->wants_all_anew = sim->needs_placing = true;
 }
 
 static void write_positions(orr_sim *sim, const double box[3][3], const double (*position)[3]) {

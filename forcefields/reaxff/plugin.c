@@ -129,6 +129,7 @@ static orr_status prepare(void *instance, orr_context *context) {
   orr_publish(context, "coulomb_taper_start", general->taper_start);
   orr_publish(context, "coulomb_taper_end", general->taper_end);
   orr_publish(context, "needs_cell_lists", 1);
+  orr_publish(context, "inseparable_terms", 1);
   self->bond_orders = (orr_bond_orders){context, list_bonds};
   orr->offer(context, ORR_BOND_ORDERS, &self->bond_orders);
   return ORR_OK;

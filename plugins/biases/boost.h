@@ -68,6 +68,8 @@ static inline orr_status prepare_boost(void *instance, orr_context *context) {
   boost *self = instance;
   if (orr->number(context, "boosted", 0)) return orr->reject(context, "", "a run can have only one boost");
   orr_publish(context, "boosted", 1);
+  if (has_part(self, DIHEDRAL) && orr->number(context, "inseparable_terms", 0))
+    return orr->reject(context, "boost", "this force field's torsions have no forces of their own; set boost: total");
   if (has_part(self, TOTAL)) orr_publish(context, "needs_energy_with", self->is_linear ? ORR_SAMPLES : ORR_FORCES);
   for (int part = 0; part < PART_COUNT; part++) {
     const bool is_given = !isnan(self->parts[part].threshold);

@@ -53,7 +53,7 @@ enum {
   ORR_REFRESH = 1 << 8,           /* nothing made from earlier positions or boxes can be trusted */
   ORR_SAMPLES = 1 << 9,           /* every variable is wanted, and every column of the biases */
   ORR_ENERGY_FOR_BOOST = 1 << 10, /* the step has ORR_ENERGY only because of the number "needs_energy_with" */
-  ORR_ANEW = 1 << 11, /* an ORR_REFRESH that a script has asked for: it binds even lists that watch their own age */
+  ORR_ANEW = 1 << 11, /* with ORR_REFRESH, for new positions or at a script's wish, and never after a mere fault */
 };
 
 typedef struct {
