@@ -96,10 +96,10 @@ end
 
 ---@param row benchmarks.Row
 local function print_row(row, times, reference)
-  local cells, is_over = {}, false
+  local cells, is_over, multiple = {}, false, (row.copies or 1) ^ 3 * (row.replicas or 1)
   for k, way in ipairs(WAYS) do
     local time = times[way]
-    local ratio = time and reference and reference[way] and time / reference[way] / (row.copies or 1) ^ 3
+    local ratio = time and reference and reference[way] and time / reference[way] / multiple
     cells[2 * k - 1] = not time and "" or row.once and ("%.2f s"):format(time) or ("%.1f us"):format(1e6 * time)
     cells[2 * k] = ratio and ("%.2f"):format(ratio) or ""
     is_over = is_over or (row.once and time or ratio or 0) > (row.target or math.huge)

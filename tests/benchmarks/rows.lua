@@ -10,6 +10,7 @@
 ---@field water? benchmarks.Shape it runs on such water, and is compared with plain water
 ---@field precision? "double"
 ---@field copies? integer along each edge; the ratio is then for each atom
+---@field replicas? integer that run together; the ratio is then for each
 ---@field period? integer the steps that are timed are a multiple of this, and by default of 100
 ---@field is_loop? boolean it runs 100 steps at a time, reading the energy between them
 ---@field once? "start-up"|"minimize" it is timed whole
@@ -18,6 +19,10 @@ local ENERGIES = { type = "energies", every = "1000 steps" }
 local LENNARD_JONES = { type = "expression", acts_on = "pairs", replaces = "lennard-jones",
                         energy = "4*epsilon*((sigma/r)^12 - (sigma/r)^6)" }
 local VARIABLES = { d = { type = "distance", atoms = { 1, 4 } }, phi = { type = "dihedral", atoms = { 2, 1, 4, 5 } } }
+local UMBRELLA = { type = "harmonic", variable = "d", center = "0.5 nm", k = "100 kJ/mol/nm^2" }
+local HILLS = { type = "metadynamics", variables = { "phi" }, height = "1 kJ/mol", width = { "20 deg" },
+                every = "250 steps", bias_factor = 8 }
+local BOOST = { type = "gamd", boost = "total", total_threshold = "0 kJ/mol", total_k = "1e-9 mol/kJ" }
 
 ---@type benchmarks.Row[]
 return {
@@ -38,8 +43,9 @@ return {
                                        electrostatics = { type = "pme", every = "2 steps" } } },
   { name = "double", precision = "double" },
   { name = "variables", change = { variables = VARIABLES, outputs = { ENERGIES, { type = "variables" } } } },
-  { name = "harmonic", change = { variables = VARIABLES, biases = {
-    { type = "harmonic", variable = "d", center = "0.5 nm", k = "100 kJ/mol/nm^2" } } } },
+  { name = "harmonic", change = { variables = VARIABLES, biases = { UMBRELLA } } },
+  { name = "metadynamics", change = { variables = VARIABLES, biases = { UMBRELLA, HILLS } } },
+  { name = "gamd", change = { biases = { BOOST } } },
   { name = "frames", target = 1.1, period = 1000,
     change = { outputs = { ENERGIES, { type = "trajectory", every = "1000 steps" } } } },
   { name = "analyses", period = 1000, change = function(tenth)
@@ -54,6 +60,7 @@ return {
   { name = "four-site", target = 1.35, water = { sites = 4 } },
   { name = "half-vacuum", target = 1.5, water = { is_half_empty = true } },
   { name = "replicate", target = 1.1, copies = 2 },
+  { name = "replicas", replicas = 4 },
   { name = "start-up", target = 1, once = "start-up" },
   { name = "minimize", target = 2, once = "minimize" },
 }

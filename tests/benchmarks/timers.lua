@@ -67,7 +67,10 @@ end
 ---@return number step_time
 function timers.lua_step(run_file, row, seconds)
   local sim <close> = load(run_file, row.precision)
+  local sims = { sim }
+  for k = 2, row.replicas or 1 do sims[k] = sim:clone({}, { name = files.new_name("replica") }) end
   local function advance(steps)
+    if row.replicas then return orrery.run(sims, steps) end
     if not row.is_loop then return sim:run(steps) end
     for _ = 1, steps // LOOP_STEPS do
       sim:run(LOOP_STEPS)
@@ -78,6 +81,7 @@ function timers.lua_step(run_file, row, seconds)
   -- The median leaves out what happens only once, such as a list that grows.
   local times = { timed(advance, steps), timed(advance, steps), timed(advance, steps) }
   table.sort(times)
+  for k = 2, #sims do sims[k]:close() end
   return times[2] / steps
 end
 
@@ -89,7 +93,12 @@ end
 ---@return number step_time
 function timers.yaml_step(run_file, row, seconds, estimate)
   local function time_of(steps)
-    local log = run_program(run_file, "run.steps=" .. steps, "--precision", row.precision or orrery.precision)
+    local log = run_program(run_file, "run.steps=" .. steps, "--precision", row.precision or orrery.precision,
+                            row.replicas and "run.replicas=" .. row.replicas or "")
+    if row.replicas then
+      local ps, ns_per_day = log:match("ran (%S+) ps in all, .- ([%d.]+) ns/day")
+      return 86.4 * ps / ns_per_day
+    end
     return 1e-6 * steps * log:match("([%d.]+) microseconds a step")
   end
   local period = row.period or SHORTEST_PERIOD
