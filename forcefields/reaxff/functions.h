@@ -6,6 +6,15 @@
 
 #include <orrery/kernel/taper.h>
 
+/* A GPU's own instructions err by a few roundings, as the CPU's polynomials do, and take a third of the time. */
+#if ORR_GPU && !ORR_DOUBLE
+#define quick_exp __expf
+#define quick_log __logf
+#else
+#define quick_exp orr_exp
+#define quick_log orr_log
+#endif
+
 ORR_FUNCTION orr_real square(orr_real x) {
   return x * x;
 }

@@ -33,8 +33,8 @@ ORR_FUNCTION void add_donor(const hydrogen_bonds_args *args, const orr_atom_row 
       const orr_vec to = orr_vec_in(&met.to, k);
       const orr_real inverse = orr_rsqrt(met.squared.lane[k]), cosine = inverse * orr_dot(to, donor.unit);
       const orr_real near = accepts.lane[k] ? radius.lane[k] * inverse : 1, far = 1 / near, opening = (1 - cosine) / 2;
-      const orr_real radial = (accepts.lane[k] ? hb1.lane[k] : 0) * orr_exp(-hb3.lane[k] * (near + far - 2));
-      const orr_real unbonded = orr_exp(-hb2.lane[k] * donor.order), by_cosine = -radial * (1 - unbonded) * opening;
+      const orr_real radial = (accepts.lane[k] ? hb1.lane[k] : 0) * quick_exp(-hb3.lane[k] * (near + far - 2));
+      const orr_real unbonded = quick_exp(-hb2.lane[k] * donor.order), by_cosine = -radial * (1 - unbonded) * opening;
       const orr_real energy = -by_cosine * opening, along = energy * hb3.lane[k] * (near - far) - by_cosine * cosine;
       const orr_vec gradient =
           orr_plus_times(orr_times(along * inverse * inverse, to), by_cosine * inverse, donor.unit);

@@ -87,25 +87,26 @@ typedef struct {
   orr_real v1, v2, v3, tor1, cot1;
 } torsion_terms;
 
-/* An atom's bonds are `count` consecutive records. Each bond has a record at either end. */
+/* An atom's bonds are `count` consecutive records. Each bond has a record at either end. Records are aligned so that a
+ * GPU moves four words at once. */
 typedef struct ORR_ALIGNED(16) {
   int32_t first, count;
   int32_t strong_count; /* of bonds above the three-body cutoff */
   int32_t type;
 } bond_span;
 
-typedef struct {
+typedef struct ORR_ALIGNED(4 * sizeof(orr_real)) {
   orr_vec unit; /* toward the partner */
   orr_real length;
-  orr_fixed partner, type; /* its place and type */
   orr_real order, part[BOND_PARTS];
-  orr_fixed strong; /* in an atom's record k: the index of its strong bond k */
+  orr_fixed partner, type; /* its place and type */
+  orr_fixed strong;        /* in an atom's record k: the index of its strong bond k */
   /* Of a strong bond, with its order less the cutoff: */
   orr_real log_excess, torsion_factor, conjugation_factor;
 } bond;
 
 /* The uncorrected orders, and their derivatives by the length. The total stands in for the sigma part. */
-typedef struct {
+typedef struct ORR_ALIGNED(4 * sizeof(orr_real)) {
   orr_real total, pi, pi_pi;
   orr_real total_slope, pi_slope, pi_pi_slope;
 } raw_bond;
@@ -115,19 +116,19 @@ typedef struct {
   orr_real value, by_own, by_partner;
 } correction;
 
-typedef struct {
+typedef struct ORR_ALIGNED(4 * sizeof(orr_real)) {
   correction valency, one_three; /* f1, and f4 f5 */
   orr_real one_three_by_order;
 } bond_corrections;
 
 /* The derivatives of the energy that an atom finds for one of its own records. */
-typedef struct {
+typedef struct ORR_ALIGNED(4 * sizeof(orr_real)) {
   orr_real order, pi, pi_pi;
   orr_real partner_total;
   orr_vec vector; /* by the vector to the partner */
 } bond_slopes;
 
-typedef struct {
+typedef struct ORR_ALIGNED(4 * sizeof(orr_real)) {
   orr_real total;                  /* of its bond orders */
   orr_real lone_pairs, lone_slope; /* their number, and its derivative by the total */
   orr_real has_lone_pairs;         /* 1 if they count in the angles */

@@ -3,16 +3,16 @@
 /* Morse's potential of the shielded distance (r^power + shield)^(1 / power). */
 ORR_FUNCTION orr_sloped shielded_morse(orr_real r, orr_real power, orr_real depth, orr_real alpha,
                                        orr_real inverse_radius, orr_real shield) {
-  const orr_real raised = orr_exp(power * orr_log(r)), sum = raised + shield;
-  const orr_real reduced = inverse_radius * orr_exp(orr_log(sum) * (1 / power));
-  const orr_real half = orr_exp(ORR_R(0.5) * alpha * (1 - reduced));
+  const orr_real raised = quick_exp(power * quick_log(r)), sum = raised + shield;
+  const orr_real reduced = inverse_radius * quick_exp(quick_log(sum) * (1 / power));
+  const orr_real half = quick_exp(ORR_R(0.5) * alpha * (1 - reduced));
   return orr_sloped_of(depth * half * (half - 2), depth * alpha * half * (1 - half) * reduced * raised / (sum * r));
 }
 
 /* The inner wall, and the low-gradient dispersion -c6 / (r^6 + r6). */
 ORR_FUNCTION orr_sloped wall_and_dispersion(orr_real r, orr_real height, orr_real alpha, orr_real decay, orr_real c6,
                                             orr_real r6) {
-  const orr_real wall = height * orr_exp(alpha - decay * r), fifth = square(r * r) * r, share = 1 / (fifth * r + r6);
+  const orr_real wall = height * quick_exp(alpha - decay * r), fifth = square(r * r) * r, share = 1 / (fifth * r + r6);
   return orr_sloped_of(wall - c6 * share, 6 * c6 * (fifth * share) * share - decay * wall);
 }
 

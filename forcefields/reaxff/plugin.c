@@ -45,19 +45,23 @@ static int find_symbol(const file_block *elements, const char *symbol, const fil
   return count;
 }
 
-/* An atom goes by its name, so that a file may have two kinds of carbon; but the carbon CA is not calcium. */
-static orr_status find_element(const reaxff *self, orr_context *context, int atom, const file_entry **found) {
+/* An atom goes by its name, so that a file may have two kinds of carbon; but the carbon CA is not calcium.
+ * Returns NULL after an error. */
+static const file_entry *find_element(const reaxff *self, orr_context *context, int atom) {
+  const file_entry *found = NULL;
   const orr_system *system = orr->system(context);
   const char *symbol = system->atom_name ? system->atom_name[atom].text : "";
   const int element = system->element ? system->element[atom] : 0;
-  int count = element && orr_element_number(symbol) ? 0 : find_symbol(&self->file.elements, symbol, found);
-  if (!count && element) count = find_symbol(&self->file.elements, symbol = orr_element_of(element)->symbol, found);
-  if (count == 1) return ORR_OK;
-  if (count)
-    return orr->reject(context, NULL, "%s:%lld: the element %s comes twice", self->path, (*found)->line, symbol);
-  return orr->reject(context, "parameters", "%s has no element '%s', which %s needs%s", self->path, symbol,
-                     orr->describe_atom(context, atom),
-                     element ? "" : "; system.elements names those of a LAMMPS data file");
+  int count = element && orr_element_number(symbol) ? 0 : find_symbol(&self->file.elements, symbol, &found);
+  if (!count && element) count = find_symbol(&self->file.elements, symbol = orr_element_of(element)->symbol, &found);
+  if (count == 1) return found;
+  if (found)
+    orr->reject(context, NULL, "%s:%lld: the element %s comes twice", self->path, found->line, symbol);
+  else
+    orr->reject(context, "parameters", "%s has no element '%s', which %s needs%s", self->path, symbol,
+                orr->describe_atom(context, atom),
+                element ? "" : "; system.elements names those of a LAMMPS data file");
+  return NULL;
 }
 
 static orr_status assign_types(reaxff *self, orr_context *context) {
@@ -65,8 +69,8 @@ static orr_status assign_types(reaxff *self, orr_context *context) {
   term_tables *tables = &self->tables;
   self->type = orr->allocate(context, (size_t)system->atom_count, sizeof *self->type);
   for (int atom = 0; atom < system->atom_count; atom++) {
-    const file_entry *element = NULL;
-    ORR_TRY(find_element(self, context, atom, &element));
+    const file_entry *element = find_element(self, context, atom);
+    if (!element) return ORR_BAD_INPUT;
     int type = 0;
     while (type < tables->type_count && tables->element_of[type] != element) type++;
     if (type == MAX_TYPES)

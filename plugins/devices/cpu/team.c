@@ -125,7 +125,7 @@ static void open_stage(cpu_team *team, int index, int tasks, cpu_buffer *merging
 static bool repeats_loop(cpu_team *team, int index) {
   const orr_call *call = &launch_at(team, index)->ops->call;
   int *rounds = &team->stages[index].rounds_done;
-  if (!call->loop.calls) return false;
+  if (call->loop.calls <= 0 || call->loop.calls > index + 1) return false;
   if (++*rounds == call->loop.rounds || *(const int32_t *)call->loop.until->data || has_fault(team)) *rounds = 0;
   for (int back = 0; *rounds && back < call->loop.calls; back++) team->ended &= ~bit(index - back);
   return *rounds;

@@ -182,15 +182,16 @@ static void emit_forces(const qeq *self, orr_context *context) {
       ORR_WITH({"matrix_room", .number = self->matrix_room}, {"taper_start", .number = self->of_energy.start},
                {"taper_end", .number = self->of_energy.end}, {"coulomb_index", .number = self->coulomb_index});
   const orr_call calls[] = {
-      {"seat_atoms", with, .count = atoms},
+
       orr_row_call("fill_matrix", with, atoms),
       {"make_factor", with, .count = atoms},
       {"sort_users", with, .count = atoms},
-      {"multiply", with, units, .cpu_grain = 2, .gpu = {256, 8}, .urgent = true},
-      {"choose_stride", with, 1, .gpu = {JUDGES, 1}, .urgent = true},
-      {"project_residual", with, parts_of(atoms, CHUNK), .cpu_grain = 8, .gpu = {128, 4}, .urgent = true},
-      {"judge_residual", with, 1, .gpu = {JUDGES, 1}, .urgent = true},
-      {"take_stride", with, parts_of(atoms, CHUNK), .cpu_grain = 8, .gpu = {128, 4}, .urgent = true,
+      {"multiply", with, units, .cpu_grain = 2, .gpu = {256, .units_per_block = 8}, .urgent = true},
+      {"choose_stride", with, 1, .gpu = {JUDGES, .units_per_block = 1}, .urgent = true},
+      {"project_residual", with, parts_of(atoms, CHUNK), .cpu_grain = 8, .gpu = {128, .units_per_block = 4},
+       .urgent = true},
+      {"judge_residual", with, 1, .gpu = {JUDGES, .units_per_block = 1}, .urgent = true},
+      {"take_stride", with, parts_of(atoms, CHUNK), .cpu_grain = 8, .gpu = {128, .units_per_block = 4}, .urgent = true,
        .loop = {LOOP_CALLS, planned_rounds(self, context), self->progress}},
       {"assign_charges", with, .count = atoms},
       orr_row_call("coulomb_forces", for_energy, atoms)};
@@ -199,11 +200,15 @@ static void emit_forces(const qeq *self, orr_context *context) {
 
 static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {
   const qeq *self = instance;
-  if (slot == ORR_SLOT_LISTS && self->has_own_lists && step->flags & ORR_FORCES)
-    orr_emit_cell_lists(&self->lists, context, step);
+  const int atoms = orr->system(context)->atom_count;
+  if (slot == ORR_SLOT_LISTS && step->flags & ORR_FORCES) {
+    if (self->has_own_lists) orr_emit_cell_lists(&self->lists, context, step);
+    /* Among the forces it would fuse with the force field's last launch, and the solver would wait for that. */
+    orr->emit(context, &(orr_call){"seat_atoms", .count = atoms});
+  }
   if (slot == ORR_SLOT_FORCES) emit_forces(self, context);
   if (slot == ORR_SLOT_FORCES_SUMMED && (self->is_minimizing ? step->action != 0 : step->flags & ORR_ADVANCES))
-    orr->emit(context, &(orr_call){"remember_solution", .count = orr->system(context)->atom_count});
+    orr->emit(context, &(orr_call){"remember_solution", .count = atoms});
 }
 
 static void use_rounds(qeq *self, orr_context *context, int rounds) {
