@@ -10,7 +10,7 @@ local profiles = {}
 profiles.BOLTZMANN = 0.00831446261815324
 
 local DRAWS = 400
-local FEWEST_FOR_CUMULANTS = 10
+local FEWEST_SAMPLES = 10 -- in a bin, for cumulants or where sparse bins are dropped
 
 ---@class orrery.Axis
 ---@field name string
@@ -58,8 +58,20 @@ function profiles.joined(runs, column)
   return all
 end
 
+---A short run keeps the bins that have a tenth of the samples of its fullest.
+---@param bins integer[]
+local function drop_sparse_bins(bins)
+  local counts, most = {}, 0
+  for _, bin in ipairs(bins) do
+    counts[bin] = (counts[bin] or 0) + 1
+    if bin > 0 and counts[bin] > most then most = counts[bin] end
+  end
+  local fewest = math.min(FEWEST_SAMPLES, most / 10)
+  for sample, bin in ipairs(bins) do bins[sample] = counts[bin] >= fewest and bin or 0 end
+end
+
 ---@param runs number[][][] for each run, its columns
----@param axes orrery.Axis[]
+---@param axes orrery.Axis[]|{ drops_sparse_bins: boolean }
 ---@param periods? (number|false)[] by column, beside those of the axes
 ---@return orrery.Binned
 function profiles.sort_into_bins(runs, axes, periods)
@@ -79,6 +91,7 @@ function profiles.sort_into_bins(runs, axes, periods)
     end
     bin_count = bin_count * count
   end
+  if axes.drops_sparse_bins then drop_sparse_bins(bins) end
   local blocks, block_count, warning = correlation.blocks(runs, periods)
   return { axes = axes, bins = bins, bin_count = bin_count, blocks = blocks, block_count = block_count,
            warnings = { warning } }
@@ -232,7 +245,7 @@ function profiles.cumulant(runs, axes, temperature)
   end
   local log_probabilities, changes = {}, zero_changes(binned)
   for sample, bin in ipairs(binned.bins) do
-    if bin > 0 and counts[bin] >= FEWEST_FOR_CUMULANTS then
+    if bin > 0 and counts[bin] >= FEWEST_SAMPLES then
       local offset, block = boosts[sample] - means[bin], binned.blocks[sample]
       changes[bin][block] = changes[bin][block] + (1 + offset + (offset ^ 2 - variances[bin]) / 2) / counts[bin]
       log_probabilities[bin] = log_probabilities[bin] or math.log(counts[bin]) + means[bin] + variances[bin] / 2
