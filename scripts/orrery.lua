@@ -58,35 +58,36 @@ end
 ---@param b orrery.Simulation
 ---@param scale? number multiplies the velocities that go to b, and divides those that go to a: sqrt(Tb / Ta)
 function orrery.swap(a, b, scale)
-  local of_a, of_b = core.snapshot(a), core.snapshot(b)
-  b:restore(of_a, scale)
-  a:restore(of_b, scale and 1 / scale)
+  if not progress.is_replaying() then core.swap(a, b, scale) end
 end
 
 ---The potential energy that each of `sims` gives to the atoms of its partner. All are left as they were.
 ---@param sims orrery.Simulation[]
----@param partners (orrery.Simulation|false)[] false for its own atoms
+---@param partners (orrery.Simulation|false)[] false for its own atoms; each can be in only one pair
 ---@return number[]
 function orrery.cross_potentials(sims, partners)
   sims = batch.list(sims)
   if type(partners) ~= "table" or #partners ~= #sims then
     core.reject "expected a partner, or false, for each simulation"
   end
-  local snapshots = {}
+  local paired = {}
   for index, sim in ipairs(sims) do
-    local partner = partners[index]
-    if partner then
-      snapshots[sim] = snapshots[sim] or core.snapshot(sim)
-      snapshots[partner] = snapshots[partner] or core.snapshot(partner)
+    local partner = partners[index] or sim
+    if (paired[sim] or partner) ~= partner or (paired[partner] or sim) ~= sim then
+      core.reject(("simulation %d or its partner is in another pair too"):format(index))
+    end
+    paired[sim], paired[partner] = partner, sim
+  end
+  local function swap_all()
+    local is_done = {}
+    for _, sim in ipairs(sims) do
+      if paired[sim] ~= sim and not is_done[paired[sim]] then orrery.swap(sim, paired[sim]) end
+      is_done[sim] = true
     end
   end
-  for index, sim in ipairs(sims) do
-    if partners[index] then sim:restore(snapshots[partners[index]]) end
-  end
+  swap_all()
   local potentials = orrery.potentials(sims)
-  for index, sim in ipairs(sims) do
-    if partners[index] then sim:restore(snapshots[sim]) end
-  end
+  swap_all()
   return potentials
 end
 

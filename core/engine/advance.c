@@ -30,6 +30,13 @@ static void share_list_period(sim_batch batch) {
     }
 }
 
+/* So that a swap between two replicas does not set their steps apart. */
+static void share_refresh(sim_batch batch) {
+  bool any = false;
+  for (int k = 0; k < batch.count; k++) any |= batch.sims[k]->needs_refresh && batch.sims[k]->target.is_gpu;
+  for (int k = 0; k < batch.count; k++) batch.sims[k]->needs_refresh |= any;
+}
+
 orr_status batch_form(sim_batch batch) {
   for (int k = 0; k < batch.count; k++) {
     orr_sim *sim = batch.sims[k];
@@ -38,6 +45,7 @@ orr_status batch_form(sim_batch batch) {
     if (instance_of_kind(sim, ORR_INTEGRATOR)) ORR_TRY(start_dynamics(sim));
   }
   share_list_period(batch);
+  share_refresh(batch);
   return ORR_OK;
 }
 
@@ -91,7 +99,7 @@ static orr_status run_turn(turn now, int count) {
   now.count = batch_fit((sim_batch){now.sims, now.count});
   for (int member = 0; member < now.count; member++) {
     orr_sim *sim = now.sims[member];
-    for (int k = 0; k < count; k++) kinds[k] = dynamics_step(sim, sim->step + k);
+    dynamics_steps(sim, kinds, count);
     follow_interlude(sim, kinds);
     ORR_TRY(plan_steps(sim, kinds, count, now.plans + (ptrdiff_t)member * count));
   }
@@ -121,6 +129,7 @@ orr_status batch_advance(sim_batch batch, int64_t steps) {
 /* One that meets a fault stays unmeasured, and tries again when it is observed. */
 static orr_status measure_turn(turn now) {
   now.count = batch_fit((sim_batch){now.sims, now.count});
+  share_refresh((sim_batch){now.sims, now.count});
   for (int k = 0; k < now.count; k++) {
     const step_kind kind = dry_step(now.sims[k], ORR_KINETIC);
     ORR_TRY(plan_steps(now.sims[k], &kind, 1, now.plans + k));

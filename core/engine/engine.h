@@ -40,9 +40,12 @@ typedef struct {
   uint64_t due;
   const orr_context *actor; /* takes ORR_SLOT_INTEGRATE; may be NULL */
   int action;
-  bool keeps_forces; /* in the array "pending" */
-  bool only_places;  /* massless atoms, from positions that the host has given */
-  int only_source;   /* of forces, counted from 1; 0 for all */
+  bool keeps_forces;      /* in the array "pending" */
+  bool only_places;       /* massless atoms, from positions that the host has given */
+  const orr_sim *partner; /* the step only swaps states with this one, while it has its `residence` */
+  uint64_t residence;
+  double velocity_scale; /* of those that go to the partner */
+  int only_source;       /* of forces, counted from 1; 0 for all */
 } step_kind;
 
 typedef struct recorded_plan {
@@ -89,6 +92,7 @@ struct orr_sim {
   void *device_self;
   owned_array *arrays;
   orr_sim *next_on_device;
+  uint64_t residence; /* changes whenever the arrays move, and is never the same for two simulations */
   bool is_parked, is_pinned;
   bool is_setting_up, lacks_room; /* set-up goes on without room, to find how much it needs in all */
   orr_array *run_status, *box, *position, *image, *velocity, *pending, *energy, *virial;
@@ -100,6 +104,7 @@ struct orr_sim {
   draft *drafting;
   const char *source_name; /* of the last plan that had only one */
   recorded_plan *plans;
+  int swap_plans;
   bool plans_are_stale;
 
   int64_t step, reviewed_step;
@@ -210,7 +215,8 @@ bool leaves_out(orr_context *context, const orr_call *call);
 void form_launches(orr_sim *sim, draft *steps, recorded_plan *plan);
 
 /* run.c */
-step_kind dynamics_step(const orr_sim *sim, int64_t step);
+void dynamics_steps(const orr_sim *sim, step_kind *kinds, int count); /* from the present one */
+step_kind coming_step(const orr_sim *sim);
 /* The three parts of running steps. `plans` holds `count` for each simulation in turn. */
 orr_status plan_steps(orr_sim *sim, const step_kind *kinds, int count, const orr_plan **plans);
 orr_status start_steps(orr_sim *const *sims, int members, const orr_plan *const *plans, int count);

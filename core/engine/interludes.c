@@ -23,7 +23,7 @@ static uint64_t lists_bit(const orr_sim *sim) {
 /* Lists that the coming step would remake are too old for the interlude, so its first forces take that work over. */
 orr_status run_interlude(orr_sim *sim) {
   if (sim->interlude_end > sim->step) return ORR_OK; /* the step is being run again after a fault */
-  const step_kind coming = dynamics_step(sim, sim->step);
+  const step_kind coming = coming_step(sim);
   for (int k = 0; k < sim->instance_count && sim->status == ORR_OK; k++) {
     orr_context *instance = sim->by_kind[k];
     if (!acts_before(instance, sim->step)) continue;

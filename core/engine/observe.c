@@ -40,7 +40,7 @@ void host_observe(orr_context *context, const char *name, const char *unit, doub
 }
 
 step_kind dry_step(const orr_sim *sim, unsigned flags) {
-  step_kind kind = sim->dynamics_started ? dynamics_step(sim, sim->step) : (step_kind){0};
+  step_kind kind = sim->dynamics_started ? coming_step(sim) : (step_kind){0};
   kind.flags = ORR_FORCES | ORR_ENERGY | ORR_VIRIAL | flags;
   return kind;
 }

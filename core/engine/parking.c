@@ -3,8 +3,10 @@
 
 /* All that have a device, the latest to have run first. */
 static orr_sim *on_devices;
+static uint64_t last_residence;
 
 void join_device(orr_sim *sim) {
+  if (!sim->residence) sim->residence = ++last_residence;
   sim->next_on_device = on_devices;
   on_devices = sim;
 }
@@ -26,6 +28,7 @@ static void park(orr_sim *sim) {
     array->public.data = NULL;
   }
   sim->is_parked = true;
+  sim->residence = ++last_residence;
 }
 
 void *allocate_on_device(orr_sim *sim, size_t bytes) {

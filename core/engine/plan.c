@@ -1,7 +1,7 @@
 /* plan.c: asks the plugins for the operations of each kind of step, and keeps the plans. */
 #include "engine.h"
 
-enum { MANY_ATOMS = 50000 };
+enum { MANY_ATOMS = 50000, MOST_SWAP_PLANS = 100 };
 
 static orr_bound_op *next_op(orr_context *context) {
   draft *steps = context->sim->drafting;
@@ -58,6 +58,16 @@ static void emit_own(orr_context *core, const char *op) {
 }
 
 static void draft_step(orr_context *core, step_kind kind) {
+  if (kind.partner) {
+    const orr_sim *other = kind.partner;
+    host_emit(core,
+              &(orr_call){"swap_states",
+                          ORR_WITH({"other_box", .array = other->box}, {"other_position", .array = other->position},
+                                   {"other_image", .array = other->image}, {"other_velocity", .array = other->velocity},
+                                   {"scale", .number = kind.velocity_scale}),
+                          .count = other->system.atom_count});
+    return;
+  }
   if (kind.only_places) {
     emit_own(core, "refresh_box");
     host_open_slot(core, ORR_SLOT_PLACE);
@@ -102,7 +112,8 @@ static void draft_step(orr_context *core, step_kind kind) {
 
 static bool same_kind(step_kind a, step_kind b) {
   return a.flags == b.flags && a.due == b.due && a.actor == b.actor && a.action == b.action &&
-         a.keeps_forces == b.keeps_forces && a.only_places == b.only_places && a.only_source == b.only_source;
+         a.keeps_forces == b.keeps_forces && a.only_places == b.only_places && a.only_source == b.only_source &&
+         a.residence == b.residence && a.velocity_scale == b.velocity_scale;
 }
 
 const orr_plan *plan_for(orr_sim *sim, step_kind kind) {
@@ -119,6 +130,7 @@ const orr_plan *plan_for(orr_sim *sim, step_kind kind) {
 
   recorded_plan *plan = host_allocate(core, 1, sizeof *plan);
   plan->kind = kind;
+  sim->plans_are_stale |= kind.partner && ++sim->swap_plans > MOST_SWAP_PLANS;
   plan->next = sim->plans;
   sim->plans = plan;
   if (sim->status == ORR_OK) form_launches(sim, steps, plan);
@@ -137,4 +149,5 @@ void drop_plans(orr_sim *sim) {
     host_release(core, plan);
   }
   sim->plans_are_stale = false;
+  sim->swap_plans = 0;
 }

@@ -55,11 +55,14 @@ orr_status sim_snapshot(orr_sim *sim, checkpoint *to) {
   return sim->status;
 }
 
-static bool is_strained(const double box[3][3], const double other[3][3]) {
+/* Whether a simulation must adapt to this box at once. */
+static bool is_reshaped(orr_sim *sim, const double box[3][3]) {
+  double present[3][3];
+  read_box(sim, present);
+  bool differs = orr_cell_is_skewed(box) != orr_cell_is_skewed(present);
   for (int row = 0; row < 3; row++)
-    for (int k = 0; k <= row; k++)
-      if (fabs(box[row][k] - other[row][k]) > small_strain * box[row][row]) return true;
-  return false;
+    for (int k = 0; k <= row; k++) differs |= fabs(box[row][k] - present[row][k]) > small_strain * box[row][row];
+  return differs && sim->system.periodic;
 }
 
 orr_status sim_restore(orr_sim *sim, const checkpoint *from, double velocity_scale) {
@@ -68,15 +71,41 @@ orr_status sim_restore(orr_sim *sim, const checkpoint *from, double velocity_sca
   /* Starting later would draw velocities over these. */
   const bool is_moving = checkpoint_integer(from, "in dynamics", 0) && instance_of_kind(sim, ORR_INTEGRATOR);
   const bool must_start = is_moving && !sim->dynamics_started;
-  double box[3][3], old_box[3][3];
+  double box[3][3];
   orr_cell_of_edges(state.edges, box);
-  read_box(sim, old_box);
-  const bool reshapes =
-      sim->system.periodic && (is_strained(box, old_box) || orr_cell_is_skewed(box) != orr_cell_is_skewed(old_box));
+  const bool reshapes = is_reshaped(sim, box);
   if (reshapes) ORR_TRY(adopt_box(sim, box));
   load_state(sim, &state, velocity_scale);
   if (reshapes) ORR_TRY(review_plugins(sim));
   if (must_start && start_dynamics(sim) == ORR_OK) load_state(sim, &state, velocity_scale);
   sim->dynamics_started = is_moving;
   return sim->status;
+}
+
+static bool can_swap_on_device(orr_sim *a, orr_sim *b) {
+  if (a == b || a->device != b->device || a->target.is_double != b->target.is_double || !a->dynamics_started ||
+      !b->dynamics_started)
+    return false;
+  double box[3][3];
+  read_box(b, box);
+  return !is_reshaped(a, box) && batch_fit((sim_batch){(orr_sim *[]){a, b}, 2}) == 2;
+}
+
+static orr_status swap_through_host(orr_sim *a, orr_sim *b, double velocity_scale) {
+  checkpoint of_a = {0}, of_b = {0};
+  if (sim_snapshot(a, &of_a) == ORR_OK && sim_snapshot(b, &of_b) == ORR_OK &&
+      sim_restore(b, &of_a, velocity_scale) == ORR_OK)
+    sim_restore(a, &of_b, 1 / velocity_scale);
+  checkpoint_clear(&of_a), checkpoint_clear(&of_b);
+  return a->status != ORR_OK ? a->status : b->status;
+}
+
+orr_status sim_swap(orr_sim *a, orr_sim *b, double velocity_scale) {
+  if (!can_swap_on_device(a, b)) return swap_through_host(a, b, velocity_scale);
+  const bool places = a->needs_placing || b->needs_placing;
+  a->needs_refresh = a->needs_placing = false; /* either would add to the swap's plan */
+  run_outside_time(a, (step_kind){.partner = b, .residence = b->residence, .velocity_scale = velocity_scale}, NULL);
+  a->needs_placing = b->needs_placing = places;
+  sim_refresh(a), sim_refresh(b);
+  return a->status;
 }

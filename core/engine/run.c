@@ -6,17 +6,27 @@
 
 enum { MAX_REPAIRS = 16 }; /* of one step */
 
-step_kind dynamics_step(const orr_sim *sim, int64_t step) {
-  step_kind kind = {.flags = ORR_FORCES | ORR_MOVES | ORR_SETS_VELOCITIES | ORR_ADVANCES};
-  if (step % ORR_CHECKPOINT_STEPS == 0) kind.flags |= ORR_REFRESH;
+static void mark_multiples(step_kind *kinds, int64_t first_step, int count, int64_t period, unsigned flags,
+                           uint64_t due) {
+  for (int64_t k = (period - first_step % period) % period; k < count; k += period)
+    kinds[k].flags |= flags, kinds[k].due |= due;
+}
+
+void dynamics_steps(const orr_sim *sim, step_kind *kinds, int count) {
+  const step_kind plain = {.flags = ORR_FORCES | ORR_MOVES | ORR_SETS_VELOCITIES | ORR_ADVANCES,
+                           .actor = instance_of_kind(sim, ORR_INTEGRATOR)};
+  for (int k = 0; k < count; k++) kinds[k] = plain;
+  mark_multiples(kinds, sim->step, count, ORR_CHECKPOINT_STEPS, ORR_REFRESH, 0);
   for (int k = 0; k < sim->instance_count; k++) {
     const orr_context *instance = sim->by_number[k];
-    if (instance->plugin->kind == ORR_INTEGRATOR) kind.actor = instance;
-    if (instance->period && step % instance->period == 0) {
-      kind.due |= UINT64_C(1) << k;
-      kind.flags |= instance->period_flags;
-    }
+    if (instance->period)
+      mark_multiples(kinds, sim->step, count, instance->period, instance->period_flags, UINT64_C(1) << k);
   }
+}
+
+step_kind coming_step(const orr_sim *sim) {
+  step_kind kind;
+  dynamics_steps(sim, &kind, 1);
   return kind;
 }
 
@@ -74,6 +84,10 @@ orr_status plan_steps(orr_sim *sim, const step_kind *kinds, int count, const orr
   if (sim->plans_are_stale) drop_plans(sim);
   if (sim->needs_placing) ORR_TRY(place_massless_atoms(sim));
   for (int k = 0; k < count; k++) {
+    if (k > 1 && kinds[k].flags == kinds[k - 1].flags && kinds[k].due == kinds[k - 1].due) {
+      plans[k] = plans[k - 1];
+      continue;
+    }
     step_kind kind = kinds[k];
     if (k == 0 && sim->needs_refresh) kind.flags |= ORR_REFRESH | (sim->wants_all_anew ? ORR_ANEW : 0);
     if (!(plans[k] = plan_for(sim, kind))) return sim->status;

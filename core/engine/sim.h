@@ -100,6 +100,8 @@ orr_status sim_set_velocities(orr_sim *sim, const double (*velocity)[3]);
 orr_status sim_snapshot(orr_sim *sim, checkpoint *to);
 /* Takes those of any simulation of the same atoms, and scales the velocities. The step stays. */
 orr_status sim_restore(orr_sim *sim, const checkpoint *from, double velocity_scale);
+/* Restores each from the other's snapshot. `velocity_scale` is for `b`, and its inverse for `a`. */
+orr_status sim_swap(orr_sim *a, orr_sim *b, double velocity_scale);
 orr_status sim_potential(orr_sim *sim, double *potential);
 
 /* Simulations on one kind of device, at one step. After a failure, sim_error tells whose it is. */

@@ -156,6 +156,29 @@ ORR_GROUP_OP(move, MOVE_FIELDS) {
   }
 }
 
+#define SWAP_FIELDS(X)                                                                               \
+  X(VALUE, orr_real, scale)                                                                          \
+  X(WRITES, orr_box, box)                                                                            \
+  X(WRITES, orr_box, other_box) X(WRITES, orr_site, position) X(WRITES, orr_site, other_position)    \
+      X(WRITES, int32_t, image) X(WRITES, int32_t, other_image) X(WRITES, stored_velocity, velocity) \
+          X(WRITES, stored_velocity, other_velocity)
+/* Each simulation keeps its charges and masses, and its frozen atoms stay at rest. */
+ORR_ITEM_OP(swap_states, SWAP_FIELDS) {
+  const orr_site own = args->position[item], other = args->other_position[item];
+  const orr_site comes = {other.x, other.y, other.z, own.charge}, goes = {own.x, own.y, own.z, other.charge};
+  args->position[item] = comes, args->other_position[item] = goes;
+  for (int64_t k = (int64_t)3 * item; k < (int64_t)3 * item + 3; k++) {
+    const int32_t image = args->image[k];
+    args->image[k] = args->other_image[k], args->other_image[k] = image;
+  }
+  const stored_velocity mine = args->velocity[item], theirs = args->other_velocity[item];
+  args->velocity[item].velocity = orr_times(mine.inverse_mass > 0 ? 1 / args->scale : 0, theirs.velocity);
+  args->other_velocity[item].velocity = orr_times(theirs.inverse_mass > 0 ? args->scale : 0, mine.velocity);
+  if (item > 0) return;
+  const orr_box box = *args->box;
+  *args->box = *args->other_box, *args->other_box = box;
+}
+
 #define CLEAR_FIELDS(X) X(WRITES, int64_t, words)
 ORR_ITEM_OP(clear_sums, CLEAR_FIELDS) {
   args->words[item] = 0;

@@ -163,13 +163,29 @@ static int take_snapshot(lua_State *lua) {
   return 1;
 }
 
+static double read_velocity_scale(lua_State *lua, int index) {
+  const double scale = lua_isnoneornil(lua, index) ? 1 : lua_tonumber(lua, index);
+  if (!(scale > 0 && isfinite(scale))) script_reject(lua, "the factor for the velocities must be a number above 0");
+  return scale;
+}
+
+/* swap(a, b, the factor for the velocities that go to b) */
+static int swap(lua_State *lua) {
+  job *a = simulation_at(lua, 1), *b = simulation_at(lua, 2);
+  const double scale = read_velocity_scale(lua, 3);
+  if (job_system(a)->atom_count != job_system(b)->atom_count || job_system(a)->periodic != job_system(b)->periodic)
+    script_reject(lua, "the two simulations are of different systems");
+  const orr_status status = sim_swap(a->sim, b->sim, scale);
+  check_engine(lua, *sim_error(b->sim) ? b : a, status);
+  return 0;
+}
+
 /* restore(simulation, snapshot, the factor for its velocities) */
 static int restore(lua_State *lua) {
   job *self = simulation_job(lua);
   const checkpoint *snapshot = luaL_testudata(lua, 2, snapshot_type);
-  const double scale = lua_isnoneornil(lua, 3) ? 1 : lua_tonumber(lua, 3);
+  const double scale = read_velocity_scale(lua, 3);
   if (!snapshot) script_reject(lua, "expected the result of sim:snapshot(), not %s", luaL_typename(lua, 2));
-  if (!(scale > 0 && isfinite(scale))) script_reject(lua, "the factor for the velocities must be a number above 0");
   const checkpoint_field *position = checkpoint_find(snapshot, "position");
   if (!position || position->count != 3 * (size_t)job_system(self)->atom_count ||
       checkpoint_integer(snapshot, "periodic", 0) != job_system(self)->periodic)
@@ -264,6 +280,7 @@ const luaL_Reg state_functions[] = {
     {"set_box", set_box},
     {"snapshot", take_snapshot},
     {"restore", restore},
+    {"swap", swap},
     {"refresh", refresh},
     {"potential", get_potential},
     {"number", get_number},

@@ -67,6 +67,11 @@ orr_status gpu_download(gpu *device, void *host, const void *data, size_t bytes)
   return gpu_upload(device, host, data, bytes);
 }
 
+orr_status gpu_wait(gpu *device) {
+  (void)device;
+  return ORR_OK;
+}
+
 orr_status gpu_compile(gpu *device, gpu_program *programs, int count) {
   orr_context *context = device->compiler.context;
   blob *cubins = orr->allocate(context, (size_t)count, sizeof *cubins);

@@ -223,7 +223,7 @@ static void write_functions(FILE *out, const writer *w, bool timed) {
   if (w->launch->shape == ORR_KERNEL_SHAPE && call->gpu.blocks_per_multiprocessor)
     fprintf(out, ", %d", call->gpu.blocks_per_multiprocessor);
   fprintf(out, ") %s%s", w->kernel->name, entry);
-  if (timed) fputs("  if (threadIdx.x == 0 && blockIdx.x == 0) p.times[0] = nanoseconds();\n", out);
+  if (timed) fputs("  if (threadIdx.x == 0 && blockIdx.x + blockIdx.y == 0) p.times[0] = nanoseconds();\n", out);
   fputs("  body(p, *p.clock + p.step_in_graph, p.status", out);
   for (int word = 0; word < w->word_count; word++)
     if (w->arrays[word]) fprintf(out, ", p.word_%d[0]", word);

@@ -45,10 +45,6 @@ typedef struct {
   bool has_started;
 } member;
 
-static orr_status wait_for(const member *each) {
-  return gpu_download(each->device->gpu, NULL, NULL, 0);
-}
-
 static orr_status enrol(member *each, const orr_plan *const *plans, int count) {
   ORR_TRY(compile_plans(each->device, plans, count, each->plans));
   uint64_t identities[ORR_EPOCH];
@@ -58,7 +54,7 @@ static orr_status enrol(member *each, const orr_plan *const *plans, int count) {
     if (each->plans[k]->most_replicas < each->most_replicas) each->most_replicas = each->plans[k]->most_replicas;
   }
   each->identity = XXH3_64bits(identities, (size_t)count * sizeof *identities);
-  return wait_for(each); /* its steps may run in another's stream */
+  return gpu_wait(each->device->gpu); /* its steps may run in another's stream */
 }
 
 /* Starts the first member with those after it that are like it. `room` holds the plans of all. */
@@ -86,7 +82,7 @@ orr_status cuda_run_together(void *const *instances, int members, int64_t first_
   }
   for (int k = 0; k < members && status == ORR_OK; k++)
     if (!all[k].has_started) status = start_alike(all + k, all + members, first_step, count, compiled + total);
-  for (int k = 0; k < members && status == ORR_OK; k++) status = wait_for(all + k);
+  for (int k = 0; k < members && status == ORR_OK; k++) status = gpu_wait(all[k].device->gpu);
   orr->release(context, (void *)compiled);
   orr->release(context, all);
   return status;

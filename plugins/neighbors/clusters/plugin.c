@@ -11,11 +11,11 @@
 #include <orrery/pairs.h>
 #include <orrery/plugin.h>
 
-/* Each divides ORR_CHECKPOINT_STEPS. */
-static const int periods[] = {1, 2, 4, 5, 8, 10, 20, 25, 40, 50, 100, 200};
+/* Each repeats within a few times ORR_CHECKPOINT_STEPS, so that a GPU needs few graphs. */
+static const int periods[] = {1, 2, 4, 5, 8, 10, 12, 16, 20, 25, 32, 40, 50, 100, 200};
 enum {
   PERIOD_COUNT = sizeof periods / sizeof *periods,
-  FIRST_PERIOD = 6,
+  FIRST_PERIOD = 8,
   EPOCHS_OF_DOUBT = 10,
   PRUNE_WARPS_PER_MULTIPROCESSOR = 100
 };
@@ -189,9 +189,12 @@ static orr_status review(void *instance, orr_context *context) {
   orr->positions(context, NULL, box);
   /* The part of its skin that the wide list used, which grows a little slower than the list's age. */
   const double used = pow((double)peak / RISK_SCALE / orr->system(context)->atom_count, 1.0 / 8);
+  /* An expiry holds up all of a GPU's replicas, and the more there are the likelier it is. */
+  const orr_target *target = orr->target(context);
+  const double usable = target->is_gpu && target->replicas > 1 ? 0.9 : 0.97;
   int period = self->period;
   while (period + 1 < PERIOD_COUNT && orr->step(context) >= self->trusts_from &&
-         used * pow((double)periods[period + 1] / periods[self->period], 0.8) < 0.97)
+         used * pow((double)periods[period + 1] / periods[self->period], 0.8) < usable)
     period++;
   use_period(self, context, period);
   if (fabs(orr_cell_volume(box) / self->grid.volume - 1) <= 0.08) return ORR_OK;

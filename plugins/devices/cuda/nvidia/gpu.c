@@ -1,4 +1,4 @@
-/* gpu.c: opening an NVIDIA GPU, its memory, and loading kernels. */
+/* gpu.c: opening an NVIDIA GPU, and loading kernels. */
 #include "gpu.h"
 
 #include <stdio.h>
@@ -7,9 +7,7 @@
 
 #include "libraries.h"
 
-enum { BOUNCE_BYTES = 1 << 20, FIRST_ARCHITECTURE_OF_CUDA_13 = 75, FIRST_ARCHITECTURE_WITH_LONG_PARAMETERS = 70 };
-/* Arrays leave this much for kernels, graphs and cuFFT, which cannot make room for themselves. */
-enum { RESERVED_BYTES = 256 << 20 };
+enum { FIRST_ARCHITECTURE_OF_CUDA_13 = 75, FIRST_ARCHITECTURE_WITH_LONG_PARAMETERS = 70 };
 
 orr_status check_call(const gpu *device, const char *function, nv_result result) {
   if (!result) return ORR_OK;
@@ -78,7 +76,7 @@ static orr_status start(gpu *device, orr_target *target) {
   ORR_TRY(CALL(device, cuStreamCreateWithPriority, &device->stream, NV_STREAM_NON_BLOCKING, lowest_priority));
   ORR_TRY(CALL(device, cuStreamCreateWithPriority, &device->urgent_stream, NV_STREAM_NON_BLOCKING,
                device->urgent_priority));
-  return CALL(device, cuMemAllocHost_v2, &device->bounce, BOUNCE_BYTES);
+  return open_memory(device);
 }
 
 orr_status gpu_open(orr_context *context, orr_target *target, gpu **opened) {
@@ -90,7 +88,7 @@ orr_status gpu_open(orr_context *context, orr_target *target, gpu **opened) {
   return status;
 }
 
-/* Here and in gpu_release, errors are ignored: they repeat one that an earlier call has reported. */
+/* Errors are ignored: they repeat one that an earlier call has reported. */
 void gpu_close(gpu *device) {
   if (!device) return;
   const nv_driver *driver = &device->driver;
@@ -102,7 +100,7 @@ void gpu_close(gpu *device) {
     if (kernel->module) driver->cuModuleUnload(kernel->module);
     orr->release(device->context, kernel);
   }
-  if (device->bounce) driver->cuMemFreeHost(device->bounce);
+  close_memory(device);
   if (device->urgent_stream) driver->cuStreamDestroy_v2(device->urgent_stream);
   if (device->stream) driver->cuStreamDestroy_v2(device->stream);
   if (device->primary) driver->cuDevicePrimaryCtxRelease_v2(device->handle);
@@ -111,48 +109,6 @@ void gpu_close(gpu *device) {
 
 size_t gpu_parameter_limit(const gpu *device) {
   return device->compiler.architecture >= FIRST_ARCHITECTURE_WITH_LONG_PARAMETERS ? 32764 : 4096;
-}
-
-static nv_address address_of(const void *data) {
-  return (uintptr_t)data;
-}
-
-void *gpu_allocate(gpu *device, size_t bytes) {
-  nv_address address = 0;
-  size_t free_bytes = 0, total_bytes = 0;
-  if (bytes >= BOUNCE_BYTES &&
-      (device->driver.cuMemGetInfo_v2(&free_bytes, &total_bytes) || bytes + RESERVED_BYTES > free_bytes))
-    return NULL;
-  if (device->driver.cuMemAlloc_v2(&address, bytes ? bytes : 1)) return NULL;
-  return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr): the host never follows it */
-}
-
-void gpu_release(gpu *device, void *data) {
-  if (!data) return;
-  device->driver.cuStreamSynchronize(device->stream);
-  device->driver.cuMemFree_v2(address_of(data));
-}
-
-orr_status gpu_clear(gpu *device, void *data, size_t bytes) {
-  return bytes ? CALL(device, cuMemsetD8Async, address_of(data), 0, bytes, device->stream) : ORR_OK;
-}
-
-orr_status gpu_upload(gpu *device, void *data, const void *host, size_t bytes) {
-  if (bytes) {
-    const void *source = bytes <= BOUNCE_BYTES ? memcpy(device->bounce, host, bytes) : host;
-    ORR_TRY(CALL(device, cuMemcpyHtoDAsync_v2, address_of(data), source, bytes, device->stream));
-  }
-  return CALL(device, cuStreamSynchronize, device->stream);
-}
-
-orr_status gpu_download(gpu *device, void *host, const void *data, size_t bytes) {
-  const bool bounces = bytes && bytes <= BOUNCE_BYTES;
-  if (bytes)
-    ORR_TRY(
-        CALL(device, cuMemcpyDtoHAsync_v2, bounces ? device->bounce : host, address_of(data), bytes, device->stream));
-  ORR_TRY(CALL(device, cuStreamSynchronize, device->stream));
-  if (bounces) memcpy(host, device->bounce, bytes);
-  return ORR_OK;
 }
 
 static orr_status load_kernel(gpu *device, gpu_program *program, blob cubin) {

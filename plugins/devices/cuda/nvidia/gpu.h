@@ -26,7 +26,12 @@ struct gpu {
   nv_context *primary;
   nv_stream *stream;
   nv_stream *urgent_stream; /* runs nothing: kernels captured from it take its priority */
-  void *bounce;             /* pinned host memory for small copies */
+  bool is_busy;             /* the stream may have work left */
+  char *bounce;             /* pinned host memory for small copies */
+  /* Small arrays lie side by side, so that one copy brings all of them to `mirror`. */
+  char *slab, *mirror;
+  size_t slab_used;
+  uint64_t mirrored_at; /* the count of changes at which the two were equal; 0 for never */
   gpu_kernel *kernels;
   fft_plan *plans;
   nv_nvml nvml;
@@ -37,6 +42,12 @@ struct gpu {
 /* Reports a result other than success. */
 orr_status check_call(const gpu *device, const char *function, nv_result result);
 #define CALL(device, function, ...) check_call(device, #function, (device)->driver.function(__VA_ARGS__))
+
+/* memory.c */
+orr_status open_memory(gpu *device);
+void close_memory(gpu *device);
+/* Work has been put in the stream, and may change any simulation's arrays. */
+void note_work(gpu *device);
 
 /* Puts the kernels of an FFT node into a stream that is being captured. */
 orr_status enqueue_fft(gpu *device, const gpu_node *node, int plan, nv_stream *stream);

@@ -106,6 +106,7 @@ orr_status gpu_record(gpu *device, const gpu_node *nodes, int count, gpu_graph *
 }
 
 orr_status gpu_launch(gpu *device, gpu_graph *graph) {
+  note_work(device);
   return CALL(device, cuGraphLaunch, graph->executable, device->stream);
 }
 
