@@ -25,8 +25,10 @@ static void share_list_period(sim_batch batch) {
   for (int pass = 0; pass < 2; pass++)
     for (int k = 0; k < batch.count; k++) {
       orr_context *neighbors = instance_of_kind(batch.sims[k], ORR_NEIGHBORS);
-      if (neighbors && neighbors->period && batch.sims[k]->target.is_gpu)
-        neighbors->period = shortest = SMALLER(shortest, neighbors->period);
+      if (!neighbors || !neighbors->period || !batch.sims[k]->target.is_gpu) continue;
+      shortest = SMALLER(shortest, neighbors->period);
+      batch.sims[k]->needs_refresh |= shortest < neighbors->period; /* its list might not last to the next multiple */
+      neighbors->period = shortest;
     }
 }
 

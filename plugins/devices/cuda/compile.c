@@ -62,11 +62,12 @@ static const known_kernel *add_kernel(cuda_device *self, uint64_t identity, int 
   return self->kernels = known;
 }
 
-/* Any part of a batch takes the kernels of the whole, and capacities double, so that few are ever compiled. */
+/* Any part of a lane takes the kernels of the whole, and capacities double, so that few are ever compiled. */
 static const known_kernel *know_kernel(cuda_device *self, const orr_launch *launch, const kernel_source *source,
                                        int replicas) {
   int capacity = 1;
-  while (replicas > 1 && (capacity < replicas || capacity < orr->target(self->context)->replicas)) capacity *= 2;
+  while (replicas > 1 && (capacity < replicas || capacity * lane_count(self) < orr->target(self->context)->replicas))
+    capacity *= 2;
   if (capacity > replicas_that_fit(self, source)) capacity = replicas_that_fit(self, source);
   for (const known_kernel *known = self->kernels; known; known = known->next)
     if (known->identity == source->identity && known->capacity == capacity) return known;

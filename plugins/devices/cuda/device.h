@@ -4,6 +4,7 @@
 
 #include "driver.h"
 #include "source.h"
+#include <stdlib.h>
 
 enum { MAX_GRAPH_STEPS = 50 };
 
@@ -43,6 +44,13 @@ typedef struct recorded_graph {
 enum { SPARE_TIMES = MAX_GRAPH_STEPS * ORR_MAX_LAUNCHES, TIME_BYTES = sizeof(uint64_t) * 2 * (SPARE_TIMES + 1) };
 
 typedef struct {
+  uint64_t key; /* of a graph */
+  int count;
+} sighting;
+
+enum { SIGHTINGS = 509 };
+
+typedef struct {
   orr_context *context;
   gpu *gpu;
   kernel_setting setting;
@@ -51,6 +59,7 @@ typedef struct {
   compiled_plan *plans;
   recorded_graph *graphs;
   int graph_count;
+  sighting sightings[SIGHTINGS];
   int64_t *clock, clock_value; /* the step at which the next graph begins: on the GPU, and as it will be */
   uint64_t *times;             /* two for each launch of a graph, if timed */
   struct gpu_timing *timing;   /* if timed */
@@ -70,6 +79,13 @@ void cuda_destroy(void *instance);
   .download = cuda_download, .run = cuda_run, .run_together = cuda_run_together, .forget = cuda_forget
 #define CUDA_PLUGIN_FIELDS .kind = ORR_DEVICE, .size = sizeof(cuda_device), .destroy = cuda_destroy
 
+/* A batch runs as this many parts, each in a stream of its own, so that one fills the gaps between another's kernels.
+ */
+static inline int lane_count(const cuda_device *self) {
+  const int replicas = orr->target(self->context)->replicas, most = getenv("LANES") ? atoi(getenv("LANES")) : 2;
+  return replicas < 4 * most ? 1 : most;
+}
+
 /* steps.c */
 orr_status cuda_run(void *instance, int64_t first_step, const orr_plan *const *plans, int count);
 orr_status cuda_run_together(void *const *instances, int members, int64_t first_step, const orr_plan *const *plans,
@@ -84,6 +100,8 @@ void forget_plans(cuda_device *self);
 
 /* graphs.c. A graph that `advances` ends by adding its steps to the clock. */
 orr_status find_graph(cuda_device *self, shared_steps steps, bool advances, const recorded_graph **found);
+uint64_t graph_key(shared_steps steps, bool advances);
+const recorded_graph *graph_of(const cuda_device *self, uint64_t key); /* or NULL */
 void forget_graphs(cuda_device *self);
 
 /* timing.c */

@@ -129,7 +129,7 @@ static orr_status record(const cuda_device *self, shared_steps steps, bool advan
 }
 
 /* Serials are never used again, so a graph with a plan that another replica has dropped is never found. */
-static uint64_t key_of(shared_steps steps, bool advances) {
+uint64_t graph_key(shared_steps steps, bool advances) {
   uint64_t key = advances, serials[MAX_GRAPH_STEPS];
   for (int replica = 0; replica < steps.replicas; replica++) {
     for (int step = 0; step < steps.count; step++) serials[step] = plan_of(steps, replica, step)->serial;
@@ -138,10 +138,15 @@ static uint64_t key_of(shared_steps steps, bool advances) {
   return key;
 }
 
+const recorded_graph *graph_of(const cuda_device *self, uint64_t key) {
+  const recorded_graph *graph = self->graphs;
+  while (graph && graph->key != key) graph = graph->next;
+  return graph;
+}
+
 orr_status find_graph(cuda_device *self, shared_steps steps, bool advances, const recorded_graph **found) {
-  const uint64_t key = key_of(steps, advances);
-  for (*found = self->graphs; *found; *found = (*found)->next)
-    if ((*found)->key == key) return ORR_OK;
+  const uint64_t key = graph_key(steps, advances);
+  if ((*found = graph_of(self, key))) return ORR_OK;
   if (self->graph_count == MAX_GRAPHS) forget_graphs(self);
   recorded_graph *graph = orr->allocate(self->context, 1, sizeof *graph);
   graph->key = key, graph->step_count = steps.count, graph->next = self->graphs;

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <xxhash.h>
 
+enum { LEAST_SIGHTINGS = 6 };
+
 /* Graphs begin at multiples of their length, so that a few of them serve however a run is cut up. */
 static int graph_length(int64_t step, int steps_left) {
   static const int lengths[] = {MAX_GRAPH_STEPS, 10};
@@ -13,15 +15,27 @@ static int graph_length(int64_t step, int steps_left) {
   return 1;
 }
 
+/* A batch's long graph takes as long to record as it saves in many runs, so it must prove that it recurs. */
+static bool is_worth_recording(cuda_device *self, shared_steps steps) {
+  if (steps.replicas == 1 || steps.count == 1) return true;
+  const uint64_t key = graph_key(steps, true);
+  if (graph_of(self, key)) return true;
+  sighting *seen = &self->sightings[key % SIGHTINGS];
+  if (seen->key != key) *seen = (sighting){key, 0};
+  return ++seen->count >= LEAST_SIGHTINGS;
+}
+
 /* `self` is the first replica's device. */
 static orr_status start_steps(cuda_device *self, int64_t first_step, shared_steps steps) {
   ORR_TRY(choose_kernels(self, steps));
   if (self->clock_value != first_step) ORR_TRY(gpu_upload(self->gpu, self->clock, &first_step, sizeof first_step));
   const bool advances = steps.count > 1; /* a lone step is most often followed by another at the same time */
   self->clock_value = first_step + (advances ? steps.count : 0);
-  for (int done = 0, length; done < steps.count; done += length) {
+  for (int done = 0, singles_end = 0, length; done < steps.count; done += length) {
     const recorded_graph *graph;
-    length = graph_length(first_step + done, steps.count - done);
+    length = done < singles_end ? 1 : graph_length(first_step + done, steps.count - done);
+    if (!is_worth_recording(self, (shared_steps){steps.plans + done, steps.replicas, length, steps.stride}))
+      singles_end = done + length, length = 1;
     ORR_TRY(
         find_graph(self, (shared_steps){steps.plans + done, steps.replicas, length, steps.stride}, advances, &graph));
     if (self->setting.timed) ORR_TRY(gpu_clear(self->gpu, self->times, TIME_BYTES));
@@ -57,10 +71,12 @@ static orr_status enrol(member *each, const orr_plan *const *plans, int count) {
   return gpu_wait(each->device->gpu); /* its steps may run in another's stream */
 }
 
-/* Starts the first member with those after it that are like it. `room` holds the plans of all. */
-static orr_status start_alike(member *first, const member *end, int64_t first_step, int count, compiled_plan **room) {
+/* Starts the first member with those of its lane that are like it. `room` holds the plans of all. */
+static orr_status start_alike(member *first, int rest, int64_t first_step, int count, compiled_plan **room) {
+  const int lanes = lane_count(first->device);
   shared_steps steps = {room, 0, count, count};
-  for (member *each = first; each < end && steps.replicas < first->most_replicas; each++) {
+  for (int k = 0; k < rest && steps.replicas < first->most_replicas; k += lanes) {
+    member *each = first + k;
     if (each->has_started || each->identity != first->identity) continue;
     memcpy((void *)(room + (ptrdiff_t)steps.replicas++ * count), (void *)each->plans,
            (size_t)count * sizeof(compiled_plan *));
@@ -81,7 +97,7 @@ orr_status cuda_run_together(void *const *instances, int members, int64_t first_
     status = enrol(all + k, plans + k * count, count);
   }
   for (int k = 0; k < members && status == ORR_OK; k++)
-    if (!all[k].has_started) status = start_alike(all + k, all + members, first_step, count, compiled + total);
+    if (!all[k].has_started) status = start_alike(all + k, members - k, first_step, count, compiled + total);
   for (int k = 0; k < members && status == ORR_OK; k++) status = gpu_wait(all[k].device->gpu);
   orr->release(context, (void *)compiled);
   orr->release(context, all);

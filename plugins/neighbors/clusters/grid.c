@@ -6,7 +6,7 @@
 #include <orrery/constants.h>
 #include <orrery/pairs.h>
 
-enum { SLOT_LIMIT = 1 << 24, LAYERS_PER_BRICK = 4 };
+enum { SLOT_LIMIT = 1 << 24, LAYERS_PER_BRICK = 4, FEW_SLOTS = 100000 };
 
 static int parts(double length, double part, double most) {
   return (int)fmax(1, fmin(rint(length / part), most));
@@ -59,5 +59,7 @@ int expected_row_length(const sort_grid *grid, const double box[3][3], double ra
   double skew = 1;
   for (int k = 1; k < 3; k++) skew *= orr_cell_length(box, k) / box[k][k];
   const double reach = radius + 0.55 * cluster_edge(grid->density) * skew;
-  return (int)fmin(grid->slot_count, 64 + 1.25 * grid->density * 2 / 3 * ORR_PI * reach * reach * reach);
+  /* Longer rows cost only memory, and growing them costs a GPU its graphs. */
+  const double margin = grid->slot_count < FEW_SLOTS ? 2 : 1.25;
+  return (int)fmin(grid->slot_count, 64 + margin * grid->density * 2 / 3 * ORR_PI * reach * reach * reach);
 }
