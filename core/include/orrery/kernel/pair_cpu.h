@@ -55,6 +55,11 @@ typedef struct {
 /* The sums of a measuring loop: two energies, then the virial. */
 enum { ORR_TERM_SUM, ORR_COULOMB_SUM, ORR_VIRIAL_SUMS, ORR_PAIR_SUMS = ORR_VIRIAL_SUMS + 6 };
 
+/* Those of a whole task. */
+typedef struct {
+  double by_lane[ORR_PAIR_SUMS][ORR_LANES];
+} orr_pair_totals;
+
 /* The rows of pair_parameters that a task has met, laid out for orr_pick. Only for up to ORR_PICKED_TYPES types. */
 typedef struct {
   uint32_t filled; /* a bit for each type */
@@ -197,10 +202,11 @@ ORR_FUNCTION void orr_meet_vector(const orr_pair_args *args, orr_pair_variant va
   if (!variant.measures) return;
   const orr_reals one = orr_broadcast(1);
   const orr_reals weight = variant.masked ? orr_select(orr_foreign(entries, sweep->cluster), one, one / 2) : one;
-  const orr_vecs f = {weight * scale * d.x, weight * scale * d.y, weight * scale * d.z};
-  orr_reals *virial = sweep->sums + ORR_VIRIAL_SUMS;
   sweep->sums[ORR_TERM_SUM] += weight * orr_keep(inside, pairs.term_energy.all);
   sweep->sums[ORR_COULOMB_SUM] += weight * orr_keep(inside, pairs.coulomb_energy.all);
+  if (!args->wants_virial) return;
+  const orr_vecs f = {weight * scale * d.x, weight * scale * d.y, weight * scale * d.z};
+  orr_reals *virial = sweep->sums + ORR_VIRIAL_SUMS;
   virial[0] += d.x * f.x, virial[1] += d.y * f.y, virial[2] += d.z * f.z;
   virial[3] += d.x * f.y, virial[4] += d.x * f.z, virial[5] += d.y * f.z;
 }
@@ -332,12 +338,13 @@ ORR_FUNCTION void orr_fix_arguments(orr_pair_args *args, orr_loop_kind kind) {
 ORR_FUNCTION void orr_choose_sweep(const orr_pair_args *args, orr_pair_source term, bool measures, orr_home_atoms *home,
                                    orr_row_batch *batch) {
   const bool is_switched = term.kind == ORR_SWITCHED_LOOP;
+  const bool is_narrow = ORR_ALL_SWEEPS && term.kind == ORR_NARROW_LOOP;
   const bool is_common = ORR_ALL_SWEEPS && !measures && term.kind != ORR_WIDE_LOOP;
   if (args->coulomb_terms == 0 && !is_switched && !measures)
     orr_sweep_batch(args, term, 0, measures, home, batch);
   else if (args->coulomb_terms <= 1 && !is_switched && (is_common || (ORR_ALL_SWEEPS && measures)))
     orr_sweep_batch(args, term, 1, measures, home, batch);
-  else if (args->coulomb_terms <= 5 && is_common)
+  else if (args->coulomb_terms <= 5 && (is_common || is_narrow))
     orr_sweep_batch(args, term, 5, measures, home, batch);
   else if (args->coulomb_terms <= 7 || is_switched)
     orr_sweep_batch(args, term, 7, measures, home, batch);
@@ -347,7 +354,8 @@ ORR_FUNCTION void orr_choose_sweep(const orr_pair_args *args, orr_pair_source te
     orr_sweep_batch(args, term, ORR_MAX_COEFFICIENTS - 1, measures, home, batch);
 }
 
-ORR_FUNCTION void orr_meet_row(const orr_pair_args *args, orr_pair_source term, orr_home_atoms *home, double *sums) {
+ORR_FUNCTION void orr_meet_row(const orr_pair_args *args, orr_pair_source term, orr_home_atoms *home,
+                               orr_pair_totals *totals) {
   orr_row_batch batch;
   for (int first = 0; first < orr_needed_part(args, args->rows[home->cluster]).end; first += ORR_BATCH_ENTRIES) {
     orr_load_batch(args, home, first, &batch);
@@ -355,7 +363,7 @@ ORR_FUNCTION void orr_meet_row(const orr_pair_args *args, orr_pair_source term, 
       ORR_UNROLLED (int k = 0; k < ORR_PAIR_SUMS; k++) home->sums[k] = orr_broadcast(0);
       orr_choose_sweep(args, term, true, home, &batch);
       for (int k = 0; k < ORR_PAIR_SUMS; k++)
-        for (int lane = 0; lane < ORR_LANES; lane++) sums[k] += (double)home->sums[k][lane];
+        ORR_EACH_LANE(lane) totals->by_lane[k][lane] += (double)home->sums[k][lane];
     } else {
       orr_choose_sweep(args, term, false, home, &batch);
     }
@@ -371,7 +379,10 @@ ORR_FUNCTION void orr_add_home_forces(const orr_pair_args *args, const orr_home_
   }
 }
 
-ORR_FUNCTION void orr_add_pair_sums(const orr_pair_args *args, const double *sums) {
+ORR_FUNCTION void orr_add_pair_sums(const orr_pair_args *args, const orr_pair_totals *totals) {
+  double sums[ORR_PAIR_SUMS] = {0};
+  for (int lane = 0; lane < ORR_LANES; lane++)
+    for (int k = 0; k < ORR_PAIR_SUMS; k++) sums[k] += totals->by_lane[k][lane];
   if (args->wants_energy) {
     orr_add_to_sum(args->energy + args->energy_index, sums[ORR_TERM_SUM]);
     orr_add_to_sum(args->energy + args->coulomb_index, sums[ORR_COULOMB_SUM]);
@@ -395,7 +406,7 @@ ORR_FUNCTION void orr_request_slots(const orr_pair_args *args, int cluster) {
 /* A cluster whose atoms see different images goes through its row once for each run of atoms that agree. */
 ORR_FUNCTION void orr_meet_clusters(const orr_pair_args *args, orr_pair_source term, orr_type_rows rows, int begin,
                                     int end) {
-  double sums[ORR_PAIR_SUMS] = {0};
+  orr_pair_totals totals = {{{0}}};
   orr_home_atoms home;
   for (home.cluster = begin; home.cluster < end; home.cluster++) {
     if (args->rows[home.cluster].end == 0) continue;
@@ -403,11 +414,11 @@ ORR_FUNCTION void orr_meet_clusters(const orr_pair_args *args, orr_pair_source t
     const int32_t *types = args->slot_type + (ptrdiff_t)ORR_CLUSTER * home.cluster;
     for (home.first = 0; home.first < ORR_CLUSTER && types[home.first] >= 0; home.first = home.end) {
       orr_load_home(args, term.columns, &rows, &home);
-      orr_meet_row(args, term, &home, sums);
+      orr_meet_row(args, term, &home, &totals);
       orr_add_home_forces(args, &home);
     }
   }
-  orr_add_pair_sums(args, sums);
+  if (args->wants_energy || args->wants_virial) orr_add_pair_sums(args, &totals);
 }
 
 /* Clusters `begin` up to `end`. A macro, since `columns` sizes an array. */
