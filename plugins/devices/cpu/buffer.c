@@ -104,19 +104,16 @@ static inline bool add_line(wide_words *sum, const wide_words *line, bool wide) 
 }
 
 void buffer_merge_part(cpu_buffer *buffer, int part) {
-  const size_t bytes = bytes_in_part(buffer, part), stride = buffer->stride;
+  const size_t bytes = bytes_in_part(buffer, part);
   const bool wide = buffer->wide;
   char *sums = buffer->data + (size_t)part * PART_BYTES;
   for (int copy = 0; copy < buffer->copy_count; copy++) {
     copy_notes *notes = notes_of(buffer, copy);
     if (notes->round != buffer->round) continue;
     const char *words = part_of_copy(buffer, copy, part);
-    const char *next = copy + 1 < buffer->copy_count ? words + stride : words;
     bool has_sums = false;
-    for (size_t at = 0; at < bytes; at += CACHE_LINE) {
-      __builtin_prefetch(next + at, 0, 2);
+    for (size_t at = 0; at < bytes; at += CACHE_LINE)
       has_sums |= add_line((wide_words *)(sums + at), (const wide_words *)(words + at), wide);
-    }
     if (has_sums) notes->is_merged[part] = true;
   }
 }
