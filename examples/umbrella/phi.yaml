@@ -7,9 +7,9 @@ outputs: [{type: energies, every: 20 ps}, {type: trajectory, every: 20 ps}]
 protocol:
   type: umbrella
   variable: {name: phi, type: dihedral, atoms: [5, 7, 9, 15]}
-  centers: {from: -180 deg, to: 180 deg, count: 24}
-  k: 150 kJ/mol/rad^2
+  centers: {from: -180 deg, to: 180 deg, count: 48}
+  k: 400 kJ/mol/rad^2
   exchange_every: 1 ps
   equilibration: 20 ps
-  duration: 500 ps
+  duration: 300 ps
   bin_width: 10 deg

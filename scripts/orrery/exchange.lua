@@ -10,6 +10,7 @@ local REPLICAS_PLOTTED = 4
 
 ---@class orrery.Dimension: { [integer]: any } the values along one side of the grid
 ---@field name string
+---@field crosses? boolean the values are different Hamiltonians
 ---@field is_ring? boolean the last value is a neighbor of the first
 
 ---@alias orrery.Pair [integer, integer]

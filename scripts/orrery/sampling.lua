@@ -231,7 +231,7 @@ function sampling.report(...)
   local items = {}
   for _, list in ipairs { ... } do table.move(list, 1, #list, #items + 1, items) end
   for _, item in ipairs(items) do
-    if item.warning or item.note then orrery.say(item.note or "warning: " .. item.warning) end
+    if item.warning or item.note then orrery.say(item.note or ("warning: " .. item.warning)) end
   end
   plots.write(items, orrery.output_path)
 end

@@ -28,7 +28,7 @@ local function read_settings(given, file)
       dimension[place][path] = value
     end
   end
-  for _, overrides in ipairs(dimension) do keys.try(file, "protocol.settings", overrides) end
+  for place = 1, #dimension do keys.try(file, "protocol.settings", dimension[place]) end
   return dimension[1] and dimension
 end
 
@@ -50,7 +50,12 @@ local function prepare(settings, file)
   if (settings.solute == nil) ~= (settings.solute_temperatures == nil) then
     file.reject("protocol", "'solute' and 'solute_temperatures' go together")
   end
-  if settings.solute then keys.try(file, "protocol.solute", tempered(settings, settings.temperature)) end
+  if settings.solute then
+    keys.try(file, "protocol.solute", tempered(settings, settings.temperature))
+    if (settings.solute_temperatures.from or settings.solute_temperatures[1]) ~= settings.temperature then
+      file.reject("protocol.solute_temperatures", "the lowest must be the bath's, so that one state is the real system")
+    end
+  end
   keys.need_multiple(file, settings, "duration", "exchange_every")
 end
 

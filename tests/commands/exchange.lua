@@ -103,9 +103,9 @@ protocol: {type: remd, temperatures: [300 K, 600 K], exchange_every: 10 steps, d
 end)
 
 test.case("solute tempering scales each state by the bath's temperature over its own", function()
-  command.shell(runs.line(test.root .. "/examples/umbrella/phi", "rest", command.quote(
-    "protocol={type: remd, solute: all, solute_temperatures: [300 K, 400 K], exchange_every: 10 steps, " ..
-    "duration: 400 steps}") .. " run.seed=1"), 0, "exchange of solute_temperatures: [2-9]%d to")
+  command.shell(runs.line(test.root .. "/examples/umbrella/phi-solute", "rest", "run.seed=1 protocol.duration=8ps " ..
+    "protocol.equilibration=0ps 'protocol.solute_temperatures=[300 K, 400 K]'"), 0,
+    "exchange of solute_temperatures: %d%d to")
   test.mentions(files.read "rest/state-2/settings.yaml", "scale: 0.75")
 end)
 

@@ -192,6 +192,8 @@ test.case("bad input is refused with its line", function()
   local check = ("check %s.yaml "):format(wells.run_file("type: umbrella, " .. BRIEF.umbrella))
   command.orrery(check .. "'integrator={type: leapfrog, timestep: 10 fs}'", 2, "needs a thermostat")
   command.orrery(check .. "'integrator.temperature={from: 1 K, to: 9 K, over: 1 ps}'", 2, "not a schedule")
+  command.orrery(("check %s/examples/umbrella/phi-solute.yaml integrator.temperature=290K"):format(test.root), 2,
+                 "must be the bath's")
   command.orrery(("run %s.yaml protocol.boost=dual"):format(wells.run_file("type: gamd, " .. BRIEF.gamd)), 2,
                  "has no dihedral terms")
 end)

@@ -1,7 +1,8 @@
 -- dipeptide.lua: compares the results of examples/umbrella with OpenMM's and with each other.
 --
---     for name in phi psi plain remd; do orrery run examples/umbrella/$name.yaml --output RUNS/$name; done
---     RUNS=/path/to/RUNS tests/run build/bin/orrery cpu mixed tests/validation/dipeptide.lua
+--     export RUNS=$PWD/runs
+--     for file in examples/umbrella/*.yaml; do orrery run $file --output $RUNS/$(basename $file .yaml); done
+--     tests/run build/bin/orrery cpu mixed tests/validation/dipeptide.lua
 --
 -- It leaves in RUNS the tables that dipeptide.gnuplot draws. phi_reference.py has made phi_reference.csv.
 local analysis = require "orrery.analysis"
@@ -65,12 +66,21 @@ local function moments(runs)
   return { mean = { mean, error }, deviation = { math.sqrt(variance), its_error / 2 / math.sqrt(variance) } }
 end
 
-test.case("phi in implicit solvent agrees with OpenMM and pymbar", function()
-  compare("phi", analysis.read(RUNS .. "/phi/pmf.csv"),
-          analysis.read(test.root .. "/tests/validation/phi_reference.csv"))
+local reference = analysis.read(test.root .. "/tests/validation/phi_reference.csv")
+
+test.case("phi by umbrella sampling agrees with OpenMM and pymbar", function()
+  local profile = analysis.read(RUNS .. "/phi/pmf.csv")
+  test.equal("the count of bins", #profile.phi, #reference.phi)
+  compare("phi", reference, profile)
 end)
 
-test.case("psi in water agrees with plain replicas", function()
+for _, name in ipairs { "phi-solute", "phi-metadynamics", "phi-gamd" } do
+  test.case(name .. " agrees with OpenMM and pymbar", function()
+    compare(name, reference, analysis.read(("%s/%s/pmf.csv"):format(RUNS, name)))
+  end)
+end
+
+test.case("psi by umbrella sampling agrees with plain replicas", function()
   local plain = plain_profile()
   analysis.write_csv(RUNS .. "/psi-plain.csv", plain)
   compare("psi", analysis.read(RUNS .. "/psi/sample/pmf.csv"), plain)
