@@ -18,7 +18,7 @@ local function load_replicas(count, settings, options)
   local replicas = {}
   for k = 1, count do
     local own = { ["run.seed"] = k, ["integrator.temperature"] = 280 + 20 * k,
-                  biases = { simulation.merge(BIASED.biases[1], { center = 0.3 + 0.05 * k }) } }
+                  biases = { simulation.merge(BIASED.biases[1], { center = 0.3 + 0.05 * math.min(k, 4) }) } }
     local stretched = model:with { cell = Cell.new { 1.5 + 0.004 * k, 1.6, 1.7 } }
     replicas[k] = simulation.load(stretched, simulation.merge(simulation.LANGEVIN, BIASED, own, settings), options)
   end
@@ -26,7 +26,8 @@ local function load_replicas(count, settings, options)
 end
 
 test.case("a replica in a batch has the forces that it has alone", function()
-  local together, alone = load_replicas(3), load_replicas(3)
+  local count = test.emulated and 3 or 17 -- which a GPU runs in several lanes
+  local together, alone = load_replicas(count), load_replicas(count)
   orrery.run(together, 10)
   local potentials = orrery.potentials(together)
   for k, sim in ipairs(alone) do

@@ -37,7 +37,8 @@ static orr_status describe_plan(cuda_device *self, const orr_plan *plan) {
   self->setting.group_size = largest_group > 4 ? largest_group : 4;
   self->setting.triclinic = system->periodic && orr_cell_is_skewed(system->box);
   compiled_plan *compiled = orr->allocate(self->context, 1, sizeof *compiled);
-  *compiled = (compiled_plan){.plan = plan, .serial = ++last_serial, .most_replicas = INT_MAX, .next = self->plans};
+  *compiled = (compiled_plan){
+      .plan = plan, .serial = ++last_serial, .most_replicas = INT_MAX, .setting = self->setting, .next = self->plans};
   compiled->sources = orr->allocate(self->context, (size_t)plan->launch_count, sizeof *compiled->sources);
   self->plans = compiled;
   for (int k = 0; k < plan->launch_count; k++) ORR_TRY(describe_launch(self, compiled, k));
@@ -63,15 +64,17 @@ static const known_kernel *add_kernel(cuda_device *self, uint64_t identity, int 
 }
 
 /* Any part of a lane takes the kernels of the whole, and capacities double, so that few are ever compiled. */
-static const known_kernel *know_kernel(cuda_device *self, const orr_launch *launch, const kernel_source *source,
-                                       int replicas) {
+static const known_kernel *know_kernel(cuda_device *self, const compiled_plan *compiled, int launch, int replicas) {
+  const kernel_source *source = &compiled->sources[launch];
   int capacity = 1;
-  while (replicas > 1 && (capacity < replicas || capacity * lane_count(self) < orr->target(self->context)->replicas))
+  while (replicas > 1 &&
+         (capacity < replicas || capacity * lanes_of_batch(self) < orr->target(self->context)->replicas))
     capacity *= 2;
   if (capacity > replicas_that_fit(self, source)) capacity = replicas_that_fit(self, source);
   for (const known_kernel *known = self->kernels; known; known = known->next)
     if (known->identity == source->identity && known->capacity == capacity) return known;
-  return add_kernel(self, source->identity, capacity, source->name, write_kernel(launch, self->setting, capacity));
+  return add_kernel(self, source->identity, capacity, source->name,
+                    write_kernel(&compiled->plan->launches[launch], compiled->setting, capacity));
 }
 
 /* New kernels stand at the head of the list, and still have their text. */
@@ -92,16 +95,18 @@ static orr_status compile_new_kernels(cuda_device *self) {
   return status;
 }
 
-orr_status choose_kernels(cuda_device *self, shared_steps steps) {
+static void choose_for_plan(cuda_device *self, compiled_plan *compiled, int replicas) {
+  if (compiled->kernel_owner == self->serial && compiled->kernel_replicas == replicas) return;
+  for (int k = 0; k < compiled->plan->launch_count; k++)
+    if (compiled->plan->launches[k].shape != ORR_FFT_SHAPE)
+      compiled->kernels[k] = know_kernel(self, compiled, k, replicas);
+  compiled->kernel_owner = self->serial, compiled->kernel_replicas = replicas;
+}
+
+orr_status choose_kernels(cuda_device *self, const shared_steps *lanes, int lane_count) {
   if (!self->advance_clock) self->advance_clock = add_kernel(self, 0, 1, "advance_clock", strdup(clock_source));
-  for (int step = 0; step < steps.count; step++) {
-    compiled_plan *compiled = steps.plans[step];
-    const orr_launch *launches = compiled->plan->launches;
-    for (int k = 0; k < compiled->plan->launch_count && compiled->kernel_replicas != steps.replicas; k++)
-      if (launches[k].shape != ORR_FFT_SHAPE)
-        compiled->kernels[k] = know_kernel(self, launches + k, compiled->sources + k, steps.replicas);
-    compiled->kernel_replicas = steps.replicas;
-  }
+  for (const shared_steps *lane = lanes; lane < lanes + lane_count; lane++)
+    for (int step = 0; step < lane->count; step++) choose_for_plan(self, lane->plans[step], lane->replicas);
   return compile_new_kernels(self);
 }
 

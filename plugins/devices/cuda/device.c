@@ -3,7 +3,9 @@
 
 orr_status cuda_open(void *instance, orr_context *context, orr_target *target) {
   cuda_device *self = instance;
+  static uint64_t last_serial;
   self->context = context;
+  self->serial = ++last_serial;
   self->setting = (kernel_setting){.is_double = target->is_double, .timed = target->is_profiled};
   if (target->is_profiled) self->timing = create_timing(context);
   target->is_gpu = true;

@@ -15,7 +15,9 @@ typedef struct compiled_plan {
   int most_replicas;      /* whose parameters fit in each of its kernels */
   kernel_source *sources; /* by launch, as is the next */
   const struct known_kernel *kernels[ORR_MAX_LAUNCHES];
-  int kernel_replicas; /* that `kernels` have been chosen for; 0 for none */
+  int kernel_replicas;   /* that `kernels` have been chosen for */
+  uint64_t kernel_owner; /* the serial of the device that has them; 0 for none */
+  kernel_setting setting;
   struct compiled_plan *next;
 } compiled_plan;
 
@@ -26,11 +28,19 @@ typedef struct known_kernel {
   struct known_kernel *next;
 } known_kernel;
 
-/* Consecutive steps of replicas that share their launches. Replica r's plans start at plans[r * stride]. */
+/* Consecutive steps of replicas that share their launches. `plans` holds `count` for each in turn. */
 typedef struct {
   compiled_plan *const *plans;
-  int replicas, count, stride;
+  int replicas, count;
 } shared_steps;
+
+/* The same steps of several sets of replicas. Each is a branch of one graph, since separate graphs do not overlap. */
+typedef struct {
+  const shared_steps *lanes;
+  int lane_count;
+  int first, count; /* among the steps of each lane */
+  bool advances;    /* the graph ends by adding its steps to the clock */
+} graph_request;
 
 typedef struct recorded_graph {
   uint64_t key; /* a checksum of its plans' serials */
@@ -52,6 +62,7 @@ enum { SIGHTINGS = 509 };
 
 typedef struct {
   orr_context *context;
+  uint64_t serial;
   gpu *gpu;
   kernel_setting setting;
   known_kernel *kernels;
@@ -79,9 +90,9 @@ void cuda_destroy(void *instance);
   .download = cuda_download, .run = cuda_run, .run_together = cuda_run_together, .forget = cuda_forget
 #define CUDA_PLUGIN_FIELDS .kind = ORR_DEVICE, .size = sizeof(cuda_device), .destroy = cuda_destroy
 
-/* A batch runs as this many parts, each in a stream of its own, so that one fills the gaps between another's kernels.
+/* A batch runs as this many parts, side by side, so that one fills the gaps between another's kernels.
  */
-static inline int lane_count(const cuda_device *self) {
+static inline int lanes_of_batch(const cuda_device *self) {
   const int replicas = orr->target(self->context)->replicas, most = getenv("LANES") ? atoi(getenv("LANES")) : 2;
   return replicas < 4 * most ? 1 : most;
 }
@@ -94,13 +105,13 @@ orr_status cuda_run_together(void *const *instances, int members, int64_t first_
 /* compile.c */
 /* Finds or makes the compiled form of each plan. */
 orr_status compile_plans(cuda_device *self, const orr_plan *const *plans, int count, compiled_plan **compiled);
-/* Fills in the kernels of the first replica's plans, which are those of `self`. */
-orr_status choose_kernels(cuda_device *self, shared_steps steps);
+/* Fills in the kernels of each lane's first replica, from those of `self`. */
+orr_status choose_kernels(cuda_device *self, const shared_steps *lanes, int lane_count);
 void forget_plans(cuda_device *self);
 
-/* graphs.c. A graph that `advances` ends by adding its steps to the clock. */
-orr_status find_graph(cuda_device *self, shared_steps steps, bool advances, const recorded_graph **found);
-uint64_t graph_key(shared_steps steps, bool advances);
+/* graphs.c */
+orr_status find_graph(cuda_device *self, graph_request request, const recorded_graph **found);
+uint64_t graph_key(graph_request request);
 const recorded_graph *graph_of(const cuda_device *self, uint64_t key); /* or NULL */
 void forget_graphs(cuda_device *self);
 

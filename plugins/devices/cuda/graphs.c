@@ -9,15 +9,21 @@ enum { MAX_GRAPHS = 200 };
 
 typedef struct {
   const cuda_device *device;
-  shared_steps steps;
-  gpu_node *nodes; /* each owns its parameters */
+  shared_steps steps; /* the lane being added, from the graph's first step */
+  bool is_timed;      /* only the first lane is */
+  gpu_node *nodes;    /* each owns its parameters */
   int (*after)[ORR_MAX_LAUNCHES];
   int count, launch_count;
   int last[ORR_MAX_LAUNCHES], last_count; /* the nodes that end the step before */
 } graph_draft;
 
 static const compiled_plan *plan_of(shared_steps steps, int replica, int step) {
-  return steps.plans[(ptrdiff_t)replica * steps.stride + step];
+  return steps.plans[(ptrdiff_t)replica * steps.count + step];
+}
+
+static shared_steps lane_of(graph_request request, int index) {
+  const shared_steps lane = request.lanes[index];
+  return (shared_steps){lane.plans + request.first, lane.replicas, lane.count};
 }
 
 static void add_node(graph_draft *draft, gpu_node node, const int *after, int after_count) {
@@ -42,7 +48,7 @@ static gpu_node kernel_node(const graph_draft *draft, int step, int launch, int 
     kernel_parameters own;
     memcpy(&own, &plan_of(draft->steps, replica, step)->sources[launch].parameters, bytes);
     own.clock = draft->device->clock, own.step_in_graph = step;
-    own.times = draft->device->times + 2L * timed_as;
+    own.times = draft->device->times + 2L * (draft->is_timed ? timed_as : SPARE_TIMES);
     memcpy(sets + (size_t)replica * bytes, &own, bytes);
     if (own.blocks > node.blocks) node.blocks = own.blocks;
   }
@@ -105,35 +111,53 @@ static void add_step(graph_draft *draft, int step) {
     if (!(followed >> k & 1)) draft->last[draft->last_count++] = ends[k];
 }
 
-static orr_status record(const cuda_device *self, shared_steps steps, bool advances, gpu_graph **graph) {
-  size_t room = 1;
-  for (int step = 0; step < steps.count; step++) {
-    const orr_plan *plan = steps.plans[step]->plan;
+static size_t count_nodes(shared_steps lane, int steps) {
+  size_t count = 0;
+  for (int step = 0; step < steps; step++) {
+    const orr_plan *plan = lane.plans[step]->plan;
     for (int k = 0; k < plan->launch_count; k++)
-      room +=
-          plan->launches[k].shape == ORR_FFT_SHAPE ? (size_t)steps.replicas : 1 + (size_t)repeats_after(steps, step, k);
+      count +=
+          plan->launches[k].shape == ORR_FFT_SHAPE ? (size_t)lane.replicas : 1 + (size_t)repeats_after(lane, step, k);
   }
-  graph_draft draft = {self, steps, .nodes = orr->allocate(self->context, room, sizeof *draft.nodes),
+  return count;
+}
+
+static orr_status record(const cuda_device *self, graph_request request, gpu_graph **graph) {
+  size_t room = 1;
+  for (int k = 0; k < request.lane_count; k++) room += count_nodes(lane_of(request, k), request.count);
+  graph_draft draft = {self, .nodes = orr->allocate(self->context, room, sizeof *draft.nodes),
                        .after = orr->allocate(self->context, room, sizeof *draft.after)};
-  for (int step = 0; step < steps.count; step++) add_step(&draft, step);
-  const int step_nodes = draft.count;
-  const struct { int64_t *clock, steps; } advance = {self->clock, steps.count};
-  const gpu_node tick = {self->advance_clock->program.kernel, .blocks = 1, .threads = 1, .parameters = &advance,
-                         .parameter_bytes = sizeof advance};
-  if (advances) add_node(&draft, tick, draft.last, draft.last_count);
-  const orr_status status = gpu_record(self->gpu, draft.nodes, draft.count, graph);
-  for (int k = 0; k < step_nodes; k++) orr->release(self->context, (void *)draft.nodes[k].parameters);
+  int *ends = orr->allocate(self->context, room, sizeof *ends), end_count = 0;
+  for (int k = 0; k < request.lane_count; k++) {
+    draft.steps = lane_of(request, k), draft.is_timed = k == 0, draft.last_count = 0;
+    for (int step = 0; step < request.count; step++) add_step(&draft, step);
+    for (int last = 0; last < draft.last_count; last++) ends[end_count++] = draft.last[last];
+  }
+  const struct { int64_t *clock, steps; } advance = {self->clock, request.count};
+  draft.nodes[draft.count] = (gpu_node){self->advance_clock->program.kernel,
+                                        .blocks = 1,
+                                        .threads = 1,
+                                        .parameters = &advance,
+                                        .parameter_bytes = sizeof advance,
+                                        .after = ends,
+                                        .after_count = end_count};
+  const orr_status status = gpu_record(self->gpu, draft.nodes, draft.count + request.advances, graph);
+  for (int k = 0; k < draft.count; k++) orr->release(self->context, (void *)draft.nodes[k].parameters);
   orr->release(self->context, draft.nodes);
   orr->release(self->context, draft.after);
+  orr->release(self->context, ends);
   return status;
 }
 
 /* Serials are never used again, so a graph with a plan that another replica has dropped is never found. */
-uint64_t graph_key(shared_steps steps, bool advances) {
-  uint64_t key = advances, serials[MAX_GRAPH_STEPS];
-  for (int replica = 0; replica < steps.replicas; replica++) {
-    for (int step = 0; step < steps.count; step++) serials[step] = plan_of(steps, replica, step)->serial;
-    key = XXH3_64bits_withSeed(serials, (size_t)steps.count * sizeof *serials, key);
+uint64_t graph_key(graph_request request) {
+  uint64_t key = request.advances, serials[MAX_GRAPH_STEPS];
+  for (int k = 0; k < request.lane_count; k++) {
+    const shared_steps lane = lane_of(request, k);
+    for (int replica = 0; replica < lane.replicas; replica++) {
+      for (int step = 0; step < request.count; step++) serials[step] = plan_of(lane, replica, step)->serial;
+      key = XXH3_64bits_withSeed(serials, (size_t)request.count * sizeof *serials, key);
+    }
   }
   return key;
 }
@@ -144,16 +168,16 @@ const recorded_graph *graph_of(const cuda_device *self, uint64_t key) {
   return graph;
 }
 
-orr_status find_graph(cuda_device *self, shared_steps steps, bool advances, const recorded_graph **found) {
-  const uint64_t key = graph_key(steps, advances);
+orr_status find_graph(cuda_device *self, graph_request request, const recorded_graph **found) {
+  const uint64_t key = graph_key(request);
   if ((*found = graph_of(self, key))) return ORR_OK;
   if (self->graph_count == MAX_GRAPHS) forget_graphs(self);
   recorded_graph *graph = orr->allocate(self->context, 1, sizeof *graph);
-  graph->key = key, graph->step_count = steps.count, graph->next = self->graphs;
-  for (int step = 0; step < steps.count; step++) graph->steps[step] = steps.plans[step];
+  graph->key = key, graph->step_count = request.count, graph->next = self->graphs;
+  for (int step = 0; step < request.count; step++) graph->steps[step] = plan_of(lane_of(request, 0), 0, step);
   *found = self->graphs = graph;
   self->graph_count++;
-  return record(self, steps, advances, &graph->graph);
+  return record(self, request, &graph->graph);
 }
 
 void forget_graphs(cuda_device *self) {

@@ -16,9 +16,9 @@ static int graph_length(int64_t step, int steps_left) {
 }
 
 /* A batch's long graph takes as long to record as it saves in many runs, so it must prove that it recurs. */
-static bool is_worth_recording(cuda_device *self, shared_steps steps) {
-  if (steps.replicas == 1 || steps.count == 1) return true;
-  const uint64_t key = graph_key(steps, true);
+static bool is_worth_recording(cuda_device *self, graph_request request) {
+  if (request.count == 1 || (request.lane_count == 1 && request.lanes->replicas == 1)) return true;
+  const uint64_t key = graph_key(request);
   if (graph_of(self, key)) return true;
   sighting *seen = &self->sightings[key % SIGHTINGS];
   if (seen->key != key) *seen = (sighting){key, 0};
@@ -26,21 +26,22 @@ static bool is_worth_recording(cuda_device *self, shared_steps steps) {
 }
 
 /* `self` is the first replica's device. */
-static orr_status start_steps(cuda_device *self, int64_t first_step, shared_steps steps) {
-  ORR_TRY(choose_kernels(self, steps));
+static orr_status start_steps(cuda_device *self, int64_t first_step, const shared_steps *lanes, int lane_count) {
+  const int count = lanes->count;
+  ORR_TRY(choose_kernels(self, lanes, lane_count));
   if (self->clock_value != first_step) ORR_TRY(gpu_upload(self->gpu, self->clock, &first_step, sizeof first_step));
-  const bool advances = steps.count > 1; /* a lone step is most often followed by another at the same time */
-  self->clock_value = first_step + (advances ? steps.count : 0);
-  for (int done = 0, singles_end = 0, length; done < steps.count; done += length) {
+  /* A lone step is most often followed by another at the same time. */
+  graph_request request = {lanes, lane_count, .advances = count > 1};
+  self->clock_value = first_step + (request.advances ? count : 0);
+  for (int singles_end = 0; request.first < count; request.first += request.count) {
+    const int64_t step = first_step + request.first;
+    request.count = request.first < singles_end ? 1 : graph_length(step, count - request.first);
+    if (!is_worth_recording(self, request)) singles_end = request.first + request.count, request.count = 1;
     const recorded_graph *graph;
-    length = done < singles_end ? 1 : graph_length(first_step + done, steps.count - done);
-    if (!is_worth_recording(self, (shared_steps){steps.plans + done, steps.replicas, length, steps.stride}))
-      singles_end = done + length, length = 1;
-    ORR_TRY(
-        find_graph(self, (shared_steps){steps.plans + done, steps.replicas, length, steps.stride}, advances, &graph));
+    ORR_TRY(find_graph(self, request, &graph));
     if (self->setting.timed) ORR_TRY(gpu_clear(self->gpu, self->times, TIME_BYTES));
     ORR_TRY(gpu_launch(self->gpu, graph->graph));
-    if (self->setting.timed && profile_counts(steps.count)) ORR_TRY(collect_times(self, graph, first_step + done));
+    if (self->setting.timed && profile_counts(count)) ORR_TRY(collect_times(self, graph, step));
   }
   return ORR_OK;
 }
@@ -48,7 +49,7 @@ static orr_status start_steps(cuda_device *self, int64_t first_step, shared_step
 orr_status cuda_run(void *instance, int64_t first_step, const orr_plan *const *plans, int count) {
   compiled_plan *compiled[ORR_EPOCH];
   ORR_TRY(compile_plans(instance, plans, count, compiled));
-  return start_steps(instance, first_step, (shared_steps){compiled, 1, count, count});
+  return start_steps(instance, first_step, &(shared_steps){compiled, 1, count}, 1);
 }
 
 typedef struct {
@@ -56,7 +57,7 @@ typedef struct {
   compiled_plan **plans;
   uint64_t identity; /* of all its steps */
   int most_replicas;
-  bool has_started;
+  bool has_lane;
 } member;
 
 static orr_status enrol(member *each, const orr_plan *const *plans, int count) {
@@ -68,38 +69,45 @@ static orr_status enrol(member *each, const orr_plan *const *plans, int count) {
     if (each->plans[k]->most_replicas < each->most_replicas) each->most_replicas = each->plans[k]->most_replicas;
   }
   each->identity = XXH3_64bits(identities, (size_t)count * sizeof *identities);
-  return gpu_wait(each->device->gpu); /* its steps may run in another's stream */
+  return gpu_wait(each->device->gpu); /* its steps run in the first one's stream */
 }
 
-/* Starts the first member with those of its lane that are like it. `room` holds the plans of all. */
-static orr_status start_alike(member *first, int rest, int64_t first_step, int count, compiled_plan **room) {
-  const int lanes = lane_count(first->device);
-  shared_steps steps = {room, 0, count, count};
-  for (int k = 0; k < rest && steps.replicas < first->most_replicas; k += lanes) {
+/* Takes the first member, and those like it at every `stride`th place. Their plans go to `room`. */
+static shared_steps form_lane(member *first, int rest, int stride, int count, compiled_plan **room) {
+  shared_steps lane = {room, 0, count};
+  for (int k = 0; k < rest && lane.replicas < first->most_replicas; k += stride) {
     member *each = first + k;
-    if (each->has_started || each->identity != first->identity) continue;
-    memcpy((void *)(room + (ptrdiff_t)steps.replicas++ * count), (void *)each->plans,
+    if (each->has_lane || each->identity != first->identity) continue;
+    memcpy((void *)(room + (ptrdiff_t)lane.replicas++ * count), (void *)each->plans,
            (size_t)count * sizeof(compiled_plan *));
-    each->has_started = true;
+    each->has_lane = true;
   }
-  return start_steps(first->device, first_step, steps);
+  return lane;
 }
 
 orr_status cuda_run_together(void *const *instances, int members, int64_t first_step, const orr_plan *const *plans,
                              int count) {
-  orr_context *context = ((cuda_device *)instances[0])->context;
+  cuda_device *self = instances[0];
   const size_t total = (size_t)members * (size_t)count;
-  compiled_plan **compiled = (compiled_plan **)orr->allocate(context, 2 * total, sizeof(compiled_plan *));
-  member *all = orr->allocate(context, (size_t)members, sizeof *all);
+  compiled_plan **compiled = (compiled_plan **)orr->allocate(self->context, 2 * total, sizeof(compiled_plan *));
+  member *all = orr->allocate(self->context, (size_t)members, sizeof *all);
+  shared_steps *lanes = orr->allocate(self->context, (size_t)members, sizeof *lanes);
   orr_status status = ORR_OK;
   for (ptrdiff_t k = 0; k < members && status == ORR_OK; k++) {
     all[k] = (member){.device = instances[k], .plans = compiled + k * count};
     status = enrol(all + k, plans + k * count, count);
   }
-  for (int k = 0; k < members && status == ORR_OK; k++)
-    if (!all[k].has_started) status = start_alike(all + k, members - k, first_step, count, compiled + total);
-  for (int k = 0; k < members && status == ORR_OK; k++) status = gpu_wait(all[k].device->gpu);
-  orr->release(context, (void *)compiled);
-  orr->release(context, all);
+  int lane_count = 0;
+  for (int k = 0, placed = 0; k < members && status == ORR_OK; k++) {
+    if (all[k].has_lane) continue;
+    lanes[lane_count] =
+        form_lane(all + k, members - k, lanes_of_batch(self), count, compiled + total + (ptrdiff_t)placed * count);
+    placed += lanes[lane_count++].replicas;
+  }
+  if (status == ORR_OK) status = start_steps(self, first_step, lanes, lane_count);
+  if (status == ORR_OK) status = gpu_wait(self->gpu);
+  orr->release(self->context, (void *)compiled);
+  orr->release(self->context, all);
+  orr->release(self->context, lanes);
   return status;
 }
