@@ -34,9 +34,12 @@ static void share_list_period(sim_batch batch) {
 
 /* So that a swap between two replicas does not set their steps apart. */
 static void share_refresh(sim_batch batch) {
-  bool any = false;
-  for (int k = 0; k < batch.count; k++) any |= batch.sims[k]->needs_refresh && batch.sims[k]->target.is_gpu;
-  for (int k = 0; k < batch.count; k++) batch.sims[k]->needs_refresh |= any;
+  bool any = false, any_anew = false;
+  for (int pass = 0; pass < 2 && batch.sims[0]->target.is_gpu; pass++)
+    for (int k = 0; k < batch.count; k++) {
+      any = batch.sims[k]->needs_refresh |= any;
+      any_anew = batch.sims[k]->wants_all_anew |= any_anew;
+    }
 }
 
 orr_status batch_form(sim_batch batch) {

@@ -55,14 +55,18 @@ orr_status sim_snapshot(orr_sim *sim, checkpoint *to) {
   return sim->status;
 }
 
+static bool differs_much(const double box[3][3], const double other[3][3]) {
+  bool differs = orr_cell_is_skewed(box) != orr_cell_is_skewed(other);
+  for (int row = 0; row < 3; row++)
+    for (int k = 0; k <= row; k++) differs |= fabs(box[row][k] - other[row][k]) > small_strain * box[row][row];
+  return differs;
+}
+
 /* Whether a simulation must adapt to this box at once. */
 static bool is_reshaped(orr_sim *sim, const double box[3][3]) {
   double present[3][3];
   read_box(sim, present);
-  bool differs = orr_cell_is_skewed(box) != orr_cell_is_skewed(present);
-  for (int row = 0; row < 3; row++)
-    for (int k = 0; k <= row; k++) differs |= fabs(box[row][k] - present[row][k]) > small_strain * box[row][row];
-  return differs && sim->system.periodic;
+  return sim->system.periodic && differs_much(box, present);
 }
 
 orr_status sim_restore(orr_sim *sim, const checkpoint *from, double velocity_scale) {
@@ -86,9 +90,11 @@ static bool can_swap_on_device(orr_sim *a, orr_sim *b) {
   if (a == b || a->device != b->device || a->target.is_double != b->target.is_double || !a->dynamics_started ||
       !b->dynamics_started)
     return false;
+  const bool keep_one_box = !instance_of_kind(a, ORR_BAROSTAT) && !instance_of_kind(b, ORR_BAROSTAT) &&
+                            !differs_much(a->system.box, b->system.box);
   double box[3][3];
-  read_box(b, box);
-  return !is_reshaped(a, box) && batch_fit((sim_batch){(orr_sim *[]){a, b}, 2}) == 2;
+  if (!keep_one_box) read_box(b, box);
+  return (keep_one_box || !is_reshaped(a, box)) && batch_fit((sim_batch){(orr_sim *[]){a, b}, 2}) == 2;
 }
 
 static orr_status swap_through_host(orr_sim *a, orr_sim *b, double velocity_scale) {

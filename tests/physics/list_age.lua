@@ -6,8 +6,8 @@ local vector = require "support.vector"
 
 local BOUND = 0.01 -- kJ/mol/nm, RMS
 
---- Lists are remade at multiples of a period that divides 1,000, and by each fresh evaluation. So this looks just
---- before the end of every other block of 100 steps, when they are oldest, and at a random step in the rest.
+--- Lists are remade at multiples of a period, and by each fresh evaluation. So this looks just before the end of every
+--- other block of 100 steps, when under most periods they are oldest, and at a random step in the rest.
 local function check_ages(sim, steps)
   math.randomseed(1)
   for block = 0, (steps - 1) // 100 do

@@ -26,7 +26,7 @@ local function load_replicas(count, settings, options)
 end
 
 test.case("a replica in a batch has the forces that it has alone", function()
-  local count = test.emulated and 3 or 17 -- which a GPU runs in several lanes
+  local count = test.emulated and 3 or 17
   local together, alone = load_replicas(count), load_replicas(count)
   orrery.run(together, 10)
   local potentials = orrery.potentials(together)
@@ -56,6 +56,17 @@ for name, coupling in pairs { ["cell rescaling"] = simulation.BAROSTAT, ["Monte 
     assert(simulation.bits(alone) == simulation.bits(whole[2]), "a CPU's batch changes the bits")
   end)
 end
+
+test.long_case("replicas that fill a GPU's lanes have the forces that they have alone", function()
+  local settings = simulation.merge(simulation.LANGEVIN, { ["system.replicate"] = { 4, 4, 3 } })
+  local together = {}
+  for k = 1, 5 do together[k] = simulation.load(model, simulation.merge(settings, { ["run.seed"] = k })) end
+  orrery.run(together, 10)
+  local alone = simulation.load(model, simulation.merge(settings, { ["run.seed"] = 4 }))
+  alone:run(10)
+  test.at_most("the distance from its lone twin",
+               select(2, vector.deviation(alone:positions(), together[4]:positions())), test.by_precision(4e-6, 1e-10))
+end)
 
 test.case("a replica whose lists expire catches up with the others", function()
   local settings = { ["neighbors.type"] = "clusters", ["neighbors.skin"] = 0.07 }

@@ -72,6 +72,11 @@ orr_status gpu_wait(gpu *device) {
   return ORR_OK;
 }
 
+orr_status gpu_fetch_ahead(gpu *device, gpu *owner) {
+  (void)device, (void)owner;
+  return ORR_OK;
+}
+
 orr_status gpu_compile(gpu *device, gpu_program *programs, int count) {
   orr_context *context = device->compiler.context;
   blob *cubins = orr->allocate(context, (size_t)count, sizeof *cubins);

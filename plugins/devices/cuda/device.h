@@ -4,7 +4,6 @@
 
 #include "driver.h"
 #include "source.h"
-#include <stdlib.h>
 
 enum { MAX_GRAPH_STEPS = 50 };
 
@@ -90,14 +89,9 @@ void cuda_destroy(void *instance);
   .download = cuda_download, .run = cuda_run, .run_together = cuda_run_together, .forget = cuda_forget
 #define CUDA_PLUGIN_FIELDS .kind = ORR_DEVICE, .size = sizeof(cuda_device), .destroy = cuda_destroy
 
-/* A batch runs as this many parts, side by side, so that one fills the gaps between another's kernels.
- */
-static inline int lanes_of_batch(const cuda_device *self) {
-  const int replicas = orr->target(self->context)->replicas, most = getenv("LANES") ? atoi(getenv("LANES")) : 2;
-  return replicas < 4 * most ? 1 : most;
-}
-
 /* steps.c */
+/* A batch runs as this many parts side by side, so that one fills the gaps between another's kernels. */
+int lanes_of_batch(const cuda_device *self);
 orr_status cuda_run(void *instance, int64_t first_step, const orr_plan *const *plans, int count);
 orr_status cuda_run_together(void *const *instances, int members, int64_t first_step, const orr_plan *const *plans,
                              int count);

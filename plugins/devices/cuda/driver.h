@@ -35,6 +35,8 @@ orr_status gpu_clear(gpu *device, void *data, size_t bytes);
 orr_status gpu_upload(gpu *device, void *data, const void *host, size_t bytes);
 orr_status gpu_download(gpu *device, void *host, const void *data, size_t bytes);
 orr_status gpu_wait(gpu *device);
+/* A hint that the small arrays of `owner` will be downloaded, after `device` has been waited for. */
+orr_status gpu_fetch_ahead(gpu *device, gpu *owner);
 
 /* A translation unit that includes nothing and defines `extern "C" __global__ void NAME(PARAMETERS)`, where PARAMETERS
  * is one struct. It reaches dynamic shared memory through `ORR_DYNAMIC_SHARED(name)`, which declares an array of char.

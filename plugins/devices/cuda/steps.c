@@ -6,6 +6,17 @@
 #include <xxhash.h>
 
 enum { LEAST_SIGHTINGS = 6 };
+/* More lanes are a little faster still, but their graphs take seconds to record. */
+enum { MOST_LANES = 4, LEAST_LANE_ATOMS = 16000, LEAST_LANE_REPLICAS = 2 };
+
+int lanes_of_batch(const cuda_device *self) {
+  const int64_t replicas = orr->target(self->context)->replicas,
+                atoms = replicas * orr->system(self->context)->atom_count;
+  int lanes = MOST_LANES;
+  while (lanes > 1 && (replicas < (int64_t)lanes * LEAST_LANE_REPLICAS || atoms < (int64_t)lanes * LEAST_LANE_ATOMS))
+    lanes--;
+  return lanes;
+}
 
 /* Graphs begin at multiples of their length, so that a few of them serve however a run is cut up. */
 static int graph_length(int64_t step, int steps_left) {
@@ -105,6 +116,7 @@ orr_status cuda_run_together(void *const *instances, int members, int64_t first_
     placed += lanes[lane_count++].replicas;
   }
   if (status == ORR_OK) status = start_steps(self, first_step, lanes, lane_count);
+  for (int k = 0; k < members && status == ORR_OK; k++) status = gpu_fetch_ahead(self->gpu, all[k].device->gpu);
   if (status == ORR_OK) status = gpu_wait(self->gpu);
   orr->release(self->context, (void *)compiled);
   orr->release(self->context, all);

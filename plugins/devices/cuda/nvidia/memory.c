@@ -89,6 +89,12 @@ static orr_status copy_out(gpu *device, void *host, const void *data, size_t byt
   return gpu_wait(device);
 }
 
+orr_status gpu_fetch_ahead(gpu *device, gpu *owner) {
+  device->is_busy = true;
+  owner->mirrored_at = changes;
+  return CALL(device, cuMemcpyDtoHAsync_v2, owner->mirror, address_of(owner->slab), owner->slab_used, device->stream);
+}
+
 orr_status gpu_download(gpu *device, void *host, const void *data, size_t bytes) {
   if (!bytes) return gpu_wait(device);
   if (bytes > BOUNCE_BYTES) return copy_out(device, host, data, bytes);
