@@ -11,5 +11,5 @@ protocol:
   survey: 100 ps
   equilibration: 200 ps
   copies: 4
-  duration: 3 ns
+  duration: 10 ns
   bin_width: 10 deg

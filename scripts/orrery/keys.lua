@@ -15,6 +15,13 @@ keys.SAMPLE_EVERY = { name = "sample_every", type = "interval", default = "50 st
 keys.BIN_WIDTH = { name = "bin_width", type = "tree", optional = true,
                    help = "Of the bins of pmf.csv, for each variable" }
 
+--- A folder holds 1,000 files and simulations, and each simulation also has a file of samples there.
+local MOST_SIMULATIONS = 480
+
+---@type orrery.Key
+keys.COPIES = { name = "copies", type = "integer", default = "1", at_least = "1", at_most = tostring(MOST_SIMULATIONS),
+                help = "Independent runs" }
+
 local function is_list(value) return type(value) == "table" and value[1] ~= nil end
 
 ---The overrides that define the variables.
@@ -162,6 +169,14 @@ end
 function keys.try(file, path, overrides)
   local is_sound, fault = pcall(file.check, overrides)
   if not is_sound then file.reject(path, (tostring(fault):gsub("^[^ ]*:%d+: ", ""):gsub("^the protocol: ", ""))) end
+end
+
+---Refuses more simulations than a folder can hold.
+---@param file orrery.RunFile
+---@param count integer
+function keys.need_room(file, count)
+  if count <= MOST_SIMULATIONS then return end
+  file.reject("protocol", ("this makes %d simulations, and at most %d can be run"):format(count, MOST_SIMULATIONS))
 end
 
 ---Refuses a key that is not a whole number of another's intervals.

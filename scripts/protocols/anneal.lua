@@ -13,6 +13,7 @@ local function prepare(settings, file)
   if type(settings.schedule) ~= "table" or not settings.schedule[1] then
     file.reject("protocol.schedule", "expected a list, such as [{to: 600 K, over: 10 ps}, {to: 10 K, over: 1 ns}]")
   end
+  keys.need_room(file, settings.copies * settings.cycles)
   for place in ipairs(settings.schedule) do
     local path = "schedule." .. place
     file.check_keys(path, "to, over")
@@ -78,7 +79,7 @@ return {
     { name = "schedule", type = "tree",
       help = "A list of {to, over}, from the bath's temperature on. An item with no `to` holds the temperature" },
     { name = "cycles", type = "integer", default = "1", at_least = "1", help = "Passes through the schedule" },
-    { name = "copies", type = "integer", default = "1", at_least = "1", at_most = "1000", help = "Independent runs" },
+    keys.COPIES,
     { name = "minimize", type = "boolean", default = "true", help = "Whether each cycle's structure is minimized" },
   },
   prepare = prepare,

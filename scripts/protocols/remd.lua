@@ -77,6 +77,7 @@ local function make_grid(settings, file, start)
                function(temperature) return tempered(settings, temperature) end)
   end
   grid[#grid + 1] = settings.settings
+  keys.need_room(file, exchange.count(grid))
   return grid
 end
 

@@ -8,6 +8,7 @@ local MOST_ROWS, PULLS_PLOTTED = 200, 12
 
 local function prepare(settings, file)
   settings.temperature, settings.variables = keys.temperature(file), keys.variables(file, 1)
+  keys.need_room(file, settings.pulls)
   local unit = settings.variables[1].unit
   file.check_keys("center", "from, to, over")
   settings.center = { from = file.read("center.from", { unit = unit }), to = file.read("center.to", { unit = unit }),
@@ -88,7 +89,7 @@ return {
     { name = "variable", type = "tree", help = "A variable's name or definition" },
     { name = "center", type = "tree", help = "{from, to, over}: how the spring moves" },
     { name = "k", type = "tree", help = "The energy is k/2 (s - center)^2" },
-    { name = "pulls", type = "integer", default = "32", at_least = "2", at_most = "1000", help = "How many" },
+    { name = "pulls", type = "integer", default = "32", at_least = "2", help = "How many" },
     { name = "approach", type = "interval", default = "10 ps", help = "In this time the spring moves to its start" },
     { name = "equilibration", type = "interval", help = "Time there, in which the pulls must become independent" },
     keys.SAMPLE_EVERY,

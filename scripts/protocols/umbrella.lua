@@ -28,6 +28,7 @@ local function prepare(settings, file)
   for side, variable in ipairs(settings.variables) do
     settings.grid[side] = read_centers(file, keys.path(file, "centers", settings.variables, side), variable)
   end
+  keys.need_room(file, exchange.count(settings.grid))
   settings.k = keys.sizes(file, "k", settings.variables, true)
   settings.bin_width = keys.sizes(file, "bin_width", settings.variables)
   if settings.exchange_every then keys.need_multiple(file, settings, "duration", "exchange_every") end

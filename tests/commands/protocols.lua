@@ -176,6 +176,7 @@ test.case("bad input is refused with its line", function()
     { "umbrella", "variable: x", "variable: {type: distance, atoms: [1, 7]}", "7" },
     { "umbrella", "nm^2", "rad^2", "protocol.k" }, { "umbrella", "%-0.1 nm", "-0.3 nm", "must rise" },
     { "umbrella", "%b[]", "{from: 1 nm, to: 2 nm}", "'count' is missing" },
+    { "umbrella", "%b[]", "{from: 1 nm, to: 2 nm, count: 500}", "500 simulations" },
     { "umbrella with exchange", "8 ps", "8.5 ps", "multiple of 'exchange_every'" },
     { "remd", "temperatures.*}, ", "", "give 'temperatures'" }, { "remd", "variable: x", "solute: all", "go together" },
     { "remd", "%b{}", "{integrator.friction: 1 /ps}", "expected lists" }, { "remd", "2 /ps", "2 K", "friction" },

@@ -10,7 +10,9 @@ local profiles = {}
 profiles.BOLTZMANN = 0.00831446261815324
 
 local DRAWS = 400
-local FEWEST_SAMPLES = 10 -- in a bin, for cumulants or where sparse bins are dropped
+local FEWEST_FOR_CUMULANTS = 10
+---A bin that has this many samples is not sparse. Fewer may all be of one chance visit.
+local ENOUGH_SAMPLES = 30
 
 ---@class orrery.Axis
 ---@field name string
@@ -58,7 +60,7 @@ function profiles.joined(runs, column)
   return all
 end
 
----A short run keeps the bins that have a tenth of the samples of its fullest.
+---A short run keeps the bins that have a twentieth of the samples of its fullest.
 ---@param bins integer[]
 local function drop_sparse_bins(bins)
   local counts, most = {}, 0
@@ -66,7 +68,7 @@ local function drop_sparse_bins(bins)
     counts[bin] = (counts[bin] or 0) + 1
     if bin > 0 and counts[bin] > most then most = counts[bin] end
   end
-  local fewest = math.min(FEWEST_SAMPLES, most / 10)
+  local fewest = math.min(ENOUGH_SAMPLES, most / 20)
   for sample, bin in ipairs(bins) do bins[sample] = counts[bin] >= fewest and bin or 0 end
 end
 
@@ -245,7 +247,7 @@ function profiles.cumulant(runs, axes, temperature)
   end
   local log_probabilities, changes = {}, zero_changes(binned)
   for sample, bin in ipairs(binned.bins) do
-    if bin > 0 and counts[bin] >= FEWEST_SAMPLES then
+    if bin > 0 and counts[bin] >= FEWEST_FOR_CUMULANTS then
       local offset, block = boosts[sample] - means[bin], binned.blocks[sample]
       changes[bin][block] = changes[bin][block] + (1 + offset + (offset ^ 2 - variances[bin]) / 2) / counts[bin]
       log_probabilities[bin] = log_probabilities[bin] or math.log(counts[bin]) + means[bin] + variances[bin] / 2
