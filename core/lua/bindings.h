@@ -78,6 +78,14 @@ void simulations_close(lua_State *lua, const char *error);
 /* Pushes the module. */
 int open_orrery_core(lua_State *lua);
 
+/* changes.c */
+/* Reads an argument that holds values by path. */
+orr_status read_changes(lua_State *lua, int index, workspace *work, node **changes);
+/* The kinds of plugin whose choices and state may not suit those values, or a list of paths. */
+unsigned kinds_upset_by(const node *changes);
+/* Sets a loaded simulation up as it was saved. */
+void simulation_resume(lua_State *lua, simulation *handle, const char *id);
+
 /* script_folder.c */
 /* The leader, with its folder open. If there is none yet, the script takes its folder for itself. */
 job *script_leader(lua_State *lua);
@@ -89,6 +97,7 @@ void script_claim_part(lua_State *lua, const job *part);
 void script_find_record(const script *host, const char *id, checkpoint *record);
 orr_status script_close_folder(script *host, const char *error);
 
-extern const luaL_Reg loading_functions[], state_functions[], folder_functions[], protocol_functions[];
+extern const luaL_Reg loading_functions[], change_functions[], state_functions[], folder_functions[],
+    protocol_functions[];
 
 #endif

@@ -231,7 +231,8 @@ int open_orrery_core(lua_State *lua) {
   const job_options *options = &host->options;
   lua_newtable(lua);
   luaL_setfuncs(lua, functions, 0);
-  const luaL_Reg *const parts[] = {loading_functions, state_functions, folder_functions, protocol_functions};
+  const luaL_Reg *const parts[] = {loading_functions, change_functions, state_functions, folder_functions,
+                                   protocol_functions};
   for (size_t k = 0; k < sizeof parts / sizeof(luaL_Reg *); k++) luaL_setfuncs(lua, parts[k], 0);
   lua_createtable(lua, host->override_count, 0);
   for (int k = 0; k < host->override_count; k++) {
