@@ -163,4 +163,17 @@ test.case("a stored run of each format version goes on", function()
   end
 end)
 
+test.case("a stored script of each format version goes on", function()
+  local stored = command.quote(test.root) .. "/tests/checkpoints/"
+  for version in command.shell("cd " .. stored .. " && ls -d script-version-*", 0):gmatch("%S+") do
+    command.shell(("cp -r %s%s ."):format(stored, version), 0)
+    local before = files.read(version .. "/run/other/energy.csv")
+    local output = command.orrery(("run %s/run.lua --output %s/run"):format(version, version), 0,
+                                  "'rounds', of which 50")
+    test.mentions(output, "^1 2 3 4\t40\t100 kJ/mol/nm")
+    test.equal("the stored rows", files.read(version .. "/run/other/energy.csv"):sub(1, #before), before)
+    test.equal("the rounds", files.read(version .. "/run/rounds.txt"), "1\n2\n3\n4\n")
+  end
+end)
+
 test.finish()

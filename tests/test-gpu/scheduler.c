@@ -201,7 +201,7 @@ void scheduler_run(scheduler *self, const gpu_node *node, int block, unsigned ra
   const unsigned threads = (unsigned)node->threads;
   self->node = node;
   self->block = (test_block){.block = {(unsigned)(block % node->blocks), (unsigned)(block / node->blocks)},
-                             .threads = {threads},
+                             .threads = {threads, 1},
                              .blocks = {(unsigned)node->blocks, 1},
                              .dynamic_shared = self->shared + MAX_SHARED_BYTES - shared_bytes,
                              .meet_warp = meet_warp,
