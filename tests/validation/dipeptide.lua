@@ -71,6 +71,7 @@ local reference = analysis.read(test.root .. "/tests/validation/phi_reference.cs
 test.case("phi by umbrella sampling agrees with OpenMM and pymbar", function()
   local profile = analysis.read(RUNS .. "/phi/pmf.csv")
   test.equal("the count of bins", #profile.phi, #reference.phi)
+  analysis.write_csv(RUNS .. "/phi.csv", profile)
   compare("phi", reference, profile)
 end)
 
@@ -81,9 +82,10 @@ for _, name in ipairs { "phi-solute", "phi-metadynamics", "phi-gamd" } do
 end
 
 test.case("psi by umbrella sampling agrees with plain replicas", function()
-  local plain = plain_profile()
+  local profile, plain = analysis.read(RUNS .. "/psi/sample/pmf.csv"), plain_profile()
+  analysis.write_csv(RUNS .. "/psi.csv", profile)
   analysis.write_csv(RUNS .. "/psi-plain.csv", plain)
-  compare("psi", analysis.read(RUNS .. "/psi/sample/pmf.csv"), plain)
+  compare("psi", profile, plain)
 end)
 
 test.case("the lowest temperature of an exchange has the energies and volumes of plain replicas", function()
