@@ -1,4 +1,5 @@
 -- main.lua: times the rows on each system, and prints the table. tests/benchmarks/run starts it.
+local examples = require "benchmarks.examples"
 local orrery = require "orrery"
 local rows = require "benchmarks.rows"
 local timers = require "benchmarks.timers"
@@ -26,9 +27,10 @@ local function chosen(name, choices, fallback)
   return set
 end
 
-local SIZES, WAYS, row_names = { "small", "large", "own" }, { "lua", "yaml" }, {}
+local SIZES, WAYS, row_names = { "small", "large", "own", "examples" }, { "lua", "yaml" }, {}
 for k, row in ipairs(rows) do row_names[k] = row.name end
-local sizes = chosen("sizes", SIZES, option("topology") and "own" or "small,large")
+for _, row in ipairs(examples.ROWS) do row_names[#row_names + 1] = row.name end
+local sizes = chosen("sizes", SIZES, option("topology") and "own" or "small,large,examples")
 local ways, wanted = chosen("ways", WAYS), chosen("rows", row_names)
 local seconds = tonumber(option("seconds") or "1") or 0
 if seconds <= 0 then refuse("--seconds must be a number above 0") end
@@ -84,6 +86,7 @@ end
 ---@param row benchmarks.Row
 ---@return table<string, number> times by way
 local function measure(system, row)
+  if not system then return examples.measure(row --[[@as table]], ways, seconds) end
   local run_file, times = run_file_of(system, row), {}
   if row.once then
     for _, way in ipairs(WAYS) do times[way] = ways[way] and timers.once(run_file, row, way, next(times) ~= nil) end
@@ -140,9 +143,18 @@ local function time_system(system)
   print()
 end
 
-for _, size in ipairs(SIZES) do
-  if sizes[size] then time_system(system_of(size)) end
+local function time_examples()
+  print("the examples, on " .. orrery.device)
+  print_line("", "Lua", "", "YAML", "", "", "")
+  for _, row in ipairs(examples.ROWS) do
+    if wanted[row.name] then time_row(nil, row --[[@as table]]) end
+  end
 end
+
+for _, size in ipairs(SIZES) do
+  if sizes[size] and size ~= "examples" then time_system(system_of(size)) end
+end
+if sizes.examples then time_examples() end
 if failures > 0 then
   io.stderr:write(("%d of the rows failed\n"):format(failures))
   os.exit(1)

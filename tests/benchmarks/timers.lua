@@ -30,14 +30,19 @@ local function load(run_file, precision)
   return orrery.load(run_file, {}, { output = files.new_name("lua"), precision = precision })
 end
 
+---@param path string
+---@param ... string further arguments
 ---@return string log
-local function run_program(run_file, ...)
-  local name = files.write(files.new_name("run") .. ".yaml", as_yaml(run_file))
+function timers.run_path(path, ...)
   local is_done = os.execute(("%s run %s --device %s --threads %d %s 2>yaml.log"):format(
-    quoted(assert(os.getenv("BENCHMARK_PROGRAM"))), name, quoted(orrery.device), orrery.threads,
+    quoted(assert(os.getenv("BENCHMARK_PROGRAM"))), quoted(path), quoted(orrery.device), orrery.threads,
     table.concat({ ... }, " ")))
   local log = files.read("yaml.log")
   return is_done and log or error(log:match("orrery: ([^\n]*)") or "the program crashed", 0)
+end
+
+local function run_program(run_file, ...)
+  return timers.run_path(files.write(files.new_name("run") .. ".yaml", as_yaml(run_file)), ...)
 end
 
 ---Whole epochs if they fit, since each holds one row of energies.
