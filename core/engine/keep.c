@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { NAME_SIZE = 256 };
+enum { NAME_SIZE = 512 };
 
 /* Either `memory` or `array` is set. */
 typedef struct kept_item {

@@ -47,7 +47,8 @@ static orr_status load_successor(job *next, node *document, job *earlier) {
   return ORR_OK;
 }
 
-static void succeed(lua_State *lua, simulation *handle, job *next, checkpoint *record) {
+/* `next` has been set up from a record of the simulation. */
+static void succeed(lua_State *lua, simulation *handle, job *next) {
   script *host = script_of(lua);
   job *earlier = handle->job;
   const bool is_quiet = earlier->options.is_quiet;
@@ -55,8 +56,7 @@ static void succeed(lua_State *lua, simulation *handle, job *next, checkpoint *r
   if (host->leader == earlier) host->leader = next;
   handle->job = next;
   job_destroy(earlier);
-  const orr_status status = job_take_over(next, record);
-  checkpoint_clear(record);
+  const orr_status status = job_take_over(next);
   next->talk.is_quiet = next->options.is_quiet = is_quiet;
   simulation_check(lua, next, status);
 }
@@ -70,9 +70,9 @@ static int abandon(lua_State *lua, job *failed) {
 }
 
 /* The saved values take the place of those that loading has given. */
-static orr_status take_saved_settings(workspace *work, node *document, const char *text) {
+static orr_status take_saved_settings(workspace *work, node *document, const char *text, const char *folder) {
   node *saved;
-  ORR_TRY(tree_parse(work, text, strlen(text), tree_source_new(work, "the saved settings", "."), false, &saved));
+  ORR_TRY(tree_parse(work, text, strlen(text), tree_source_new(work, "the saved settings", folder), false, &saved));
   EACH_CHILD(section, saved) ORR_TRY(node_set(work, document, section->key, section));
   return ORR_OK;
 }
@@ -86,12 +86,13 @@ void simulation_resume(lua_State *lua, simulation *handle, const char *id) {
   handle->has_own_settings = checkpoint_integer(&record, "has own settings", 0);
   for (node *section = document->first; section && handle->has_own_settings; section = section->next)
     if (section_may_change(section->key)) node_remove(section);
-  if (take_saved_settings(&next->work, document, checkpoint_text(&record, "run file") ?: "") != ORR_OK ||
-      load_successor(next, document, handle->job) != ORR_OK) {
-    checkpoint_clear(&record);
-    abandon(lua, next);
-  }
-  succeed(lua, handle, next, &record);
+  const char *settings = checkpoint_text(&record, "run file") ?: "";
+  const bool is_ready = take_saved_settings(&next->work, document, settings, script_of(lua)->folder) == ORR_OK &&
+                        load_successor(next, document, handle->job) == ORR_OK &&
+                        job_setup_from(next, &record) == ORR_OK;
+  checkpoint_clear(&record);
+  if (!is_ready) abandon(lua, next);
+  succeed(lua, handle, next);
 }
 
 /* A schedule counts from the simulation's first step, so one that is given later waits until now. */
@@ -118,33 +119,72 @@ static orr_status apply_changes(lua_State *lua, job *next, node *document, const
   return ORR_OK;
 }
 
+static bool are_alike(const node *a, const node *b) {
+  bool agree = b && a->count == b->count && (a->text ? node_is(b, a->text) : !b->text);
+  for (const node *own = a->first, *other = agree ? b->first : NULL; own && agree; own = own->next, other = other->next)
+    agree = are_alike(own, own->key ? node_get(b, own->key) : other);
+  return agree;
+}
+
+static const node *section_of_output(const job *self, const char *file) {
+  const node *outputs = node_get(self->document, "outputs");
+  for (const node *section = outputs ? outputs->first : NULL; section; section = section->next)
+    if (node_is(node_get(section, "file"), file)) return section;
+  return NULL;
+}
+
+/* Headers and sums belong to the settings that a file began with. */
+static orr_status check_outputs(job *next, const job *earlier) {
+  for (const job_output *output = next->outputs; output && earlier->has_begun; output = output->next) {
+    const node *section = output->file ? section_of_output(next, output->file) : NULL;
+    if (!section) continue;
+    const node *before = section_of_output(earlier, output->file);
+    if (before ? !are_alike(section, before) : streams_have(&earlier->streams, output->file))
+      return node_reject(&next->work, section, "%s has been begun by %s; give this one another file", output->file,
+                         before ? "an output with other settings" : "something else");
+  }
+  return ORR_OK;
+}
+
+static orr_status finish_removed_outputs(job *earlier, const job *next) {
+  for (const job_output *output = earlier->outputs; output && earlier->has_begun; output = output->next)
+    if (output->interface->finish && !job_find_output(next, output->file))
+      ORR_TRY(job_check(earlier, output->interface->finish(sim_self(output->context), output->context)));
+  return ORR_OK;
+}
+
 /* set(simulation, values by path, paths to remove). Settings that are refused leave the simulation as it was. */
 static int set(lua_State *lua) {
   job *earlier = simulation_job(lua);
   simulation *handle = lua_touserdata(lua, 1);
   node *document;
   job *next = make_successor(earlier, &document);
-  if (apply_changes(lua, next, document, earlier) != ORR_OK || load_successor(next, document, earlier) != ORR_OK)
+  if (apply_changes(lua, next, document, earlier) != ORR_OK || load_successor(next, document, earlier) != ORR_OK ||
+      check_outputs(next, earlier) != ORR_OK)
     return abandon(lua, next);
   if (!isnan(earlier->timestep) && next->timestep != earlier->timestep) {
     workspace_fail(&next->work, ORR_BAD_INPUT, "the time step cannot change in a simulation; give it to sim:clone");
     return abandon(lua, next);
   }
   checkpoint record = {0};
-  if (job_record(earlier, &record) != ORR_OK) {
+  if (finish_removed_outputs(earlier, next) != ORR_OK || job_record(earlier, &record) != ORR_OK) {
     checkpoint_clear(&record);
     job_destroy(next);
     simulation_check(lua, earlier, earlier->work.status);
   }
+  const orr_status status = job_setup_from(next, &record);
+  checkpoint_clear(&record);
+  if (status != ORR_OK) return abandon(lua, next);
   handle->has_own_settings = true;
-  succeed(lua, handle, next, &record);
+  succeed(lua, handle, next);
   return 0;
 }
 
 /* get(simulation, path) */
 static int get(lua_State *lua) {
   job *self = simulation_job(lua);
-  const char *path = luaL_checkstring(lua, 2);
+  if (lua_type(lua, 2) != LUA_TSTRING) script_reject(lua, "get needs a path, such as \"integrator.timestep\"");
+  const char *path = lua_tostring(lua, 2);
   workspace scratch = {0};
   const node *value = node_find(&scratch, self->document, path);
   workspace_free(&scratch);

@@ -61,6 +61,7 @@ static orr_status start(job *self, const char *task, const char *output) {
   ORR_TRY(find_file(self, &asked.path));
   job_options options = self->options;
   options.output = output;
+  options.shares_start = self->run.replicas > 1 && !self->follows_replicas;
   const script_command command = {"the protocol", main_file, push_request, &asked, self};
   return script_run_command(&self->work, &command, &options, 0, NULL);
 }

@@ -6,6 +6,7 @@
 #include "run/stop.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -104,6 +105,7 @@ static const char *check_file_name(lua_State *lua) {
   if (lua_type(lua, 1) != LUA_TSTRING) script_reject(lua, "expected the name of a file");
   const char *name = lua_tostring(lua, 1), *fault = folder_name_fault(name);
   if (fault) script_reject(lua, "'%s' cannot be used: %s", name, fault);
+  if (job_find_output(script_leader(lua), name)) script_reject(lua, "an output writes '%s' too", name);
   claim(lua, script_leader(lua), name);
   return name;
 }
@@ -140,17 +142,28 @@ void script_find_record(const script *host, const char *id, checkpoint *record) 
   checkpoint_copy(record, "", &host->leader->saved, workspace_format(&record->memory, "%s/", id));
 }
 
+/* Names the input files in `folder` as seen from there. `copy` has the shape of `original`. */
+static void shorten_paths(node *copy, const node *original, const char *folder) {
+  const size_t length = strlen(folder);
+  if (original->is_input_file && strncmp(copy->text, folder, length) == 0 && copy->text[length] == '/')
+    copy->text += length + 1;
+  for (node *own = copy->first, *other = original->first; own; own = own->next, other = other->next)
+    shorten_paths(own, other, folder);
+}
+
 /* By path. The rest comes from loading it again, so that a project can be moved and a run made longer. */
-static void add_settings(const simulation *handle, checkpoint *record) {
+static void add_settings(const script *host, const simulation *handle, checkpoint *record) {
   static const char *const of_start[] = {"run.seed", "run.minimize", "run.velocities"};
   node *document = handle->job->document, *sections = node_new(&record->memory, NODE_MAPPING, &tree_defaults, 0);
   for (size_t k = 0; k < COUNT_OF(of_start); k++) {
     const node *value = node_find(&record->memory, document, of_start[k]);
     if (value) node_add(sections, of_start[k], node_copy(&record->memory, value));
   }
+  char real_folder[PATH_MAX];
+  const char *folder = realpath(host->folder, real_folder) ?: host->folder;
   EACH_CHILD(section, document) {
     if (handle->has_own_settings && section_may_change(section->key))
-      node_add(sections, section->key, node_copy(&record->memory, section));
+      shorten_paths(node_add(sections, section->key, node_copy(&record->memory, section)), section, folder);
   }
   char *text = NULL;
   size_t size = 0;
@@ -177,7 +190,7 @@ static int save(lua_State *lua) {
     const char *prefix = lua_pushfstring(lua, "%s/", lua_tostring(lua, -1));
     checkpoint record = {0};
     const orr_status status = job_record(jobs[k], &record);
-    add_settings(lua_touserdata(lua, -3), &record);
+    add_settings(host, lua_touserdata(lua, -3), &record);
     checkpoint_copy(&leader->saved, prefix, &record, "");
     checkpoint_clear(&record);
     simulation_check(lua, jobs[k], status);

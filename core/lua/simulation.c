@@ -15,10 +15,15 @@ void simulation_check(lua_State *lua, job *self, orr_status status) {
   script_raise(lua, self->work.status);
 }
 
-job *simulation_at(lua_State *lua, int index) {
-  const simulation *handle = luaL_testudata(lua, index, SIMULATION_TYPE);
+static simulation *handle_at(lua_State *lua, int index) {
+  simulation *handle = luaL_testudata(lua, index, SIMULATION_TYPE);
   if (!handle)
     script_reject(lua, "expected a simulation, not %s; is there a . in the place of a :?", luaL_typename(lua, index));
+  return handle;
+}
+
+job *simulation_at(lua_State *lua, int index) {
+  const simulation *handle = handle_at(lua, index);
   script_check_stop(lua);
   if (!handle->job) script_reject(lua, "the simulation is closed");
   simulation_check(lua, handle->job, handle->job->work.status);
@@ -163,7 +168,7 @@ static int output_file(lua_State *lua) {
 }
 
 static int is_usable(lua_State *lua) {
-  const job *self = ((simulation *)luaL_checkudata(lua, 1, SIMULATION_TYPE))->job;
+  const job *self = handle_at(lua, 1)->job;
   lua_pushboolean(lua, self && !self->work.error);
   return 1;
 }
@@ -182,7 +187,7 @@ static void close_handle(const script *host, simulation *handle, const char *scr
 
 static int close_simulation(lua_State *lua) {
   workspace scratch = {0};
-  simulation *handle = luaL_checkudata(lua, 1, SIMULATION_TYPE);
+  simulation *handle = handle_at(lua, 1);
   /* As __close, it gets the error that ends the variable's scope. */
   close_handle(script_of(lua), handle, lua_tostring(lua, 2), &scratch);
   return script_end_scratch(lua, &scratch);
@@ -206,7 +211,8 @@ static int read_clock(lua_State *lua) {
 /* convert(text, unit) */
 static int convert(lua_State *lua) {
   if (lua_type(lua, 1) != LUA_TSTRING) script_reject(lua, "expected a text such as \"2 kcal/mol\"");
-  const char *unit = luaL_optstring(lua, 2, ORR_ANY_UNIT);
+  const char *unit = lua_isnoneornil(lua, 2) ? ORR_ANY_UNIT : lua_tostring(lua, 2);
+  if (!unit) script_reject(lua, "expected a unit such as \"kcal/mol\"");
   workspace scratch = {0};
   double value = 0;
   const char *fault = units_convert(&scratch, lua_tostring(lua, 1), *unit ? unit : NULL, &value);

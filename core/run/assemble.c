@@ -110,11 +110,12 @@ orr_status claim_output_files(job *self, const orr_parameter *table, const node 
   return ORR_OK;
 }
 
-void keep_output(job *self, const orr_output *interface, orr_context *context) {
+void keep_output(job *self, const orr_output *interface, orr_context *context, const node *section) {
   job_output **end = &self->outputs;
   while (*end) end = &(*end)->next;
   *end = workspace_allocate(&self->work, sizeof **end);
-  **end = (job_output){.interface = interface, .context = context};
+  **end = (job_output){interface, context, .file = node_text(section, "file"),
+                       .is_trajectory = node_is(node_get(section, "type"), "trajectory")};
 }
 
 orr_status add_section(job *self, node *section, orr_kind kind, bool is_used) {
@@ -129,7 +130,11 @@ orr_status add_section(job *self, node *section, orr_kind kind, bool is_used) {
   orr_context *context = is_used ? sim_add(self->sim, entry, section) : NULL;
   char *fields = is_used ? sim_self(context) : workspace_allocate(work, plugin->size);
   ORR_TRY(fill_struct(work, plugin->parameters, section, self->timestep, fields));
-  if (is_used && kind == ORR_OUTPUT) keep_output(self, plugin->interface, context);
+  if (is_used && kind == ORR_OUTPUT) {
+    keep_output(self, plugin->interface, context, section);
+    /* A script may take out an earlier output, so an output's place cannot identify what it keeps. */
+    if (self->options.purpose == JOB_SCRIPT) sim_name_instance(context, node_text(section, "file"));
+  }
   EACH_PARAMETER(row, plugin->parameters) {
     if (kind == ORR_INTEGRATOR && row->type == ORR_NUMBER && strcmp(row->name, "timestep") == 0)
       memcpy(&self->timestep, fields + row->offset, sizeof self->timestep);

@@ -15,7 +15,7 @@ orr_status add_section(job *self, node *section, orr_kind kind, bool is_used);
 /* Sees that no other output writes the files that the section names. */
 orr_status claim_output_files(job *self, const orr_parameter *table, const node *section);
 /* Makes the job write the instance as an output. */
-void keep_output(job *self, const orr_output *interface, orr_context *context);
+void keep_output(job *self, const orr_output *interface, orr_context *context, const node *section);
 
 /* Either section may be NULL. */
 orr_status assemble_biases(job *self, node *variables, node *biases);

@@ -165,7 +165,7 @@ static orr_status add_bias(job *self, orr_variables *all, node *section) {
   ORR_TRY(add_inputs(self, all, &bias->base, section));
   ORR_TRY(fill_bias(self, bias, section));
   if (self->options.is_replay) return ORR_OK;
-  if (plugin->interface && self->options.output) keep_output(self, plugin->interface, bias->base.context);
+  if (plugin->interface && self->options.output) keep_output(self, plugin->interface, bias->base.context, section);
   return claim_output_files(self, plugin->parameters, section);
 }
 

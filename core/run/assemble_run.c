@@ -86,6 +86,7 @@ orr_status assemble_run(job *self, node *section) {
   orr_context *core = sim_context(self->sim);
   orr_publish(core, "seed", seed_of_noise(self));
   orr_publish(core, "first_step", (double)self->run.first_step);
+  if (self->options.shares_start) orr_publish(core, "shared_velocities", 1);
   if (!isnan(self->run.velocities)) sim_host.publish(core, "initial_temperature", &self->run.velocities, 1);
   if (!isnan(self->timestep) && self->options.purpose != JOB_ENERGY)
     sim_host.publish(core, "timestep", &self->timestep, 1);

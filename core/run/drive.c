@@ -39,7 +39,7 @@ static unsigned wants_of(const job_output *output) {
 
 /* Whether the output is due, and is one of those that `observed` serves. */
 static bool is_served(const job *self, const job *shown, const job *observed, const job_output *output, occasion when) {
-  return is_due(self, output, when) && (wants_of(output) & ORR_WANTS_OBSERVABLES ? self : shown) == observed;
+  return is_due(self, output, when) && (output->is_trajectory ? shown : self) == observed;
 }
 
 /* One observation serves all the outputs. The last step is observed even if none is due, to catch a NaN. */

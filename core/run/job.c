@@ -90,6 +90,12 @@ int64_t job_last_step(const job *self) {
   return self->run.first_step + self->run.steps;
 }
 
+const job_output *job_find_output(const job *self, const char *file) {
+  const job_output *output = file ? self->outputs : NULL;
+  while (output && !(output->file && strcmp(output->file, file) == 0)) output = output->next;
+  return output;
+}
+
 bool job_has_protocol(const job *self) {
   return node_get(self->document, "protocol") || self->run.replicas > 1;
 }

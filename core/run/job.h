@@ -38,6 +38,7 @@ typedef struct {
   const checkpoint *state; /* this and the next two are as in sim_options */
   bool resumes;
   unsigned forgotten_kinds;
+  bool shares_start; /* with other replicas, so it draws velocities of its own */
   bool is_derived;   /* from another job's settings, so that its folder need not record them */
   bool is_in_phases; /* its script saves it, so it needs no checkpoints of its own as it runs */
   bool is_steered;   /* a script that has saved its progress decides where it goes on from */
@@ -58,6 +59,8 @@ typedef struct {
 typedef struct job_output {
   const orr_output *interface;
   orr_context *context;
+  const char *file; /* NULL if it has no such key */
+  bool is_trajectory;
   int64_t period;
   struct job_output *next;
 } job_output;
@@ -104,6 +107,7 @@ typedef struct {
   /* For a stage that is not the first. */
   const char *previous_stage; /* its folder */
   const double *previous_masses;
+  bool follows_replicas; /* each has an end of its own to go on from */
 } job;
 
 /* The document that job_load takes must come from the job's workspace. */
@@ -134,11 +138,13 @@ orr_status job_begin(job *self);
 orr_status job_minimize(job *self);
 /* Minimizes first if the run file asks and that is still to do. Writes the outputs that fall due. */
 orr_status job_run(job *self, int64_t steps);
-/* The same for jobs at one step, on one kind of device. Unless `shown` is NULL, the outputs of jobs[k] that want no
- * observables see the atoms of shown[k], one of the jobs. A failure leaves its message in the job that failed. */
+/* The same for jobs at one step, on one kind of device. Unless `shown` is NULL, the trajectories of jobs[k] show the
+ * atoms of shown[k], one of the jobs. A failure leaves its message in the job that failed. */
 orr_status jobs_run(job *const *jobs, job *const *shown, int count, int64_t steps);
 /* Does the device's part of observing them, all at once. */
 orr_status jobs_measure(job *const *jobs, int count);
+/* The output that writes this file, or NULL. */
+const job_output *job_find_output(const job *self, const char *file);
 /* Puts all that the outputs have held back in their files. */
 orr_status job_flush(job *self);
 /* Writes the final outputs and a summary, and frees the simulation. The folder stays locked, for folder_mark. */
@@ -156,8 +162,10 @@ orr_status job_checkpoint(job *self);
 orr_status job_store(job *self);
 /* Fills an empty checkpoint with all that another job needs to take this one's place, at any step. */
 orr_status job_record(job *self, checkpoint *to);
-/* Sets a loaded job up from such a record, and opens its folder if the other had. */
-orr_status job_take_over(job *self, const checkpoint *record);
+/* Sets a loaded job up from such a record. It changes no file, so the other can go on if this fails. */
+orr_status job_setup_from(job *self, const checkpoint *record);
+/* Once the other is gone: opens its folder, if it had. */
+orr_status job_take_over(job *self);
 /* For a folder that continues: the first comes before job_setup and changes no file; job_begin calls the second. */
 orr_status job_find_checkpoint(job *self);
 orr_status job_cut_back(job *self);

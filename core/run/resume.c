@@ -80,12 +80,16 @@ orr_status job_record(job *self, checkpoint *to) {
   return folder_mark(&self->folder, RUN_UNFINISHED);
 }
 
-orr_status job_take_over(job *self, const checkpoint *record) {
+orr_status job_setup_from(job *self, const checkpoint *record) {
   checkpoint_copy(&self->saved, "", record, "");
   self->options.state = &self->saved;
   self->options.resumes = self->options.is_steered = true;
   ORR_TRY(streams_check(&self->streams, record));
-  ORR_TRY(job_setup(self));
+  return job_setup(self);
+}
+
+orr_status job_take_over(job *self) {
+  const checkpoint *record = &self->saved;
   self->options.resumes = checkpoint_integer(record, "has begun", 0); /* else there is nothing to cut back */
   if (self->options.resumes) ORR_TRY(job_begin(self));
   self->has_minimized = checkpoint_integer(record, "has minimized", 0);

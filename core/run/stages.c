@@ -16,7 +16,7 @@ typedef struct {
   node *filled;                     /* the stages that have been loaded, with their defaults */
   const char *seed;                 /* the first stage's, for the others */
   uint64_t coordinates;             /* a checksum of the first stage's input */
-  int replicas;                     /* of the stage that was loaded last */
+  int replicas[MAX_STAGES];         /* of each stage */
   const node *unfinished;           /* the first such stage, or NULL */
   const double *masses[MAX_STAGES]; /* of each stage; shared with the stage before if they are the same */
 } staged_run;
@@ -65,11 +65,12 @@ static orr_status record_stage(staged_run *run, const node *stage, job *self) {
   if (seed && stage == run->stages->first) run->seed = workspace_format(run->work, "%s", seed->text);
   if (stage->next && node_get(self->document, "protocol"))
     return node_reject(&self->work, node_get(self->document, "protocol"), "only the last stage can have one");
-  if (run->replicas > 1 && self->run.replicas != run->replicas)
+  const int index = run->filled->count, replicas_before = index > 0 ? run->replicas[index - 1] : 1;
+  if (replicas_before > 1 && self->run.replicas != replicas_before)
     return node_reject(&self->work, stage, "the stage before has %d replicas, so this one needs as many",
-                       run->replicas);
-  run->replicas = (int)self->run.replicas;
-  record_masses(run, run->filled->count, system);
+                       replicas_before);
+  run->replicas[index] = (int)self->run.replicas;
+  record_masses(run, index, system);
 
   node *filled = node_add_empty(run->work, run->filled, NULL, NODE_MAPPING);
   node_add(filled, "name", node_copy(run->work, node_get(stage, "name")));
@@ -167,6 +168,7 @@ static orr_status conduct_stage(staged_run *run, const node *stage, const node *
   ORR_TRY(job_inspect_folder(self));
   if (previous) self->previous_stage = folder_file(&run->folder, name_of(previous));
   if (previous) self->previous_masses = run->masses[index - 1];
+  self->follows_replicas = previous && run->replicas[index - 1] > 1;
   if (self->is_already_done) self->folder.state = RUN_UNFINISHED; /* see has_lost_its_end */
   journal_say(&self->talk, "stage %s", name_of(stage));
   if (job_has_protocol(self)) return protocol_conduct(self);

@@ -36,10 +36,18 @@ static FILE *add_stream(stream_set *set, const char *name, const char *mode) {
   return file;
 }
 
-FILE *streams_open(stream_set *set, const char *name) {
+static FILE *find_stream(const stream_set *set, const char *name) {
   for (const stream *open = set->first; open; open = open->next)
     if (strcmp(open->name, name) == 0) return open->file;
-  return add_stream(set, name, "w+be");
+  return NULL;
+}
+
+FILE *streams_open(stream_set *set, const char *name) {
+  return find_stream(set, name) ?: add_stream(set, name, "w+be");
+}
+
+bool streams_have(const stream_set *set, const char *name) {
+  return find_stream(set, name) != NULL;
 }
 
 orr_status streams_flush(stream_set *set) {

@@ -13,6 +13,7 @@ typedef struct {
 
 /* See orr_host.open_output. NULL leaves its cause in errno. */
 FILE *streams_open(stream_set *set, const char *name);
+bool streams_have(const stream_set *set, const char *name);
 orr_status streams_flush(stream_set *set);
 /* Puts the files on the disk, and their lengths in the checkpoint. */
 orr_status streams_sync(stream_set *set, checkpoint *to);

@@ -53,12 +53,14 @@ static double temperature_of_input(const kinetics *state, const orr_system *syst
 }
 
 /* The temperature at which to draw velocities, or NAN to keep those that the system has. Minimizers write files whose
- * velocities are all zero. Those count as none, as do any that are too small for the thermostat to scale. */
+ * velocities are all zero. Those count as none, as do any that are too small for the thermostat to scale. Replicas
+ * with the same velocities would stay alike, unless a bath had noise. */
 static double choose_velocities(const kinetics *state, orr_context *context) {
   const double bath = orr->number(context, "bath_temperature", NAN),
                least = orr->number(context, "least_temperature", 0);
-  const bool are_given = temperature_of_input(state, orr->system(context)) > least / 100;
-  double temperature = orr->number(context, "initial_temperature", are_given ? NAN : bath);
+  const double of_input = temperature_of_input(state, orr->system(context));
+  const bool are_given = of_input > least / 100, are_shared = is_set(context, "shared_velocities");
+  double temperature = orr->number(context, "initial_temperature", !are_given ? bath : are_shared ? of_input : NAN);
   if (temperature < least) temperature = least;
   if (!isnan(temperature))
     orr->note(context, "velocities: drawn at %g K for %.0f degrees of freedom", temperature, state->degrees);

@@ -17,6 +17,11 @@ batch.callbacks = setmetatable({}, { __mode = "k" })
 function batch.list(sims)
   local list, seen = type(sims) == "table" and sims or { sims }, {}
   if #list == 0 then core.reject "expected a simulation, or a list of them" end
+  for key in next, list do
+    if math.type(key) ~= "integer" or key < 1 or key > 1 and list[key - 1] == nil then
+      core.reject "a list of simulations must hold only items from 1, with no gaps"
+    end
+  end
   for index, sim in ipairs(list) do
     if seen[sim] then core.reject(("items %d and %d of the list are the same simulation"):format(seen[sim], index)) end
     seen[sim] = index

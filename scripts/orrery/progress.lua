@@ -51,6 +51,7 @@ _G.pairs = plain.pairs
 ---@param number? integer
 ---@param more? integer
 math.randomseed = function(number, more) ---@diagnostic disable-line: duplicate-set-field
+  if number and not tonumber(number) then core.reject "a seed must be a number" end
   if number then seed = math.tointeger(number) or math.floor(number) end
   return set_generator(seed, more or 0)
 end

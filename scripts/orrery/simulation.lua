@@ -119,10 +119,9 @@ end
 ---@param options? { fresh?: boolean } fresh builds the pair lists anew first
 ---@return orrery.Evaluation
 function Simulation:evaluate(options)
+  if type(options or {}) ~= "table" then core.reject "the options must be a table" end
   for key in pairs(options or {}) do
-    if key ~= "fresh" then
-      error(("evaluate has no option '%s'; did you mean 'fresh'?"):format(key), 2)
-    end
+    if key ~= "fresh" then core.reject(("evaluate has no option '%s'; did you mean 'fresh'?"):format(key)) end
   end
   return core.evaluate(self, options and options.fresh)
 end
@@ -218,6 +217,7 @@ end
 ---@param section string
 ---@param item table
 local function add_item(sim, section, item)
+  if item == nil then core.reject(("expected a table, like an item of `%s`"):format(section)) end
   local count = #(core.get(sim, section) or {})
   change(core.set, sim, count > 0 and { [section .. "." .. count + 1] = item } or { [section] = { item } }, {})
 end

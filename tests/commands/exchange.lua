@@ -55,6 +55,13 @@ test.case("trajectories by replica hold the frames of the states that it was in"
   end
 end)
 
+test.case("an analysis stays with its state when the trajectories follow the replicas", function()
+  local text = FREE_FLIGHT:gsub("type: trajectory", "type: density-profile, file: profile.csv")
+  local by_state, by_replica = run_gas(text .. "}"), run_gas(text .. ", trajectories: replica}")
+  test.equal("the profile", files.read(by_replica .. "/state-1/profile.csv"),
+             files.read(by_state .. "/state-1/profile.csv"))
+end)
+
 test.case("on a grid, the dimensions take turns and an even ring closes", function()
   local grid, texts = { { 1, 2, 3, 4, is_ring = true }, { 1, 2, 3, is_ring = true } }, {}
   for round = 1, 4 do

@@ -42,6 +42,21 @@ stages:
   command.orrery(("check %s.yaml stages.three.run.replicas=1"):format(stem), 2, "has 2 replicas")
 end)
 
+test.case("replicas with no noise draw their own velocities, but only where they share a start", function()
+  local stem = command.run_file(model, [[
+integrator: {type: leapfrog, timestep: 2 fs}
+outputs: [{type: energies, every: 20 steps}]
+stages:
+  - {name: one, run: {steps: 20, velocities: 250 K}}
+  - {name: two, run: {steps: 20, replicas: 2}}
+  - {name: three, run: {steps: 20, replicas: 2}}]])
+  command.shell(runs.line(stem, "plain"), 0)
+  local function rows(folder) return runs.rows("plain/" .. folder .. "/energy.csv") end
+  assert(rows "two/replica-1"[2].potential ~= rows "two/replica-2"[2].potential, "two replicas are alike")
+  test.near("the drawn temperature", rows "two/replica-2"[1].temperature, rows "one"[2].temperature, 25)
+  test.mentions(files.read "plain/three/replica-2/run.log", "velocities: from the previous stage")
+end)
+
 files.write("mine.lua", [[
 local orrery = require "orrery"
 return {

@@ -55,6 +55,51 @@ test.case("settings, biases and outputs change as it runs", function()
   command.orrery(arguments, 0, "already finished")
 end)
 
+test.case("an output keeps its own counts when another is removed, and that one is finished", function()
+  local OUTPUTS = [[
+    sim:set("outputs", { { type = "trajectory", file = "a.dcd", every = 10 },
+                         { type = "rdf", file = "a.csv", every = 10, atoms = "all" },
+                         { type = "trajectory", file = "b.dcd", every = 20 },
+                         { type = "rdf", file = "b.csv", every = 20, atoms = "all" } })
+    sim:run(40)]]
+  local short, short_folder = script(OUTPUTS)
+  local long, long_folder = script(OUTPUTS .. "; sim:run(40)")
+  local cut, cut_folder = script(OUTPUTS .. "; sim:remove_output 'a.dcd'; sim:remove_output 'a.csv'; sim:run(40)")
+  for _, arguments in ipairs { short, long, cut } do command.orrery(arguments, 0) end
+  test.equal("the header's count of frames", ("<i4"):unpack(files.read(cut_folder .. "/b.dcd"), 9), 5)
+  test.equal("the removed output", files.read(cut_folder .. "/a.csv"), files.read(short_folder .. "/a.csv"))
+  local kept, whole = runs.rows(cut_folder .. "/b.csv"), runs.rows(long_folder .. "/b.csv")
+  for bin, row in ipairs(whole) do test.near("the other's g", kept[bin].g, row.g, 0.02) end
+end)
+
+test.case("a change that set-up refuses leaves the simulation as it was", function()
+  command.orrery(script [[
+    sim:add_bias { type = "metadynamics", name = "hills", variables = { "gap" }, height = 1, width = { 0.1 },
+                   every = 5, bias_factor = 5, grid = { { from = 0, to = 2 } } }
+    sim:run(20)
+    local energy = sim:energy().hills
+    assert(not pcall(sim.set, sim, "biases.hills.grid.1.to", 3))
+    assert(sim:energy().hills == energy and sim:get "biases.hills.grid.1.to" == "2 nm")
+    sim:run(20)]], 0)
+end)
+
+test.case("a stopped script goes on in a folder that has moved, with the files that its changes name", function()
+  command.shell("mkdir here", 0)
+  files.write("here/three.xyz", "3\n\nAr 0 0 0\nAr 4 0 0\nAr 0 4 0\n")
+  files.write("here/run.lua", [[
+    local orrery = require "orrery"
+    local sim = orrery.load { system = { coordinates = "three.xyz" }, forcefield = { terms = {} },
+                              integrator = { type = "langevin", timestep = 0.002, temperature = 300 } }
+    sim:add_variable("shape", { type = "rmsd", atoms = "all", reference = "three.xyz" })
+    orrery.iterate("rounds", 2, function(round)
+      sim:run(10)
+      if round == 1 then os.execute "kill $PPID" end
+    end)]])
+  command.orrery("run here/run.lua --output here/out", 3)
+  command.shell("mv here there", 0)
+  command.orrery("run there/run.lua --output there/out", 0, "continuing")
+end)
+
 test.case("callbacks come at their steps, and a condition ends a run", function()
   local output = command.orrery(script [[
     local cancel = sim:every(15, function() print(sim:step()) end)
@@ -83,6 +128,12 @@ test.case("a misuse is an error at the script's line", function()
     ["orrery.phase('a', function() orrery.phase('b', print) end)"] = "has not ended",
     ["sim:run(1); orrery.phase('a', print)"] = "outside any phase",
     ["orrery.iterate('a', 1.5, print)"] = "whole number",
+    ["sim:add_bias()"] = "an item of `biases`", ["sim:get()"] = "a path", ["sim:evaluate(1)"] = "a table",
+    ["sim.close()"] = "expected a simulation", ["orrery.convert('2 nm', {})"] = "a unit",
+    ["orrery.run({ sim, nil, sim:clone() }, 1)"] = "no gaps",
+    ["sim:run(1); orrery.append('energy.csv', 'x')"] = "an output writes",
+    ["sim:run(1); sim:set('outputs.2.atoms', 'resid 1')"] = "other settings",
+    ["sim:run(1); sim:remove_output 'trajectory.xtc'; sim:add_output { type = 'trajectory' }"] = "another file",
     ["sim:close(); sim:snapshot()"] = "closed", ["orrery.convert('2 nm', 'ps')"] = "ps",
   } do
     command.orrery(script(line), 2, "script%-?%d+%.lua:2:", pattern)
