@@ -9,6 +9,10 @@ enum { MIN_POINTS = 6, MAX_POINTS = 1000000, SETFL_COMMENTS = 3 };
 /* A hartree times a bohr, in eV A, as funcfl files were fitted with. */
 #define HARTREE_BOHR (27.2 * 0.529)
 
+/* Densities are summed as integers, so a wall such as 1e12 near r = 0 would leave the usual ones no digits. One atom
+ * gives at most this many times the range of the embedding table. */
+#define HIGHEST_WALL 1000
+
 /* What a funcfl file holds. */
 typedef struct {
   grid densities, distances;
@@ -29,7 +33,8 @@ static orr_status read_grids(word_reader *reader, grid *densities, grid *distanc
   ORR_TRY(shift_real(reader, "the cutoff", &cutoff));
   if (!(cutoff > 0 && cutoff < 100)) return orr_text_reject(&reader->text, "the cutoff must lie between 0 and 100 A");
   *longest_cutoff = fmax(*longest_cutoff, cutoff);
-  return ORR_OK;
+  if (!word_as_real(reader, &(double){0})) return ORR_OK;
+  return orr_text_reject(&reader->text, "a number follows the cutoff, as in the format eam/he, which is not supported");
 }
 
 /* A table begins on a new line, and the rest of its last line is passed over. */
@@ -41,6 +46,13 @@ static orr_status read_values(word_reader *reader, grid points, double **values)
     if (!point || !reader->length) next_record(reader);
     ORR_TRY(shift_real(reader, "a table's value", *values + point));
   }
+  return ORR_OK;
+}
+
+static orr_status read_densities(word_reader *reader, grid densities, grid distances, double **values) {
+  const double most = HIGHEST_WALL * densities.count * densities.spacing;
+  ORR_TRY(read_values(reader, distances, values));
+  for (double *value = *values; value < *values + distances.count; value++) *value = fmax(-most, fmin(*value, most));
   return ORR_OK;
 }
 
@@ -69,7 +81,7 @@ static orr_status read_funcfl(word_reader *reader, eam_tables *tables, lone_elem
   ORR_TRY(read_grids(reader, &own->densities, &own->distances, &tables->cutoff));
   ORR_TRY(read_values(reader, own->densities, &own->embedding));
   ORR_TRY(read_values(reader, own->distances, &own->charge));
-  ORR_TRY(read_values(reader, own->distances, &own->density));
+  ORR_TRY(read_densities(reader, own->densities, own->distances, &own->density));
   return expect_file_end(reader);
 }
 
@@ -104,7 +116,7 @@ static orr_status read_setfl(word_reader *reader, table_format format, eam_table
     ORR_TRY(read_values(reader, tables->densities, &values));
     tables->embedding[source] = values;
     for (int receiver = 0; receiver < tables->element_count; receiver++) {
-      if (by_receiver || !receiver) ORR_TRY(read_values(reader, tables->distances, &values));
+      if (by_receiver || !receiver) ORR_TRY(read_densities(reader, tables->densities, tables->distances, &values));
       tables->density[source][receiver] = values;
     }
   }

@@ -139,6 +139,7 @@ test.case("settings that a data file does not hold are asked for, and wrong ones
   end
   for cause, keys in pairs {
     ["bond_style class2 is not supported"] = { bond_style = "class2" },
+    ["name alone; .*forcefield.cutoff"] = { pair_style = "lj/cut 9.0" },
     ["full here, but charge"] = { atom_style = "charge" },
     ["bond type 2 has no coefficients"] = { bond_style = "harmonic", bond_coeff = "1 300 1.4" },
     ["bond_coeff:1: .*at least 2"] = { bond_style = "harmonic", bond_coeff = "* 300" },
@@ -175,7 +176,7 @@ test.case("a damaged table is refused, and a density past its end gets a warning
     { "Ni Al Cu", "Ni Al Au", "no table for atom 1" },
     { "Ni Al Cu", "Ni Al Ni", "two tables for Ni" }, { "\n13 ", "\n3 ", "table:5: expected a count of points" },
     { "\n[^\n]*\n$", "\n", "table:%d+: " }, { "$", "1 2 3\n", "more numbers follow" },
-    { "e%+00 ", "e+00, ", "table:7: expected a table's value" },
+    { "e%+00 ", "e+00, ", "table:7: expected a table's value" }, { " 6\n28 ", " 6 15\n28 ", "table:5: .*eam/he" },
   } do
     files.write("table", edited(text, case[1], case[2]))
     command.orrery("energy metal.yaml", 2, case[3])

@@ -46,6 +46,14 @@ end
 
 test.long_case("a setfl alloy", function() compare(evaluate("setfl", ALLOY), metals.sums("setfl", ALLOY, 3)) end)
 
+test.long_case("a wall in the densities near r = 0 costs the others no digits", function()
+  local text, count = files.read(metals.write_tables("setfl")[1]):gsub("\n[234]%.0+e%+00 ", "\n1e12 ")
+  test.equal("the walls", count, 3)
+  local forcefield = { type = "eam", parameters = files.write("walled", text) }
+  compare(load({ system = metals.write_system(ALLOY), forcefield = forcefield }):evaluate(),
+          metals.sums("setfl", ALLOY, 3))
+end)
+
 test.long_case("funcfl files on different grids", function()
   compare(evaluate("funcfl", ALLOY), metals.sums("funcfl", ALLOY, 3))
 end)

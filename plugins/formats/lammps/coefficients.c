@@ -19,6 +19,8 @@ orr_status choose_style(const data_file *file, item_kind kind, const style **cho
   const char *given = file->given->styles[kind], *name = given ? given : stated->style;
   char key[32], choices[256] = "", *end = choices;
   snprintf(key, sizeof key, "%s_style", names_of[kind].keyword);
+  if (kind == ATOM && given && strchr(given, ' ') && strncmp(given, "hybrid", strlen("hybrid")) != 0)
+    return orr->reject(file->context, key, "give the style's name alone; its cutoff goes in forcefield.cutoff");
   *chosen = NULL;
   for (const style *candidate = styles; candidate->name; candidate++) {
     if (candidate->kind != kind) continue;
