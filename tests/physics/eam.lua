@@ -113,6 +113,27 @@ test.long_case("both barostats take a cold crystal to the lattice constant of le
   end
 end)
 
+test.long_case("biased replicas in a narrow and a wide box move as they do alone, across a swap", function()
+  local together, alone = {}, {}
+  for k, constant in ipairs { 0.35, 0.42 } do
+    local settings = { integrator = { type = "langevin", timestep = "2 fs", temperature = 500 * k },
+                       biases = { { type = "harmonic", center = 0.2 * k, k = 1e4,
+                                    variable = { type = "distance", atoms = { 1, 2 } } } } }
+    together[k], alone[k] = copper(3, constant, settings), copper(3, constant, settings)
+  end
+  for _ = 1, 2 do
+    orrery.run(together, 5)
+    for k, sim in ipairs(alone) do
+      sim:run(5)
+      test.at_most("the distance from its lone twin", vector.deviation(sim:positions(), together[k]:positions()), 1e-6)
+    end
+    local embedding = together[1]:evaluate().terms.embedding
+    orrery.swap(together[1], together[2])
+    orrery.swap(alone[1], alone[2])
+    test.near("the swapped embedding energy", together[2]:evaluate().terms.embedding, embedding, 0.02)
+  end
+end)
+
 test.long_case("a run is resumed with the same bits, while its box shrinks until it is sorted anew", function()
   files.write("resumed.yaml", ([[
 system: {lattice: {type: fcc, species: Cu, constant: 0.385 nm, cells: [3, 3, 6]}}

@@ -177,6 +177,27 @@ outputs:
   runs.assert_same("parts", "whole")
 end)
 
+test.long_case("biased replicas whose lists differ in size move as they do alone, across a swap", function()
+  local together, alone = {}, {}
+  for k, scale in ipairs { 1, 0.8, 1.2 } do
+    local system = moved(reactive.mixture(), function(r) return vector.times(scale, r) end)
+    local settings = simulation.merge(DYNAMICS, TIGHT, { biases = { { type = "harmonic", center = 0.1 * k, k = 1e5,
+      variable = { type = "distance", atoms = { 1, 2 } } } } })
+    together[k], alone[k] = reactive.load(system, settings), reactive.load(system, settings)
+  end
+  for _ = 1, 2 do
+    orrery.run(together, 5)
+    for k, sim in ipairs(alone) do
+      sim:run(5)
+      test.at_most("the distance from its lone twin", vector.deviation(sim:positions(), together[k]:positions()), 1e-6)
+    end
+    local coulomb = together[2]:evaluate().terms.coulomb
+    orrery.swap(together[2], together[3])
+    orrery.swap(alone[2], alone[3])
+    test.near("the swapped Coulomb energy", together[3]:evaluate().terms.coulomb, coulomb, ROUNDING.energy)
+  end
+end)
+
 --- The energy of given charges, and the slope by each charge, summed over images as the definition says.
 local function coulomb_by_definition(system, positions, charges, shielding)
   local energy, potentials = 0, {}
