@@ -45,6 +45,8 @@ for _, override in ipairs(core.overrides) do
 end
 local seed, set_generator = saved.first_seed, math.randomseed
 set_generator(seed, 0)
+local first_draw = math.random(0)
+set_generator(seed, 0)
 
 -- luacheck: push ignore 121 122
 _G.pairs = plain.pairs
@@ -64,12 +66,12 @@ local function reseed(done) set_generator(seed ~ position * 0x1E3779B97F4A7C15, 
 ---@return boolean
 function progress.is_replaying() return is_replaying end
 
---- The first run's seed becomes that of math.random.
+--- The first run's seed becomes that of math.random, unless the script has chosen one. If nothing has been drawn by
+--- then, no chance seed is saved, so that the checkpoint repeats too.
 ---@param run_seed integer
----@param is_first? boolean nothing has been drawn yet
-function progress.take_seed(run_seed, is_first)
-  if is_first then saved.first_seed = run_seed end
-  saved.run_seed = saved.run_seed or run_seed
+function progress.take_seed(run_seed)
+  saved.run_seed = saved.run_seed or seed ~= saved.first_seed and seed or run_seed
+  if math.random(0) == first_draw then saved.first_seed = run_seed end
   seed = saved.run_seed
   reseed(-1)
 end

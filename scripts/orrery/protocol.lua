@@ -122,5 +122,5 @@ if request.task == "declare" then return end
 local settings = read_settings(protocol)
 if protocol.prepare then protocol.prepare(settings, RunFile) end
 if request.task == "prepare" then return end
-progress.take_seed(math.tointeger(core.get_setting "run.seed") or 0, true)
+progress.take_seed(math.tointeger(core.get_setting "run.seed") or 0)
 protocol.run(settings, RunFile)

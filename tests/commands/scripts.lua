@@ -148,6 +148,8 @@ test.case("pairs has one order, and math.random follows the run's seed", functio
   test.mentions(output, "^1 2.5 alpha mid zeta true %d+")
   test.equal("a second output", command.orrery(arguments, 0), output)
   assert(command.orrery(arguments .. " run.seed=2", 0) ~= output, "another seed gives the same numbers")
+  files.write("own.lua", ('math.randomseed(5); require "orrery".load "%s.yaml"; print(math.random(0))'):format(stem))
+  test.equal("with a seed of its own", command.orrery("run own.lua run.seed=2", 0), command.orrery("run own.lua", 0))
 end)
 
 --- It dies, or gets the signal SIGNAL, on passing the point that DIE counts to.
@@ -190,7 +192,7 @@ local PHASED = [[
   orrery.append("log.txt", table.concat(log, " "))]]
 
 test.case("a script that is killed anywhere goes on to the same bytes", function()
-  local arguments = script(PHASED) .. " run.seed=1"
+  local arguments = script(PHASED)
   command.orrery(arguments .. " --output whole", 0)
   test.equal("the rounds", files.read "whole/rounds.txt", "1\n2\n3\n4\n5\n")
   for point = 1, 10 do
