@@ -26,7 +26,7 @@ local function run_file_of(path)
   local run_file = { run = { seed = 1, minimize = sim:get "run.minimize" },
                      outputs = { { type = "energies", every = "1000 steps" } } }
   for _, section in ipairs { "system", "forcefield", "electrostatics", "integrator", "thermostat", "barostat" } do
-    run_file[section] = sim:get(section)
+    run_file[section] = sim:get(section) --[[@as table]]
   end
   return run_file
 end
