@@ -44,7 +44,7 @@ static const char *describe_values(workspace *work, const orr_parameter *row) {
       [ORR_TEXT_LIST] = "list of texts",
       [ORR_INPUT_FILES] = "list of input files",
       [ORR_SELECTION] = "selection",
-      [ORR_TREE] = "list or mapping",
+      [ORR_TREE] = "value, list or mapping",
       [ORR_INTERVAL] = "time or 'N steps'",
   };
   const char *text = row->choices ? row->choices : type_names[row->type];

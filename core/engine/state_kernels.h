@@ -156,12 +156,16 @@ ORR_GROUP_OP(move, MOVE_FIELDS) {
   }
 }
 
-#define SWAP_FIELDS(X)                                                                               \
-  X(VALUE, orr_real, scale)                                                                          \
-  X(WRITES, orr_box, box)                                                                            \
-  X(WRITES, orr_box, other_box) X(WRITES, orr_site, position) X(WRITES, orr_site, other_position)    \
-      X(WRITES, int32_t, image) X(WRITES, int32_t, other_image) X(WRITES, stored_velocity, velocity) \
-          X(WRITES, stored_velocity, other_velocity)
+#define SWAP_FIELDS(X)                 \
+  X(VALUE, orr_real, scale)            \
+  X(WRITES, orr_box, box)              \
+  X(WRITES, orr_box, other_box)        \
+  X(WRITES, orr_site, position)        \
+  X(WRITES, orr_site, other_position)  \
+  X(WRITES, int32_t, image)            \
+  X(WRITES, int32_t, other_image)      \
+  X(WRITES, stored_velocity, velocity) \
+  X(WRITES, stored_velocity, other_velocity)
 /* Each simulation keeps its charges and masses, and its frozen atoms stay at rest. */
 ORR_ITEM_OP(swap_states, SWAP_FIELDS) {
   const orr_site own = args->position[item], other = args->other_position[item];
