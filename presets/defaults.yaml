@@ -13,6 +13,9 @@ before_preset:
   - when: {forcefield.type: reaxff}
     neighbors: {type: cells}
     electrostatics: {type: qeq}
+  # A metal's. With water's, each rescaling overshoots, and the volume fluctuates far too much.
+  - when: {forcefield.type: eam, barostat.type: c-rescale}
+    barostat: {type: c-rescale, compressibility: 1e-6 /bar}
   - when: {forcefield.implicit_solvent: given}
     forcefield: {type: topology, cutoff: none, dispersion_correction: false}
     electrostatics: {type: direct}

@@ -90,11 +90,8 @@ static orr_status read_names(word_reader *reader, eam_tables *tables) {
   for (int line = 1; line < SETFL_COMMENTS; line++) next_line(reader);
   next_record(reader);
   ORR_TRY(shift_integer(reader, "a count of elements", 1, MAX_ELEMENTS, &count));
-  for (tables->element_count = 0; tables->element_count < count; next_word(reader)) {
-    orr_name *name = &tables->names[tables->element_count++];
-    ORR_TRY(take_name(reader, "an element's name", name));
-    for (char *letter = name->text + 1; *letter; letter++) *letter = (char)tolower((unsigned char)*letter);
-  }
+  for (tables->element_count = 0; tables->element_count < count; next_word(reader))
+    ORR_TRY(take_symbol(reader, &tables->names[tables->element_count++]));
   return expect_line_end(reader);
 }
 

@@ -1,4 +1,4 @@
-/* words.h: reading CHARMM's free-field text word by word. */
+/* words.h: reading free-field text word by word. */
 #ifndef FORMATS_WORDS_H
 #define FORMATS_WORDS_H
 
@@ -88,6 +88,13 @@ static inline orr_status take_name(const word_reader *reader, const char *what, 
     return orr_text_reject(&reader->text, "'%s' is too long for %s; the limit is %zu characters", reader->word, what,
                            sizeof name->text - 1);
   memcpy(name->text, reader->word, reader->length);
+  return ORR_OK;
+}
+
+/* With only its first letter a capital. */
+static inline orr_status take_symbol(const word_reader *reader, orr_name *symbol) {
+  ORR_TRY(take_name(reader, "an element's name", symbol));
+  for (char *letter = symbol->text + 1; *letter; letter++) *letter = (char)tolower((unsigned char)*letter);
   return ORR_OK;
 }
 

@@ -63,7 +63,7 @@ end)
 test.case("a bad parameter file is refused with its line", function()
   for _, case in ipairs {
     { " 39  ", " 38  ", ":2: expected 39 general parameters" },
-    { " 45%.0  ", " 4x.0  ", ":3: expected a number among the general parameters, but found '4x.0'" },
+    { " 45%.0  ", " 4x.0  ", ":3: expected a number among the general parameters, but found '4X.0'" },
     { " 10%.0    ! end", " 0.0 ! end", "the taper's radii" },
     { "  1  1  155", "  1  0  155", ":64: expected the number of an element among the bonds" },
     { "  2%.0  %-4%.0   1%.6  10%.0", "2.0", ":110: expected a number among the hydrogen bonds, but the line ends" },
@@ -85,6 +85,7 @@ end)
 test.case("plugins that cannot work together are refused", function()
   local stem = run_file(reactive.PARAMETERS)
   command.orrery(("check %s.yaml electrostatics.type=reaction-field"):format(stem), 2, "ReaxFF needs electrostatics")
+  command.orrery(("check %s.yaml electrostatics.type=pme"):format(stem), 2, "no pair loop")
   command.orrery(("check %s.yaml neighbors.type=clusters"):format(stem), 2, "ReaxFF needs neighbors")
   command.orrery(("check %s.yaml electrostatics.type=none 'outputs=[{type: charges}]'"):format(stem), 2, "never change")
   command.orrery(("check %s.yaml 'biases=[{type: gamd}]'"):format(stem), 2, "set boost: total")

@@ -151,6 +151,14 @@ test.case("settings that a data file does not hold are asked for, and wrong ones
   end
 end)
 
+test.case("charges with no pair coefficients draw a warning", function()
+  files.write("ions.data", "#\n2 atoms\n1 atom types\n0 20 xlo xhi\n0 20 ylo yhi\n0 20 zlo zhi\n\n" ..
+                           "Atoms # charge\n\n1 1 1 0 0 0\n2 1 -1 3 0 0\n")
+  files.write("ions.yaml", "system: {topology: ions.data, units: real, elements: [Na]}\nforcefield: {cutoff: 9 A}\n")
+  command.orrery("energy ions.yaml", 0, "warning: .*no pair coefficients")
+  assert(not select(2, command.orrery("energy ions.yaml system.pair_style=zero", 0)):find("warning"), "it was meant")
+end)
+
 --- Writes metal.yaml, for two cells of an alloy.
 local function write_metal(tables, constant)
   local crystal = metals.crystal({ 1, 1, 2 }, { 1, 3 }, constant)
@@ -185,6 +193,7 @@ test.case("a damaged table is refused, and a density past its end gets a warning
   command.orrery("energy metal.yaml forcefield.format=funcfl", 2, "not funcfl")
   command.orrery("energy metal.yaml forcefield.format=setfl", 2, path .. ":%d+: ")
   command.orrery("energy metal.yaml electrostatics.type=reaction-field", 2, "no Coulomb term")
+  command.orrery("energy metal.yaml electrostatics.type=pme", 2, "no pair loop")
   assert(not select(2, command.orrery("energy metal.yaml", 0)):find("warning"), "a usual density got a warning")
   write_metal(path, 0.2)
   command.orrery("energy metal.yaml", 0, "warning: .*end of its embedding table")

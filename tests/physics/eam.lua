@@ -113,6 +113,18 @@ test.long_case("both barostats take a cold crystal to the lattice constant of le
   end
 end)
 
+test.long_case("under the default cell rescaling, a metal's volume fluctuates as its bulk modulus says", function()
+  local sim = copper(3, 0.363, { barostat = { type = "c-rescale", tau = "2 ps" },
+                                 integrator = { type = "langevin", timestep = "10 fs", temperature = "100 K" } })
+  sim:run(400)
+  local volumes, mean, variance = simulation.sample(sim, 100, 40).volume, 0, 0
+  for _, volume in ipairs(volumes) do mean = mean + volume / #volumes end
+  for _, volume in ipairs(volumes) do variance = variance + (volume - mean) ^ 2 / #volumes end
+  local function energy_at(strain) return copper(3, (mean * (1 + strain)) ^ (1 / 3) / 3):evaluate().potential end
+  local stiffness = (energy_at(0.01) - 2 * energy_at(0) + energy_at(-0.01)) / (0.01 * mean) ^ 2
+  test.near("the variance, of kT / U''(V)", variance * stiffness / (0.0083144626 * 100), 1, 0.6)
+end)
+
 test.long_case("biased replicas in a narrow and a wide box move as they do alone, across a swap", function()
   local together, alone = {}, {}
   for k, constant in ipairs { 0.35, 0.42 } do

@@ -28,6 +28,12 @@ typedef struct {
   int words; /* for each slot */
 } orr_slot_array;
 
+/* `verify`: whether the force field's pair loop serves fixed charges. One that does publishes "coulomb_scale" as 0 in
+ * `prepare`. */
+static inline bool orr_has_coulomb_pairs(orr_context *context) {
+  return orr->number(context, "coulomb_scale", -1) >= 0;
+}
+
 /* A force field that meets every image of a pair publishes "narrow_cells" as 1 in `prepare`, and calls this in
  * `verify`. The list then holds each pair that has any image within reach; see kernel/images.h. */
 static inline orr_status orr_verify_narrow_cell(orr_context *context) {

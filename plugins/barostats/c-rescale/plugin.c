@@ -12,7 +12,7 @@ static const orr_parameter parameters[] = {
     {"tau", ORR_NUMBER, offsetof(barostat, tau), .unit = "ps", .fallback = "10 ps", .above = "0 ps",
      .help = "Time in which the volume relaxes"},
     {"compressibility", ORR_NUMBER, offsetof(barostat, compressibility), .unit = "/bar", .fallback = "4.5e-5 /bar",
-     .above = "0 /bar", .help = "An estimate, by default water's. It sets only the speed of relaxation"},
+     .above = "0 /bar", .help = "An estimate, which sets the speed of relaxation. A hard solid needs about 1e-6 /bar"},
     {"every", ORR_INTERVAL, offsetof(barostat, every), .optional = true,
      .help = "Time between rescalings; by default the most steps that divide 100 and span at most 0.1 ps and tau / 50"},
     {0}};

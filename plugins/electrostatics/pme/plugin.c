@@ -1,6 +1,8 @@
 /* plugin.c: particle-mesh Ewald. Hands the pair loop its polynomial, and plans the mesh part. */
 #include "pme.h"
 
+#include <orrery/pairs.h>
+
 /* The setting is chosen again once a box edge has grown or shrunk by this factor. */
 static const double tolerated_strain = 1.05;
 /* A net charge below this (e) comes from rounding in the topology. */
@@ -43,6 +45,8 @@ static orr_status verify_interval(const pme *self, orr_context *context) {
 
 static orr_status verify(void *instance, orr_context *context) {
   pme *self = instance;
+  if (!orr_has_coulomb_pairs(context))
+    return orr->reject(context, "type", "this force field has no pair loop for the near part of PME; use qeq or none");
   const orr_system *system = orr->system(context);
   if (!system->periodic)
     return orr->reject(context, "type",

@@ -182,7 +182,6 @@ static void emit_forces(const qeq *self, orr_context *context) {
       ORR_WITH({"matrix_room", .number = self->matrix_room}, {"taper_start", .number = self->of_energy.start},
                {"taper_end", .number = self->of_energy.end}, {"coulomb_index", .number = self->coulomb_index});
   const orr_call calls[] = {
-
       orr_row_call("fill_matrix", with, atoms),
       {"make_factor", with, .count = atoms},
       {"sort_users", with, .count = atoms},

@@ -24,7 +24,8 @@ typedef struct {
   int units, mixing;
   const char *atom_style, *styles[KINDS], *special_bonds;
   orr_texts elements, coefficients[KINDS];
-  double pair_cutoff; /* nm, as the coefficients give it; else 0 */
+  bool has_bare_charges; /* with no pair style */
+  double pair_cutoff;    /* nm, as the coefficients give it; else 0 */
 } lammps_settings;
 
 typedef struct {

@@ -34,24 +34,24 @@ static well mix(well a, well b, int rule) {
   return (well){epsilon * pow(a.sigma * b.sigma, 3) / mean_sixth, pow(mean_sixth, 1.0 / 6), true};
 }
 
-static void warn_of_charges(const data_file *file) {
-  for (int atom = 0; atom < file->system->atom_count; atom++) {
-    if (file->system->charge[atom] == 0) continue;
-    orr->note(file->context,
-              "warning: LAMMPS ignores charges under lj/cut, but here they act unless electrostatics is none");
-    return;
-  }
+static bool has_charges(const orr_system *system) {
+  for (int atom = 0; atom < system->atom_count; atom++)
+    if (system->charge[atom] != 0) return true;
+  return false;
 }
 
 orr_status add_pair_term(data_file *file) {
   const style *chosen = NULL;
   ORR_TRY(choose_style(file, ATOM, &chosen));
+  file->given->has_bare_charges = !chosen && has_charges(file->system);
   if (!chosen && file->counts[BOND])
     return orr->reject(file->context, "",
                        "the file has bonds but no pair coefficients; give system.pair_style and "
                        "system.pair_coeff, or pair_style: zero");
   if (!chosen || !chosen->most) return ORR_OK;
-  if (!strcmp(chosen->name, "lj/cut")) warn_of_charges(file);
+  if (!strcmp(chosen->name, "lj/cut") && has_charges(file->system))
+    orr->note(file->context,
+              "warning: LAMMPS ignores charges under lj/cut, but here they act unless electrostatics is none");
   const int64_t count = file->type_counts[ATOM];
   well_table table = {file, orr->allocate(file->context, (size_t)(count * count), sizeof(well))};
   ORR_TRY(read_coefficients(file, chosen, keep_well, &table));

@@ -4,6 +4,7 @@
 #include "lammps.h"
 
 #include <orrery/elements.h>
+#include <orrery/pairs.h>
 #include <orrery/plugin.h>
 
 #define STYLE_KEYS(kind, keyword, example)                                                                      \
@@ -80,7 +81,11 @@ static orr_status read_file(void *self, orr_context *context, const char *path, 
 }
 
 static orr_status verify(void *self, orr_context *context) {
-  const double stated = ((const lammps_settings *)self)->pair_cutoff, used = orr->number(context, "cutoff", stated);
+  const lammps_settings *given = self;
+  if (given->has_bare_charges && orr_has_coulomb_pairs(context))
+    orr->note(context, "warning: the data file has charges but no pair coefficients. Give system.pair_style and "
+                       "pair_coeff, or forcefield.type, or pair_style: zero if that is meant");
+  const double stated = given->pair_cutoff, used = orr->number(context, "cutoff", stated);
   if (stated == 0 || fabs(used / stated - 1) < 1e-5) return ORR_OK;
   return orr->reject(context, "forcefield.cutoff", "the pair coefficients are cut at %g nm, not %g nm", stated, used);
 }
