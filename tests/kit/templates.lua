@@ -29,7 +29,10 @@ end
 
 test.case("there is a template for every kind of plugin, and each runs as it stands", function()
   local listing = command.shell(ORRERY .. " plugins", 0)
-  for kind in listing:gmatch("([^ ]+)[^\n]*\n") do assert(kind == "term" or files.exists("my-" .. kind), kind) end
+  for kind in listing:gmatch("([^ ]+)[^\n]*\n") do
+    -- A term's template is named for its shape, and a protocol is a Lua file and no shared object.
+    assert(kind == "term" or kind == "protocol" or files.exists("my-" .. kind), kind)
+  end
   for _, kind in ipairs(kinds) do
     run(kind, kind .. ".out", 200)
     test.mentions(files.read(kind .. ".out/energy.csv"), "\n200,")
