@@ -97,12 +97,7 @@ ORR_RARE_FUNCTION void add_large_forces(orr_forces forces, const uint32_t *offse
 }
 
 ORR_FUNCTION void push_neighbors(const eam_args *args, const uint32_t *offsets, orr_vecs f) {
-  const lanes size = orr_abs_lanes(f.x) + orr_abs_lanes(f.y) + orr_abs_lanes(f.z);
-  if (__builtin_expect(orr_bits_of(size < ORR_FORCE_LIMIT) == ORR_EVERY_LANE, 1))
-    orr_add_to_quads(args->force, offsets, orr_round_lanes(f.x * ORR_FORCE_SCALE),
-                     orr_round_lanes(f.y * ORR_FORCE_SCALE), orr_round_lanes(f.z * ORR_FORCE_SCALE));
-  else
-    add_large_forces(ORR_FORCES_OF(args), offsets, f.x, f.y, f.z);
+  if (!orr_add_small_forces(args->force, offsets, f)) add_large_forces(ORR_FORCES_OF(args), offsets, f.x, f.y, f.z);
 }
 
 ORR_FUNCTION void measure(pair_sums *sums, lanes energy, orr_vecs d, orr_vecs f) {

@@ -29,16 +29,13 @@ ORR_FUNCTION void deliver(const born_args *args, born_pass pass, int first, vect
   add_sums(args, pass, first, at, sums);
   if (pass == PASS_RADII) return;
   const vectors f = sums.force;
-  const mask fits = lanes_abs(f.x) + lanes_abs(f.y) + lanes_abs(f.z) < ORR_FORCE_LIMIT;
-  if (orr_bits_of(fits & lanes_below(first, args->atom_count)) != ORR_EVERY_LANE) {
-    add_each_force(ORR_FORCES_OF(args), args->slot_of_atom + first, orr_min_int(args->atom_count - first, ORR_LANES),
-                   f);
-    return;
+  const int count = orr_min_int(args->atom_count - first, ORR_LANES);
+  if (count == ORR_LANES) {
+    uint32_t offsets[ORR_LANES];
+    orr_find_offsets((const uint32_t *)args->slot_of_atom + first, -1, offsets, ORR_LANES);
+    if (orr_add_small_forces(args->force, offsets, (orr_vecs){f.x, f.y, f.z})) return;
   }
-  uint32_t offsets[ORR_LANES];
-  orr_find_offsets((const uint32_t *)args->slot_of_atom + first, -1, offsets, ORR_LANES);
-  orr_add_to_quads(args->force, offsets, orr_round_lanes(f.x * ORR_FORCE_SCALE), orr_round_lanes(f.y * ORR_FORCE_SCALE),
-                   orr_round_lanes(f.z * ORR_FORCE_SCALE));
+  add_each_force(ORR_FORCES_OF(args), args->slot_of_atom + first, count, f);
 }
 
 ORR_FUNCTION born_atoms spread_atom(const born_args *args, born_pass pass, const born_atoms *atoms, int lane) {

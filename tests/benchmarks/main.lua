@@ -111,14 +111,14 @@ local function print_row(row, times, reference)
   print_line(row.name, cells[1], cells[2], cells[3], cells[4], target, is_over and "over" or "")
 end
 
-local failures = 0
+local tried, failures = 0, 0
 
 ---@param row benchmarks.Row
 ---@return table<string, number> times empty if it failed
 local function time_row(system, row, reference)
   local has_run, times = pcall(measure, system, row)
   if has_run then print_row(row, times, reference) else print(("%-16s failed: %s"):format(row.name, times)) end
-  failures = failures + (has_run and 0 or 1)
+  tried, failures = tried + 1, failures + (has_run and 0 or 1)
   return has_run and times or {}
 end
 
@@ -155,7 +155,7 @@ for _, size in ipairs(SIZES) do
   if sizes[size] and size ~= "examples" then time_system(system_of(size)) end
 end
 if sizes.examples then time_examples() end
-if failures > 0 then
-  io.stderr:write(("%d of the rows failed\n"):format(failures))
+if tried == 0 or failures > 0 then
+  io.stderr:write(tried == 0 and "none of those rows is among those sizes\n" or failures .. " of the rows failed\n")
   os.exit(1)
 end

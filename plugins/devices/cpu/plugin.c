@@ -141,8 +141,8 @@ static orr_status run_together(void *const *selves, int members, int64_t first_s
                                int count) {
   for (int k = 0; k < members; k++) ORR_TRY(prepare_steps(selves[k], plans + (ptrdiff_t)k * count, count));
   const cpu_device *first = selves[0];
-  const int teams =
-      orr->target(first->context)->threads / first->threads; /* NOLINT(*DeadStores): the pragma reads it */
+  /* NOLINTNEXTLINE(*DeadStores): the pragma reads it */
+  const int teams = orr->target(first->context)->threads / first->threads;
   omp_set_max_active_levels(2);
 #pragma omp parallel for num_threads(teams < members ? teams : members) schedule(dynamic)
   for (int k = 0; k < members; k++) run_prepared(selves[k], first_step, plans + (ptrdiff_t)k * count, count);

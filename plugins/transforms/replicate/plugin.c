@@ -150,7 +150,7 @@ static orr_status check_size(orr_context *context, double copies) {
     return orr->reject(context, "replicate",
                        "%.15g copies would have %.15g atoms, more than the limit of %d, and need about %.3g GB", copies,
                        atoms, ORR_MAX_ATOMS, 1e-9 * bytes);
-  if (bytes <= 1.25 * memory) return ORR_OK;
+  if (bytes <= memory) return ORR_OK;
   return orr->reject(context, "replicate", "%.15g atoms would need about %.3g GB, and the device has %.3g", atoms,
                      1e-9 * bytes, 1e-9 * memory);
 }

@@ -306,11 +306,7 @@ ORR_FUNCTION void orr_add_batch_forces(const orr_pair_args *args, int cluster, c
       const orr_ints foreign = orr_foreign(orr_load_words(entries), cluster);
       f = (orr_vecs){orr_keep(foreign, f.x), orr_keep(foreign, f.y), orr_keep(foreign, f.z)};
     }
-    const orr_reals size = orr_abs_lanes(f.x) + orr_abs_lanes(f.y) + orr_abs_lanes(f.z);
-    if (__builtin_expect(orr_bits_of(size < ORR_FORCE_LIMIT) == ORR_EVERY_LANE, 1))
-      orr_add_to_quads(args->force, batch->offsets + index * ORR_LANES, orr_round_lanes(f.x * ORR_FORCE_SCALE),
-                       orr_round_lanes(f.y * ORR_FORCE_SCALE), orr_round_lanes(f.z * ORR_FORCE_SCALE));
-    else
+    if (!orr_add_small_forces(args->force, batch->offsets + index * ORR_LANES, f))
       orr_add_large_forces(ORR_FORCES_OF(args), entries, f.x, f.y, f.z);
   }
 }

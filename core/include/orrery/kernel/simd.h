@@ -296,6 +296,15 @@ ORR_FUNCTION void orr_add_to_quads(void *quads, const uint32_t *offsets, orr_uns
 #endif
 }
 
+/* Adds lane k of `f` to the force at offsets[k]. If any is too large for the narrow sums, it adds none and is false. */
+ORR_FUNCTION bool orr_add_small_forces(void *forces, const uint32_t *offsets, orr_vecs f) {
+  const orr_reals size = orr_abs_lanes(f.x) + orr_abs_lanes(f.y) + orr_abs_lanes(f.z);
+  if (__builtin_expect(orr_bits_of(size < ORR_FORCE_LIMIT) != ORR_EVERY_LANE, 0)) return false;
+  orr_add_to_quads(forces, offsets, orr_round_lanes(f.x * ORR_FORCE_SCALE), orr_round_lanes(f.y * ORR_FORCE_SCALE),
+                   orr_round_lanes(f.z * ORR_FORCE_SCALE));
+  return true;
+}
+
 /* orr_separation in each lane. */
 ORR_FUNCTION orr_vecs orr_separations(orr_triangle tick, orr_sites to, orr_site from) {
   const orr_reals a = __builtin_convertvector((orr_ints)(to.x - from.x), orr_reals);
