@@ -101,6 +101,17 @@ test.case("a biased run is reweighted, with errors that match the scatter", func
   end)
 end)
 
+test.case("blocks that happen to agree leave a bin the error of its count", function()
+  local values = {}
+  for k = 1, 2000 do values[k] = k % 20 == 0 and 1.5 or 0.5 end
+  local axes = { { name = "x", from = 0, to = 2, bins = 2 } }
+  for _, estimate in ipairs { analysis.histogram, analysis.cumulant } do
+    local profile = estimate({ { samples = { values } } }, axes, TEMPERATURE)
+    test.near("the error at the minimum", profile.error[1], 0, 1e-9)
+    test.near("the error of 100 samples", profile.error[2], KT / 10, 1e-9)
+  end
+end)
+
 test.case("cumulants recover a profile from a Gaussian boost, with errors that match the scatter", function()
   check_profile(80, function()
     -- The samples are twice too wide, by 3/8 x^2 kT. The boost's mean and half its variance make that up.

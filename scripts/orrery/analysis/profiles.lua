@@ -136,15 +136,18 @@ end
 ---@param binned orrery.Binned
 ---@param log_probabilities table<integer, number> by bin, up to a constant
 ---@param changes number[][] of those, by bin and block
+---@param counts table<integer, number> of equally weighted samples that each bin is worth
 ---@return orrery.Profile
-local function tabulate(binned, kT, log_probabilities, changes)
+local function tabulate(binned, kT, log_probabilities, changes, counts)
   local axes, energies, kept, greatest, profile = binned.axes, {}, {}, -math.huge, { warnings = binned.warnings }
+  local floors = {} -- a few blocks may agree by chance, but no error is below that of independent samples
   for place, axis in ipairs(axes) do profile[place] = { name = axis.name, unit = axis.unit } end
   for _, value in pairs(log_probabilities) do greatest = math.max(greatest, value) end
   for bin = 1, binned.bin_count do
     if log_probabilities[bin] then
       local row, rest = #energies + 1, bin - 1
       energies[row], kept[row] = greatest - log_probabilities[bin], changes[bin]
+      floors[row] = energies[row] > 0 and counts[bin] ^ -0.5 or 0
       for place = #axes, 1, -1 do
         local axis = axes[place]
         profile[place][row] = axis.from + (rest % axis.bins + 0.5) * (axis.to - axis.from) / axis.bins
@@ -155,7 +158,7 @@ local function tabulate(binned, kT, log_probabilities, changes)
   if #energies == 0 then error("no bin of the grid has enough samples", 0) end
   profile.free_energy, profile.error = { name = "free energy", unit = "kJ/mol" }, { name = "error", unit = "kJ/mol" }
   for row, spread in ipairs(bootstrap(energies, kept)) do
-    profile.free_energy[row], profile.error[row] = kT * energies[row], kT * spread
+    profile.free_energy[row], profile.error[row] = kT * energies[row], kT * math.max(spread, floors[row])
   end
   profile[#axes + 1], profile[#axes + 2] = profile.free_energy, profile.error
   for place, axis in ipairs(axes) do profile[axis.name] = profile[axis.name] or profile[place] end
@@ -184,9 +187,15 @@ function profiles.weighted(binned, kT, log_weights, weight_changes)
     weights[sample] = math.exp((log_weights[sample] or 0) - peaks[bin])
     totals[bin] = (totals[bin] or 0) + weights[sample]
   end
-  for sample, bin in ipairs(bins) do weights[sample] = weights[sample] / math.max(totals[bin], 1) end
+  local squares, counts = {}, {}
+  for sample, bin in ipairs(bins) do
+    weights[sample] = weights[sample] / math.max(totals[bin], 1)
+    squares[bin] = (squares[bin] or 0) + weights[sample] ^ 2
+  end
   for bin, total in pairs(totals) do
-    if bin > 0 and total > 0 then log_probabilities[bin] = peaks[bin] + math.log(total) end
+    if bin > 0 and total > 0 then
+      log_probabilities[bin], counts[bin] = peaks[bin] + math.log(total), 1 / squares[bin]
+    end
   end
   binned.weights = weights
   local changes = (weight_changes or zero_changes)(binned)
@@ -194,7 +203,7 @@ function profiles.weighted(binned, kT, log_weights, weight_changes)
     local change = changes[bins[sample]]
     if change then change[block] = change[block] + weights[sample] end
   end
-  return tabulate(binned, kT, log_probabilities, changes)
+  return tabulate(binned, kT, log_probabilities, changes, counts)
 end
 
 ---@class orrery.Run
@@ -253,7 +262,7 @@ function profiles.cumulant(runs, axes, temperature)
       log_probabilities[bin] = log_probabilities[bin] or math.log(counts[bin]) + means[bin] + variances[bin] / 2
     end
   end
-  return tabulate(binned, kT, log_probabilities, changes)
+  return tabulate(binned, kT, log_probabilities, changes, counts)
 end
 
 return profiles
