@@ -134,11 +134,7 @@ test.long_case("biased replicas in a narrow and a wide box move as they do alone
     together[k], alone[k] = copper(3, constant, settings), copper(3, constant, settings)
   end
   for _ = 1, 2 do
-    orrery.run(together, 5)
-    for k, sim in ipairs(alone) do
-      sim:run(5)
-      test.at_most("the distance from its lone twin", vector.deviation(sim:positions(), together[k]:positions()), 1e-6)
-    end
+    simulation.run_beside_twins(together, alone, 5)
     local embedding = together[1]:evaluate().terms.embedding
     orrery.swap(together[1], together[2])
     orrery.swap(alone[1], alone[2])

@@ -186,11 +186,7 @@ test.long_case("biased replicas whose lists differ in size move as they do alone
     together[k], alone[k] = reactive.load(system, settings), reactive.load(system, settings)
   end
   for _ = 1, 2 do
-    orrery.run(together, 5)
-    for k, sim in ipairs(alone) do
-      sim:run(5)
-      test.at_most("the distance from its lone twin", vector.deviation(sim:positions(), together[k]:positions()), 1e-6)
-    end
+    simulation.run_beside_twins(together, alone, 5)
     local coulomb = together[2]:evaluate().terms.coulomb
     orrery.swap(together[2], together[3])
     orrery.swap(alone[2], alone[3])

@@ -128,4 +128,16 @@ function simulation.compare(actual, expected, tolerances)
   end
 end
 
+--- Runs one list as a batch and the other one by one, and checks that each pair of twins has moved alike.
+---@param together orrery.Simulation[]
+---@param alone orrery.Simulation[]
+---@param steps integer
+function simulation.run_beside_twins(together, alone, steps)
+  orrery.run(together, steps)
+  for k, sim in ipairs(alone) do
+    sim:run(steps)
+    test.at_most("the distance from its lone twin", vector.deviation(sim:positions(), together[k]:positions()), 1e-6)
+  end
+end
+
 return simulation
