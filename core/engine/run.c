@@ -12,6 +12,18 @@ static void mark_multiples(step_kind *kinds, int64_t first_step, int count, int6
     kinds[k].flags |= flags, kinds[k].due |= due;
 }
 
+/* Lists are remade at each multiple of ORR_CHECKPOINT_STEPS anyway, so their period counts from there. Then all such
+ * stretches are alike, and a GPU needs few graphs. */
+static void mark_list_steps(step_kind *kinds, int64_t first_step, int count, const orr_context *neighbors) {
+  for (int done = 0; done < count;) {
+    const int64_t phase = (first_step + done) % ORR_CHECKPOINT_STEPS;
+    const int stretch = (int)SMALLER(count - done, ORR_CHECKPOINT_STEPS - phase);
+    mark_multiples(kinds + done, phase, stretch, neighbors->period, neighbors->period_flags,
+                   UINT64_C(1) << neighbors->number);
+    done += stretch;
+  }
+}
+
 void dynamics_steps(const orr_sim *sim, step_kind *kinds, int count) {
   const step_kind plain = {.flags = ORR_FORCES | ORR_MOVES | ORR_SETS_VELOCITIES | ORR_ADVANCES,
                            .actor = instance_of_kind(sim, ORR_INTEGRATOR)};
@@ -19,7 +31,9 @@ void dynamics_steps(const orr_sim *sim, step_kind *kinds, int count) {
   mark_multiples(kinds, sim->step, count, ORR_CHECKPOINT_STEPS, ORR_REFRESH, 0);
   for (int k = 0; k < sim->instance_count; k++) {
     const orr_context *instance = sim->by_number[k];
-    if (instance->period)
+    if (instance->period && instance->plugin->kind == ORR_NEIGHBORS)
+      mark_list_steps(kinds, sim->step, count, instance);
+    else if (instance->period)
       mark_multiples(kinds, sim->step, count, instance->period, instance->period_flags, UINT64_C(1) << k);
   }
 }

@@ -89,7 +89,8 @@ typedef struct {
   void (*set_positions)(orr_context *, const double (*position)[3]);
   int64_t (*step)(orr_context *);
 
-  /* Makes this plugin `due` at multiples of `period` (0: never), and adds `flags` to those steps of dynamics. */
+  /* Makes this plugin `due` at multiples of `period` (0: never), and adds `flags` to those steps of dynamics. A
+   * neighbor search counts from the last multiple of ORR_CHECKPOINT_STEPS. */
   void (*set_period)(orr_context *, int64_t period, unsigned flags);
   /* Only inside `plan`. */
   void (*emit)(orr_context *, const orr_call *);

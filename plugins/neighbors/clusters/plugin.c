@@ -11,8 +11,8 @@
 #include <orrery/pairs.h>
 #include <orrery/plugin.h>
 
-/* Each repeats within a few times ORR_CHECKPOINT_STEPS, so that a GPU needs few graphs. */
-static const int periods[] = {1, 2, 4, 5, 8, 10, 12, 16, 20, 25, 32, 40, 50, 100, 200};
+/* Each is the shortest that cuts ORR_CHECKPOINT_STEPS into some number of parts. */
+static const int periods[] = {1, 2, 4, 5, 8, 10, 13, 17, 20, 25, 29, 34, 40, 50, 67, 100, 200};
 enum {
   PERIOD_COUNT = sizeof periods / sizeof *periods,
   FIRST_PERIOD = 8,
@@ -214,7 +214,8 @@ static orr_status repair(void *instance, orr_context *context, const orr_fault *
   if (fault->code == LIST_EXPIRED && self->in_dynamics) {
     follow_host(self, context);
     int period = self->period;
-    while (period > 0 && periods[period] > fault->step % periods[self->period]) period--;
+    const int64_t age = fault->step % ORR_CHECKPOINT_STEPS % periods[self->period];
+    while (period > 0 && periods[period] > age) period--;
     use_period(self, context, period);
     self->trusts_from = fault->step + (int64_t)EPOCHS_OF_DOUBT * ORR_EPOCH;
   }
