@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(Orrery VERSION 0.1.0 LANGUAGES C)
 
 option(ORRERY_CUDA "Build the CUDA device. It needs no CUDA toolkit until it runs" ON)
+option(ORRERY_MPI "Build the link to MPI, if that is found" ON)
 option(ORRERY_TESTS "Build the tests, if cmocka is found" ON)
 set(ORRERY_WITHOUT "" CACHE STRING "Plugins to leave out, by their folders' names")
 
@@ -32,6 +33,9 @@ include(cmake/OrreryPlugin.cmake)
 
 add_subdirectory(core)
 add_subdirectory(modules/mbar)
+if(ORRERY_MPI)
+  add_subdirectory(modules/mpi)
+endif()
 
 # Every folder with a CMakeLists.txt in these places is a plugin, so adding one touches nothing else.
 file(GLOB plugin_files CONFIGURE_DEPENDS forcefields/*/CMakeLists.txt integrators/*/CMakeLists.txt

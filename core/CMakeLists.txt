@@ -13,7 +13,7 @@ target_include_directories(orrery_config PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(orrery_config PUBLIC Orrery::headers m PRIVATE PkgConfig::YAML PkgConfig::XXHASH)
 
 # All of the program but main, so that tests can link it.
-file(GLOB sources CONFIGURE_DEPENDS run/*.c lua/*.c cli/*.c)
+file(GLOB sources CONFIGURE_DEPENDS network/*.c run/*.c lua/*.c cli/*.c)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(orrery_core STATIC ${sources})
 target_compile_definitions(orrery_core PUBLIC ORRERY_VERSION="${PROJECT_VERSION}")

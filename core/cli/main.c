@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 
 #include "config/spelling.h"
+#include "network/ranks.h"
 
 #include <errno.h>
 #include <string.h>
@@ -76,10 +77,12 @@ static orr_status dispatch(workspace *work, int count, char **words) {
 
 int main(int count, char **words) {
   workspace work = {0};
-  orr_status status = dispatch(&work, count - 1, words + 1);
+  orr_status status = ranks_join(&work);
+  if (status == ORR_OK) status = dispatch(&work, count - 1, words + 1);
   if ((fflush(stdout) != 0 || ferror(stdout)) && status == ORR_OK)
     status = workspace_fail(&work, ORR_FAILED, "cannot write to standard output: %s", strerror(errno));
   if (work.error) fprintf(stderr, "orrery: %s\n", work.error);
   workspace_free(&work);
+  ranks_leave();
   return (int)status;
 }

@@ -49,6 +49,10 @@ void sim_destroy(orr_sim *sim); /* accepts NULL */
 /* The first error, or "". After one, every call fails with the same status. */
 const char *sim_error(const orr_sim *sim);
 
+/* Before sim_prepare: divides the system among all the ranks. Each then makes the same calls, and gets the same
+ * results. */
+void sim_divide(orr_sim *sim, const orr_network *network);
+
 /* The core's own context, for calls such as sim_host.publish. */
 orr_context *sim_context(orr_sim *sim);
 /* A new instance, whose parameters the caller fills in at sim_self. */

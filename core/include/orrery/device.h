@@ -15,17 +15,18 @@ enum { ORR_MAX_FIELDS = 40 };
 
 /* An operation with every field filled in. */
 typedef struct {
-  const orr_op *op; /* NULL for an FFT */
+  const orr_op *op; /* NULL for an FFT or a transfer */
   const orr_module *module;
   const char *plugin;
   orr_call call; /* less its bindings */
   orr_fft fft;
+  orr_transfer transfer;
   void *arguments;                   /* op->arguments_size bytes; the device sets only the step */
   orr_array *arrays[ORR_MAX_FIELDS]; /* by field; NULL for a number */
 } orr_bound_op;
 
 /* Operations of one shape that run as one. Items are independent of each other. Scalar operations follow one another,
- * and so do group operations, on each group; the first of those fills the orr_group. Kernels and FFTs stand alone.
+ * and so do group operations, on each group; the first of those fills the orr_group. The others stand alone.
  * A launch whose call has a `loop` ends one. The launches of a loop form a chain, and later ones follow its last. */
 typedef struct {
   orr_shape shape;
@@ -40,6 +41,9 @@ enum { ORR_MAX_LAUNCHES = 64 };
 typedef struct {
   int launch_count;
   const orr_launch *launches;
+  /* NULL unless the system is divided. Then a fault skips only what is not harmless, until a transfer sets this to say
+   * that all ranks know of it. From then on no transfer may be started, and the device may skip all the rest. */
+  const bool *is_halted;
 } orr_plan;
 
 /* Calls report failure through orr_host.fail on the context given to `open`. */
@@ -67,6 +71,10 @@ typedef struct {
    * `selves` in turn. A fault stops only its own simulation. */
   orr_status (*run_together)(void *const *selves, int members, int64_t first_step, const orr_plan *const *plans,
                              int count);
+  /* Optional, and needed for a divided system, as are transfers and orr_call.live: like `allocate`, for memory that the
+   * host can use too. A transfer sees what earlier launches have written there, and later ones what it has. */
+  void *(*allocate_shared)(void *self, size_t bytes);
+  void (*release_shared)(void *self, void *data);
 } orr_device;
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef ORRERY_HOST_H
 #define ORRERY_HOST_H
 
+#include <orrery/domains.h>
 #include <orrery/fault.h>
 #include <orrery/module.h>
 #include <orrery/molecules.h>
@@ -74,7 +75,8 @@ typedef struct {
   /* A zeroed device array of `count` words. It replaces this plugin's earlier one of that name, under the same handle.
    * Operations find it by name, a plugin's own arrays first. */
   orr_array *(*array)(orr_context *, const char *name, orr_word word, size_t count);
-  /* An array of orr_sum that is zeroed as each step that adds to it begins. */
+  /* An array of orr_sum that is zeroed as each step that adds to it begins. Whatever reads it gets the total over all
+   * the ranks of a divided system. */
   orr_array *(*sums)(orr_context *, const char *name, size_t count);
   orr_array *(*find_array)(orr_context *, const char *name); /* or NULL */
   /* Whole-array copies, in the host types of orr_word; sums read as doubles. They wait for the device. */
@@ -152,6 +154,26 @@ typedef struct {
   FILE *(*open_output)(orr_context *, const char *name);
   /* The period in force. That of a neighbor search is cut to the shortest among the replicas that share a GPU. */
   int64_t (*period)(orr_context *);
+
+  /* Divided systems; see domains.h. */
+  const orr_domain *(*domain)(orr_context *);
+  /* Like `array`. For it, `write`, `read` and `keep_array` go by the whole system in input order, a plane after
+   * another, and all ranks call them together. */
+  orr_array *(*atom_array)(orr_context *, const char *name, orr_atom_layout layout);
+  /* In `setup`, on arrays that have been written. From then on they hold this rank's rows, with its numbers of atoms,
+   * though `write` still takes them whole. `rows` must last: give its `count` and `live` to each call. */
+  void (*divide_rows)(orr_context *, orr_rows *rows);
+  /* No later than `verify`: keeps two atoms, with their groups, on one rank. */
+  void (*tie)(orr_context *, int atom, int other);
+  /* Like `sums`, but each rank keeps its own. */
+  orr_array *(*own_sums)(orr_context *, const char *name, size_t count);
+  /* Like `array`, for transfers: both operations and the host can use its `data`. */
+  orr_array *(*message_array)(orr_context *, const char *name, orr_word word, size_t count);
+  /* Only inside `plan`; in a run that is not divided they do nothing. The core itself sends out positions and collects
+   * forces. emit_total adds an array of integers or of ORR_FLOAT64 over the ranks, in place. */
+  void (*emit_halo)(orr_context *, const orr_halo *);
+  void (*emit_total)(orr_context *, orr_array *);
+  void (*emit_transfer)(orr_context *, const orr_transfer *);
 } orr_host;
 
 #define ORR_GROUP_LIMIT 5

@@ -30,7 +30,14 @@ typedef struct {
   size_t offset, size;
 } orr_field;
 
-typedef enum { ORR_ITEM_SHAPE, ORR_GROUP_SHAPE, ORR_SCALAR_SHAPE, ORR_KERNEL_SHAPE, ORR_FFT_SHAPE } orr_shape;
+typedef enum {
+  ORR_ITEM_SHAPE,
+  ORR_GROUP_SHAPE,
+  ORR_SCALAR_SHAPE,
+  ORR_KERNEL_SHAPE,
+  ORR_FFT_SHAPE,
+  ORR_TRANSFER_SHAPE
+} orr_shape;
 typedef enum { ORR_ISA_BASE, ORR_ISA_AVX2, ORR_ISA_AVX512 } orr_isa;
 
 /* Where the host evaluates a term. */

@@ -68,6 +68,12 @@ struct orr_plugin {
   /* Called once before each step of dynamics at which the plugin is due, after that step's outputs and checkpoint. May
    * call perform, and so change the state. It costs a GPU some round trips to the host. */
   orr_status (*before_step)(void *self, orr_context *context);
+
+  /* Its operations follow domains.h. A divided system refuses any other plugin that has a `plan`. */
+  bool divides;
+  /* The rooms of orr_domain have grown, and a partition is under way: remake the arrays that are sized by them. Those
+   * of atom_array and divide_rows have followed by themselves. */
+  orr_status (*resize)(void *self, orr_context *context);
 };
 
 /* The one symbol that a plugin exports, named orr_plugin_entry. */

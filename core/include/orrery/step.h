@@ -73,6 +73,19 @@ typedef struct {
 
 #define ORR_WITH(...) ((const orr_binding[]){__VA_ARGS__, {0}})
 
+/* A count that changes without a new plan: a word of an ORR_INT32 array. With no array, it sets no limit. */
+typedef struct {
+  const orr_array *array;
+  int index;
+} orr_live;
+
+/* What a call needs of a divided system. */
+typedef enum {
+  ORR_ANY_ATOMS,
+  ORR_OWN_ATOMS, /* it touches nothing that a call on the halo writes or collects, so it may run beside those */
+  ORR_HALO_ATOMS,
+} orr_reach;
+
 typedef struct {
   const char *op;
   const orr_binding *with;
@@ -87,13 +100,19 @@ typedef struct {
     int shared_bytes;              /* see orr_shared_memory */
   } gpu;
   bool urgent; /* part of a chain of short kernels, which a GPU should schedule ahead of long ones */
-  /* Makes a loop of this call and those just before it, `calls` in all, which must be kernel operations. It has
+  /* Makes a loop of this call and those just before it, `calls` in all, which must be kernel operations. In a divided
+   * system the transfers between them are part of it, and whatever leads to `until` must be harmless. It has
    * `rounds` rounds, or more if another replica's has. A device may leave it once the first word of the ORR_INT32 array
    * `until` is set, or may not, so from then on the operations must do nothing. */
   struct {
     int calls, rounds;
     const orr_array *until;
   } loop;
+  /* These three matter only in a divided system. */
+  orr_live live; /* only this many of the `count` are run, and the operation sees it as its count */
+  orr_reach reach;
+  bool
+      is_replicated; /* every rank does the same work, so what it adds to sums counts once; true of scalar operations */
 } orr_call;
 
 /* An unnormalised 3D transform between size[0] x size[1] x size[2] ORR_REAL values and the
