@@ -18,6 +18,8 @@ dependencies:
   - lua 5.4.*
   - xxhash
   - yaml
+  # For several ranks. On a cluster, leave this out and load the site's own MPI.
+  - openmpi
   # For the tests.
   - cmocka
   - cxx-compiler
