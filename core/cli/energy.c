@@ -65,6 +65,7 @@ static orr_status print_frame(job *self, const char *path, int64_t number, const
   if (status == ORR_OK) status = sim_evaluate(self->sim, &result, NULL);
   if (status != ORR_OK)
     return workspace_fail(&self->work, status, "%s: frame %" PRId64 ": %s", path, number, sim_error(self->sim));
+  if (!orr_leads(self->options.network)) return ORR_OK;
   if (number == 1) {
     fputs("frame,time (ps),total (kJ/mol)", stdout);
     orr_csv_end_header(stdout, result.terms, result.term_count);
@@ -85,6 +86,7 @@ static orr_status evaluate_input(job *self, const char *forces_path) {
       forces_path ? workspace_allocate(&self->work, (size_t)system->atom_count * sizeof *forces) : NULL;
   sim_evaluation result;
   ORR_TRY(job_check(self, sim_evaluate(self->sim, &result, forces)));
+  if (!orr_leads(self->options.network)) return ORR_OK;
   if (forces) ORR_TRY(write_forces(self, forces_path, forces));
   print_evaluation(system, &result);
   return ORR_OK;

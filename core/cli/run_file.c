@@ -5,6 +5,7 @@
 #include "config/yaml_io.h"
 #include "lua/protocol.h"
 #include "lua/script.h"
+#include "network/ranks.h"
 #include "run/stages.h"
 #include "run/stop.h"
 
@@ -13,7 +14,7 @@ static orr_status use_job(job *self, const command_line *line, const node *docum
   if (line->options.purpose == JOB_ENERGY) return command_energy(self, line);
   if (job_has_protocol(self)) ORR_TRY(protocol_prepare(self));
   if (line->options.purpose == JOB_CHECK) {
-    tree_print(self->document, stdout); /* main checks the stream */
+    if (orr_leads(ranks_network())) tree_print(self->document, stdout); /* main checks the stream */
     return ORR_OK;
   }
   ORR_TRY(job_inspect_folder(self));
@@ -36,7 +37,7 @@ static orr_status use_stages(workspace *work, const command_line *line, node *do
   if (line->options.purpose == JOB_RUN) return stages_run(work, &line->options, stages, has_run);
   if (line->options.purpose == JOB_ENERGY) return use_whole(work, line, stage_document(work, stages->first), has_run);
   ORR_TRY(stages_check(work, &line->options, stages, &filled));
-  tree_print(filled, stdout);
+  if (orr_leads(ranks_network())) tree_print(filled, stdout);
   return ORR_OK;
 }
 
@@ -76,11 +77,13 @@ orr_status command_run_file(workspace *work, job_purpose purpose, int count, cha
   if (purpose == JOB_RUN) stop_catch_signals();
   if (line.max_time > 0) stop_set_time_limit(line.max_time);
   bool has_run = true;
-  const orr_status status =
-      path_has_suffix(line.file, ".lua") ? use_script(work, &line) : use_run_file(work, &line, &has_run);
+  const bool is_script = path_has_suffix(line.file, ".lua");
+  if (!is_script) line.options.network = ranks_network();
+  const orr_status status = is_script ? use_script(work, &line) : use_run_file(work, &line, &has_run);
   if (status == ORR_STOPPED && line.options.overwrite)
     work->error = workspace_format(work, "%s if you leave out --overwrite", work->error);
   ORR_TRY(status);
+  if (!orr_leads(ranks_network())) return ORR_OK;
   if (!has_run) say_already_done(line.options.output);
   if (purpose == JOB_RUN && (has_run || !path_exists(path_join(work, line.options.output, FOLDER_REPORT))))
     leave_report(line.options.output);

@@ -25,7 +25,7 @@ static const orr_parameter run_keys[] = {
     {"fuse", ORR_BOOLEAN, offsetof(run_settings, fuse), .fallback = "true"},
     {0}};
 
-static orr_status draw_seed(job *self, node *section) {
+static orr_status find_seed(job *self) {
   uint64_t bits = 0;
   if (getrandom(&bits, sizeof bits, 0) != sizeof bits)
     return workspace_fail(&self->work, ORR_FAILED, "cannot draw a seed (%s); set run.seed", strerror(errno));
@@ -34,6 +34,13 @@ static orr_status draw_seed(job *self, node *section) {
   const node *earlier = folder->path && !folder->overwrite ? folder_peek(&self->work, folder->path) : NULL;
   const char *earlier_seed = node_text(node_get(earlier, "settings"), "run.seed");
   if (earlier_seed) self->run.seed = strtoll(earlier_seed, NULL, 10);
+  return ORR_OK;
+}
+
+static orr_status draw_seed(job *self, node *section) {
+  if (orr_leads(self->options.network)) find_seed(self);
+  ORR_TRY(follow_verdict(self->options.network, &self->work));
+  follow_leader(self->options.network, &self->run.seed, sizeof self->run.seed);
   /* What `check` prints may start many runs, which must not share their noise. */
   if (self->options.purpose == JOB_CHECK) return ORR_OK;
   const char *text = workspace_format(&self->work, "%" PRId64, self->run.seed);

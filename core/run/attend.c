@@ -35,7 +35,7 @@ static wishes find_wishes(const job *self) {
   const double now = wall_clock();
   const double until_next_chance = 2 * (JOB_PIECE_SECONDS + ORR_CHECKPOINT_STEPS * self->seconds_per_step);
   /* Even too short a limit lets the run get somewhere. */
-  const bool stop = stop_is_signalled() ||
+  const bool stop = stop_is_signalled_anywhere(self->options.network) ||
                     (self->steps_run > 0 && stop_time_is_short(until_next_chance + 3 * self->checkpointing.cost));
   if (self->options.is_in_phases) return (wishes){.stop = stop};
   const bool is_planned = self->step >= planned_checkpoint(self);
@@ -45,7 +45,8 @@ static wishes find_wishes(const job *self) {
 }
 
 orr_status job_attend(job *self, int64_t *latest_end) {
-  const wishes wants = find_wishes(self);
+  wishes wants = find_wishes(self);
+  follow_leader(self->options.network, &wants, sizeof wants);
   const bool is_saved = self->step == self->checkpoint_step,
              can_save = is_saved || self->step % ORR_CHECKPOINT_STEPS == 0;
   if (can_save && !is_saved && (wants.checkpoint || wants.remember))

@@ -98,7 +98,7 @@ static orr_status add_other_inputs(job *self) {
 }
 
 orr_status job_describe(job *self) {
-  if (self->folder.settings->count) return ORR_OK;
+  if (self->folder.settings->count || !orr_leads(self->options.network)) return ORR_OK;
   add_setting(self, "--precision", self->options.is_double ? "double" : "mixed", &given);
   if (self->options.is_derived) return ORR_OK;
   ORR_TRY(add_settings(self, self->document, MAX_SETTINGS));
@@ -111,7 +111,7 @@ static orr_status judge_earlier(job *self) {
   const bool has_this_length = self->options.script || folder->progress.last_step == job_last_step(self);
   self->is_already_done = folder->continues && folder->state == RUN_FINISHED && has_this_length;
   if (!folder->continues || self->is_already_done || !(self->options.script || job_has_protocol(self))) return ORR_OK;
-  if (node_get(folder->earlier, "has_phases")) return ORR_OK;
+  if (!orr_leads(folder->network) || node_get(folder->earlier, "has_phases")) return ORR_OK;
   return workspace_fail(&self->work, ORR_BAD_INPUT,
                         "%s holds an unfinished run, and a script with no phases (orrery.phase) cannot be continued; a "
                         "new run can take a "
@@ -122,7 +122,10 @@ static orr_status judge_earlier(job *self) {
 orr_status job_inspect_folder(job *self) {
   ORR_TRY(job_describe(self));
   ORR_TRY(folder_inspect(&self->folder));
-  return judge_earlier(self);
+  judge_earlier(self);
+  ORR_TRY(follow_verdict(self->options.network, &self->work));
+  if (job_has_protocol(self)) self->options.network = self->folder.network = NULL;
+  return ORR_OK;
 }
 
 /* Every run has a minimizer and a constraint solver, needed or not. */
@@ -142,6 +145,16 @@ static void note_citations(job *self) {
       node_add_text(&self->work, citations, plugin->name, plugin->citation);
 }
 
+static orr_status open_log(job *self) {
+  FILE *log = fopen(folder_file(&self->folder, FOLDER_LOG), "ae");
+  if (!log)
+    return workspace_fail(&self->work, ORR_FAILED, "cannot write the log in %s: %s", self->folder.path,
+                          strerror(errno));
+  fputs("orrery " ORRERY_VERSION "\n", log);
+  journal_attach(&self->talk, log);
+  return ORR_OK;
+}
+
 static orr_status open_folder(job *self) {
   run_folder *folder = &self->folder;
   ORR_TRY(job_describe(self));
@@ -156,11 +169,7 @@ static orr_status open_folder(job *self) {
   folder->progress.device = workspace_format(&self->work, "%s", *description ? description : self->options.device);
   note_citations(self);
   ORR_TRY(folder_open(folder));
-  FILE *log = fopen(folder_file(folder, FOLDER_LOG), "ae");
-  if (!log)
-    return workspace_fail(&self->work, ORR_FAILED, "cannot write the log in %s: %s", folder->path, strerror(errno));
-  fputs("orrery " ORRERY_VERSION "\n", log);
-  journal_attach(&self->talk, log);
+  if (orr_leads(folder->network)) ORR_TRY(open_log(self));
   if (folder->set_aside) journal_say(&self->talk, "moved the earlier run to %s", folder->set_aside);
   ORR_TRY(folder_write(folder, FOLDER_SETTINGS, self->document));
   return folder->continues && self->options.resumes ? job_cut_back(self) : ORR_OK;

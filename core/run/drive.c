@@ -11,7 +11,7 @@
 enum { PIECE_MULTIPLE = 50 };
 
 static orr_status check_step(job *self, orr_status status) {
-  self->has_blown_up = status == ORR_FAILED;
+  self->has_blown_up = status == ORR_FAILED && !self->options.network;
   return job_check(self, status);
 }
 
@@ -32,11 +32,6 @@ static bool is_due(const job *self, const job_output *output, occasion when) {
   return output->period > 0 && self->step >= self->next_unwritten && self->step % output->period == 0;
 }
 
-static unsigned wants_of(const job_output *output) {
-  const orr_output *interface = output->interface;
-  return interface->wants | (interface->also_wants ? interface->also_wants(sim_self(output->context)) : 0);
-}
-
 /* Whether the output is due, and is one of those that `observed` serves. */
 static bool is_served(const job *self, const job *shown, const job *observed, const job_output *output, occasion when) {
   return is_due(self, output, when) && (output->is_trajectory ? shown : self) == observed;
@@ -47,7 +42,7 @@ static orr_status write_from(job *self, const job *shown, job *observed, occasio
   unsigned wants = 0;
   bool any_is_due = false;
   for (const job_output *output = self->outputs; output; output = output->next)
-    if (is_served(self, shown, observed, output, when)) wants |= wants_of(output), any_is_due = true;
+    if (is_served(self, shown, observed, output, when)) wants |= output_wants(output), any_is_due = true;
   if (!any_is_due && when != AT_LAST_STEP) return ORR_OK;
   orr_frame frame = {0};
   ORR_TRY(
@@ -55,7 +50,7 @@ static orr_status write_from(job *self, const job *shown, job *observed, occasio
   if (when != AT_CLOSE && self->step > self->run.first_step && wants & ORR_WANTS_OBSERVABLES)
     add_to_means(self, &frame);
   for (const job_output *output = self->outputs; output; output = output->next)
-    if (is_served(self, shown, observed, output, when))
+    if (is_served(self, shown, observed, output, when) && job_calls_output(self, output))
       ORR_TRY(job_check(self, output->interface->write(sim_self(output->context), output->context, &frame)));
   return streams_flush(&self->streams);
 }
@@ -87,7 +82,7 @@ static orr_status check_crew(crew all, orr_status status) {
 static orr_status write_all(crew all, occasion when) {
   bool is_measured = false;
   for (const job_output *output = all.jobs[0]->outputs; output; output = output->next)
-    is_measured |= is_due(all.jobs[0], output, when) && wants_of(output) & ORR_WANTS_OBSERVABLES;
+    is_measured |= is_due(all.jobs[0], output, when) && output_wants(output) & ORR_WANTS_OBSERVABLES;
   if (is_measured) ORR_TRY(check_crew(all, batch_measure(all.batch)));
   EACH_JOB(k, all) ORR_TRY(write_outputs(all.jobs[k], all.shown[k], all.batch.count > 1 ? AT_BOUNDARY : when));
   return ORR_OK;
@@ -119,6 +114,7 @@ static orr_status run_piece(crew all, int64_t last_step) {
   int64_t end = last_step;
   EACH_JOB(k, all) ORR_TRY(job_attend(all.jobs[k], &end));
   EACH_JOB(k, all) end = piece_end(all.jobs[k], end);
+  follow_leader(all.jobs[0]->options.network, &end, sizeof end);
   const double began = wall_clock();
   const orr_status status = check_crew(all, batch_advance(all.batch, end - first_step));
   EACH_JOB(k, all) all.jobs[k]->step = sim_host.step(sim_context(all.batch.sims[k]));
@@ -234,7 +230,7 @@ orr_status job_close(job *self) {
   if (self->sim && self->has_begun) {
     write_last(self);
     for (const job_output *output = self->outputs; output; output = output->next)
-      if (output->interface->finish)
+      if (output->interface->finish && job_calls_output(self, output))
         job_check(self, output->interface->finish(sim_self(output->context), output->context));
     streams_close(&self->streams);
     summarize(self);
@@ -243,6 +239,8 @@ orr_status job_close(job *self) {
   if (work->error) journal_record(&self->talk, "%s%s", work->status == ORR_STOPPED ? "" : "error: ", work->error);
   if (!journal_close(&self->talk))
     workspace_fail(work, ORR_FAILED, "cannot write the log in %s: %s", self->folder.path, strerror(errno));
+  /* A rank that went ahead with its error might end the leader before that has closed its files. */
+  if (work->status == ORR_STOPPED || self->has_blown_up) holds_on_any_rank(self->options.network, true);
   sim_destroy(self->sim);
   self->sim = NULL;
   return work->status;
@@ -251,7 +249,7 @@ orr_status job_close(job *self) {
 static orr_status run_to_end(job *self) {
   if (self->folder.continues) ORR_TRY(job_find_checkpoint(self));
   ORR_TRY(job_setup(self));
-  if (stop_is_signalled()) return job_stop(self);
+  if (stop_is_signalled_anywhere(self->options.network)) return job_stop(self);
   ORR_TRY(job_begin(self));
   return self->is_already_done ? ORR_OK : job_run(self, job_last_step(self) - self->step);
 }

@@ -25,14 +25,15 @@ void folder_claim(run_folder *folder, const char *name) {
   node_add_text(folder->work, folder->files, NULL, name);
 }
 
-run_folder folder_make(workspace *work, const char *path, bool overwrite) {
+run_folder folder_make(workspace *work, const char *path, bool overwrite, const orr_network *network) {
   run_folder folder = {work,
                        path,
                        overwrite,
                        "Add --overwrite to move it aside and start again, or choose another folder with --output",
                        node_new(work, NODE_LIST, &tree_defaults, 0),
                        node_new(work, NODE_MAPPING, &tree_defaults, 0),
-                       .notes = node_new(work, NODE_MAPPING, &tree_defaults, 0)};
+                       .notes = node_new(work, NODE_MAPPING, &tree_defaults, 0),
+                       .network = network};
   for (size_t i = 0; i < COUNT_OF(own_names); i++) folder_claim(&folder, own_names[i]);
   return folder;
 }
@@ -172,7 +173,16 @@ orr_status folder_claim_now(run_folder *folder, const char *name) {
   return folder_mark(folder, folder->state);
 }
 
-orr_status folder_inspect(run_folder *folder) {
+/* Once the leader has acted. */
+static orr_status share_findings(run_folder *folder) {
+  ORR_TRY(follow_verdict(folder->network, folder->work));
+  int64_t findings[] = {folder->continues, folder->state, folder->progress.last_step};
+  follow_leader(folder->network, findings, sizeof findings);
+  folder->continues = findings[0], folder->state = (run_state)findings[1], folder->progress.last_step = findings[2];
+  return ORR_OK;
+}
+
+static orr_status inspect(run_folder *folder) {
   ORR_TRY(lock(folder));
   if (!folder->is_locked) return ORR_OK;
   ORR_TRY(read_earlier(folder));
@@ -182,6 +192,11 @@ orr_status folder_inspect(run_folder *folder) {
       ORR_TRY(reject_foreign(folder, name->text));
   }
   return ORR_OK;
+}
+
+orr_status folder_inspect(run_folder *folder) {
+  if (orr_leads(folder->network)) inspect(folder);
+  return share_findings(folder);
 }
 
 static orr_status make_folders(const run_folder *folder, const char *path) {
@@ -208,13 +223,13 @@ static orr_status set_earlier_aside(run_folder *folder) {
 }
 
 orr_status folder_take(run_folder *folder) {
-  if (folder->is_locked) return ORR_OK;
-  ORR_TRY(make_folders(folder, folder->path));
-  return folder_inspect(folder);
+  if (orr_leads(folder->network) && !folder->is_locked && make_folders(folder, folder->path) == ORR_OK) inspect(folder);
+  return share_findings(folder);
 }
 
 orr_status folder_open(run_folder *folder) {
-  if (folder->earlier && !folder->continues) ORR_TRY(set_earlier_aside(folder));
+  if (folder->earlier && !folder->continues) set_earlier_aside(folder);
+  ORR_TRY(follow_verdict(folder->network, folder->work));
   folder->is_open = true;
   return folder_mark(folder, folder->continues ? RUN_UNFINISHED : RUN_NOT_STARTED);
 }
@@ -230,6 +245,7 @@ static bool write_draft(int folder, folder_writer *write, const void *content) {
 
 orr_status folder_replace(run_folder *folder, const char *name, const char *keep_as, folder_writer *write,
                           const void *content) {
+  if (!orr_leads(folder->network)) return ORR_OK;
   const int at = folder->descriptor;
   if (write_draft(at, write, content) && (!keep_as || renameat(at, name, at, keep_as) == 0 || errno == ENOENT) &&
       renameat(at, draft_name, at, name) == 0 && (fsync(at) == 0 || errno == EINVAL))

@@ -1,8 +1,10 @@
-/* folder.h: a run's folder: who may write there, and what becomes of an earlier run. */
+/* folder.h: a run's folder: who may write there, and what becomes of an earlier run. Of several ranks only the
+ * leader touches it. The others learn whether and from where the run continues, and their writes do nothing. */
 #ifndef CORE_RUN_FOLDER_H
 #define CORE_RUN_FOLDER_H
 
 #include "config/tree.h"
+#include "run/together.h"
 
 #include <stdio.h>
 
@@ -29,10 +31,11 @@ typedef struct {
   workspace *work;
   const char *path;
   bool overwrite;
-  const char *remedy; /* a sentence for a run that is refused */
-  node *files;        /* a list of the names that the run will write */
-  node *settings;     /* a flat mapping of all that tells this run from another */
-  node *notes;        /* a mapping of further entries for the status */
+  const char *remedy;         /* a sentence for a run that is refused */
+  node *files;                /* a list of the names that the run will write */
+  node *settings;             /* a flat mapping of all that tells this run from another */
+  node *notes;                /* a mapping of further entries for the status */
+  const orr_network *network; /* or NULL */
 
   bool is_locked, is_open;
   int descriptor, lock;  /* of the folder, and of its lock file or -1 */
@@ -44,7 +47,7 @@ typedef struct {
 } run_folder;
 
 /* `path` may be NULL, for a run that writes nothing. */
-run_folder folder_make(workspace *work, const char *path, bool overwrite);
+run_folder folder_make(workspace *work, const char *path, bool overwrite, const orr_network *network);
 void folder_claim(run_folder *folder, const char *name);
 /* The same for a folder that is open. It refuses a name that is there and is not this run's. */
 orr_status folder_claim_now(run_folder *folder, const char *name);
@@ -53,11 +56,11 @@ const char *folder_file(const run_folder *folder, const char *name);
 const char *folder_name_fault(const char *name);
 /* The status of the run that has started in the folder at `path`, or NULL. It takes no lock. */
 const node *folder_peek(workspace *work, const char *path);
-/* Refuses a folder that this run may not use, or sets `continues`. It adds only the lock file. */
+/* Refuses a folder that this run may not use, or sets `continues`. It adds only the lock file. Collective. */
 orr_status folder_inspect(run_folder *folder);
-/* Makes and inspects the folder. */
+/* Makes and inspects the folder. Collective. */
 orr_status folder_take(run_folder *folder);
-/* Unless the run continues, moves an earlier one aside. Writes the status. */
+/* Unless the run continues, moves an earlier one aside. Writes the status. Collective. */
 orr_status folder_open(run_folder *folder);
 
 typedef void folder_writer(const void *content, FILE *file);

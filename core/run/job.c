@@ -50,12 +50,15 @@ static void depend_on(void *user, const char *path) {
 job *job_create(const job_options *options) {
   workspace work = {0};
   job *self = workspace_allocate(&work, sizeof *self);
-  *self = (job){.work = work, .options = *options, .timestep = NAN, .talk.is_quiet = options->is_quiet};
+  *self = (job){.work = work, .options = *options, .timestep = NAN};
+  if (options->purpose == JOB_SCRIPT) self->options.network = NULL;
+  const orr_network *network = self->options.network;
+  self->talk.is_quiet = options->is_quiet || !orr_leads(network);
   self->options.device = workspace_format(&self->work, "%s", options->device);
   if (options->output) self->options.output = workspace_format(&self->work, "%s", options->output);
   if (options->stream) self->options.stream = workspace_format(&self->work, "%s", options->stream);
-  self->folder = folder_make(&self->work, self->options.output, options->overwrite);
-  self->streams = (stream_set){&self->work, self->options.output, NULL};
+  self->folder = folder_make(&self->work, self->options.output, options->overwrite, network);
+  self->streams = (stream_set){&self->work, self->options.output, .discards = !orr_leads(network)};
   self->checkpoint_step = -1;
   self->services = (sim_services){self,      find_plugin, locate,           note, output_path, open_output,
                                   depend_on, &self->work, coordinate_format};
@@ -94,6 +97,10 @@ const job_output *job_find_output(const job *self, const char *file) {
   const job_output *output = file ? self->outputs : NULL;
   while (output && !(output->file && strcmp(output->file, file) == 0)) output = output->next;
   return output;
+}
+
+bool job_calls_output(const job *self, const job_output *output) {
+  return orr_leads(self->options.network) || output_wants(output) & ORR_ON_EVERY_RANK;
 }
 
 bool job_has_protocol(const job *self) {
@@ -157,12 +164,15 @@ static void describe_system(job *self) {
 orr_status job_setup(job *self) {
   ORR_TRY(add_device(self));
   describe_system(self);
-  const sim_options options = {self->options.is_double,   self->options.threads,        self->run.fuse,
-                               self->options.is_profiled, self->run.first_step,         self->options.state,
-                               self->options.resumes,     self->options.forgotten_kinds};
+  const orr_network *network = self->options.network;
+  const bool is_profiled = self->options.is_profiled && orr_leads(network);
+  const sim_options options = {
+      self->options.is_double, self->options.threads, self->run.fuse,        is_profiled,
+      self->run.first_step,    self->options.state,   self->options.resumes, self->options.forgotten_kinds};
   ORR_TRY(job_check(self, sim_setup(self->sim, &options)));
   self->step = sim_host.step(sim_context(self->sim));
   journal_say(&self->talk, "device: %s; %s precision", sim_host.target(sim_context(self->sim))->description,
               options.is_double ? "double" : "mixed");
+  if (network) journal_say(&self->talk, "ranks: %d, which divide the system", network->size);
   return ORR_OK;
 }

@@ -8,6 +8,7 @@
 #include "run/journal.h"
 #include "run/registry.h"
 #include "run/streams.h"
+#include "run/together.h"
 
 enum { JOB_MAX_THREADS = 1024 };
 /* A job runs in pieces of about this much wall time. */
@@ -43,6 +44,9 @@ typedef struct {
   bool is_in_phases; /* its script saves it, so it needs no checkpoints of its own as it runs */
   bool is_steered;   /* a script that has saved its progress decides where it goes on from */
   bool is_replay;    /* of a failed run, whose folder has claimed the names of its outputs */
+  /* Of the ranks that all make this job and the same calls, or NULL. They divide its system, unless it has a protocol:
+   * then they part once its folder has been inspected. A script's jobs take none. */
+  const orr_network *network;
 } job_options;
 
 /* The section `run`. */
@@ -64,6 +68,11 @@ typedef struct job_output {
   int64_t period;
   struct job_output *next;
 } job_output;
+
+static inline unsigned output_wants(const job_output *output) {
+  const orr_output *interface = output->interface;
+  return interface->wants | (interface->also_wants ? interface->also_wants(sim_self(output->context)) : 0);
+}
 
 typedef struct {
   double sum, count;
@@ -94,7 +103,7 @@ typedef struct {
   int64_t checkpoint_step; /* of the newest file; -1 if there is none */
   bool falls_back;         /* `saved` is from the previous checkpoint */
   bool is_already_done;    /* the folder holds this very run, finished */
-  bool has_blown_up;
+  bool has_blown_up;       /* on all its ranks */
 
   bool has_begun, has_minimized;
   int64_t step;
@@ -143,6 +152,8 @@ orr_status job_run(job *self, int64_t steps);
 orr_status jobs_run(job *const *jobs, job *const *shown, int count, int64_t steps);
 /* Does the device's part of observing them, all at once. */
 orr_status jobs_measure(job *const *jobs, int count);
+/* Whether the output's functions are called on this rank. */
+bool job_calls_output(const job *self, const job_output *output);
 /* The output that writes this file, or NULL. */
 const job_output *job_find_output(const job *self, const char *file);
 /* Puts all that the outputs have held back in their files. */

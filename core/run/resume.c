@@ -46,7 +46,7 @@ orr_status job_remember(job *self) {
 
 orr_status job_flush(job *self) {
   for (const job_output *output = self->outputs; output && self->has_begun; output = output->next)
-    if (output->interface->flush)
+    if (output->interface->flush && job_calls_output(self, output))
       ORR_TRY(job_check(self, output->interface->flush(sim_self(output->context), output->context)));
   return streams_flush(&self->streams);
 }
@@ -101,8 +101,11 @@ orr_status job_follow_stage(job *self, const char *part, checkpoint *state) {
   workspace *work = &self->work;
   const char *own = part ? path_join(work, self->previous_stage, part) : NULL;
   const char *path = path_join(work, own && path_exists(own) ? own : self->previous_stage, FOLDER_CHECKPOINT);
-  const char *fault = checkpoint_read(state, path);
-  if (fault) return workspace_fail(work, ORR_BAD_INPUT, "it starts from %s, which cannot be used: %s", path, fault);
+  const orr_network *network = self->options.network;
+  const char *fault = orr_leads(network) ? checkpoint_read(state, path) : NULL;
+  if (fault) workspace_fail(work, ORR_BAD_INPUT, "it starts from %s, which cannot be used: %s", path, fault);
+  ORR_TRY(follow_verdict(network, work));
+  if (network) checkpoint_broadcast(state, network);
   self->options.state = state;
   self->options.forgotten_kinds = ~0U;
   saved_state atoms; /* set-up refuses those of another system */
@@ -126,7 +129,7 @@ static bool keeps_bits(const job *self, const checkpoint *saved) {
   return step % ORR_CHECKPOINT_STEPS == 0 || step == self->run.first_step || step == job_last_step(self);
 }
 
-orr_status job_find_checkpoint(job *self) {
+static orr_status choose_checkpoint(job *self) {
   run_folder *folder = &self->folder;
   const char *fault = read_own(self, FOLDER_CHECKPOINT, &self->saved);
   const bool is_past_end = checkpoint_integer(&self->saved, "step", 0) > job_last_step(self);
@@ -147,9 +150,17 @@ orr_status job_find_checkpoint(job *self) {
         &self->work, ORR_BAD_INPUT,
         "%s holds a run that has reached step %" PRId64 ", but run.%s now ends it at step %" PRId64 ". %s",
         folder->path, step, self->run.duration ? "duration" : "steps", job_last_step(self), folder->remedy);
+  return streams_check(&self->streams, &self->saved);
+}
+
+orr_status job_find_checkpoint(job *self) {
+  const orr_network *network = self->options.network;
+  if (orr_leads(network)) choose_checkpoint(self);
+  ORR_TRY(follow_verdict(network, &self->work));
+  if (network) checkpoint_broadcast(&self->saved, network);
   self->options.state = &self->saved;
   self->options.resumes = true;
-  return streams_check(&self->streams, &self->saved);
+  return ORR_OK;
 }
 
 /* The newer checkpoint goes before the files are cut, since it would no longer match them. */
@@ -158,9 +169,9 @@ orr_status job_cut_back(job *self) {
   const char *newest = folder_file(folder, FOLDER_CHECKPOINT);
   if (self->falls_back && rename(folder_file(folder, FOLDER_PREVIOUS_CHECKPOINT), newest) != 0)
     return workspace_fail(&self->work, ORR_FAILED, "cannot write %s: %s", newest, strerror(errno));
-  ORR_TRY(streams_cut_back(&self->streams, &self->saved));
+  if (orr_leads(folder->network)) ORR_TRY(streams_cut_back(&self->streams, &self->saved));
   for (const job_output *output = self->outputs; output; output = output->next)
-    if (output->interface->resume)
+    if (output->interface->resume && job_calls_output(self, output))
       ORR_TRY(job_check(self, output->interface->resume(sim_self(output->context), output->context)));
   self->checkpoint_step = self->step;
   self->next_unwritten = self->step + 1;

@@ -146,7 +146,8 @@ static orr_status inspect_folder(staged_run *run) {
   ORR_TRY(folder_inspect(folder));
   /* A folder that does not continue is moved aside with its stages, whose seeds must not be taken up. */
   run->options.overwrite = !folder->continues;
-  return check_order(run);
+  if (orr_leads(folder->network)) check_order(run);
+  return follow_verdict(folder->network, work);
 }
 
 static const char *end_of(const staged_run *run, const node *stage) {
@@ -162,6 +163,11 @@ static bool has_lost_its_end(const staged_run *run, const node *stage) {
   const bool is_lost = checkpoint_read(&end, end_of(run, stage)) != NULL;
   checkpoint_clear(&end);
   return is_lost;
+}
+
+static bool leader_finds(const staged_run *run, bool holds) {
+  follow_leader(run->folder.network, &holds, sizeof holds);
+  return holds;
 }
 
 static orr_status conduct_stage(staged_run *run, const node *stage, const node *previous, int index, job *self) {
@@ -196,14 +202,15 @@ static orr_status run_all(staged_run *run, bool *has_run) {
   ORR_TRY(folder_write(&run->folder, FOLDER_SETTINGS, filled_file(run)));
   ORR_TRY(folder_mark(&run->folder, RUN_UNFINISHED));
   run->options.overwrite = false;
+  const orr_network *network = run->folder.network;
   const node *previous = NULL;
   bool has_begun = false;
   int index = 0;
   EACH_CHILD(stage, run->stages) {
-    if (has_begun && (stop_is_signalled() || stop_time_is_short(0)))
+    if (has_begun && (stop_is_signalled_anywhere(network) || leader_finds(run, stop_time_is_short(0))))
       return workspace_fail(run->work, ORR_STOPPED, "stopped %s before stage %s; the same command continues the run",
                             stop_cause(), name_of(stage));
-    has_begun |= stage == run->unfinished || has_lost_its_end(run, stage);
+    has_begun |= stage == run->unfinished || leader_finds(run, orr_leads(network) && has_lost_its_end(run, stage));
     if (has_begun) ORR_TRY(run_stage(run, stage, previous, index));
     previous = stage, index++;
   }
@@ -211,7 +218,8 @@ static orr_status run_all(staged_run *run, bool *has_run) {
 }
 
 orr_status stages_run(workspace *work, const job_options *options, node *stages, bool *has_run) {
-  staged_run run = {work, *options, stages, .folder = folder_make(work, options->output, options->overwrite)};
+  staged_run run = {work, *options, stages,
+                    .folder = folder_make(work, options->output, options->overwrite, options->network)};
   *has_run = false;
   run_all(&run, has_run);
   folder_unlock(&run.folder);

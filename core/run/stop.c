@@ -2,6 +2,7 @@
 #include "run/stop.h"
 
 #include "run/journal.h"
+#include "run/together.h"
 
 #include <math.h>
 #include <signal.h>
@@ -10,7 +11,7 @@
 static const double margin_share = 0.02, least_margin = 0.3, most_margin = 60;
 
 static volatile sig_atomic_t is_signalled;
-static bool is_deferred;
+static bool is_deferred, is_signalled_elsewhere;
 static double deadline = INFINITY;
 
 /* Tools such as timeout send one signal twice, so only a later one means "now". */
@@ -42,6 +43,11 @@ bool stop_is_signalled(void) {
   return is_signalled && !is_deferred;
 }
 
+bool stop_is_signalled_anywhere(const orr_network *network) {
+  if (!network) return stop_is_signalled();
+  return is_signalled_elsewhere = holds_on_any_rank(network, stop_is_signalled());
+}
+
 void stop_defer(bool defers) {
   is_deferred = defers;
 }
@@ -59,5 +65,5 @@ bool stop_time_is_short(double seconds) {
 }
 
 const char *stop_cause(void) {
-  return is_signalled ? "by a signal" : "at the time limit";
+  return is_signalled || is_signalled_elsewhere ? "by a signal" : "at the time limit";
 }

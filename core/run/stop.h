@@ -2,11 +2,14 @@
 #ifndef CORE_RUN_STOP_H
 #define CORE_RUN_STOP_H
 
+#include <orrery/network.h>
 #include <stdbool.h>
 
 /* From now on SIGINT, SIGTERM and SIGUSR1 only ask for a stop. A second SIGINT ends the process. */
 void stop_catch_signals(void);
 bool stop_is_signalled(void);
+/* Collective: whether a signal has reached any rank. */
+bool stop_is_signalled_anywhere(const orr_network *network);
 /* Counted from now. */
 void stop_set_time_limit(double seconds);
 /* Whether work that takes this long would come too near the limit. */

@@ -43,6 +43,7 @@ static FILE *find_stream(const stream_set *set, const char *name) {
 }
 
 FILE *streams_open(stream_set *set, const char *name) {
+  if (set->discards) return set->sink = set->sink ?: fopen("/dev/null", "r+be");
   return find_stream(set, name) ?: add_stream(set, name, "w+be");
 }
 
@@ -104,6 +105,7 @@ orr_status streams_cut_back(stream_set *set, const checkpoint *from) {
 
 orr_status streams_close(stream_set *set) {
   orr_status status = ORR_OK;
+  if (set->sink) fclose(set->sink), set->sink = NULL;
   for (; set->first; set->first = set->first->next) {
     FILE *file = set->first->file;
     const bool is_written = fflush(file) == 0 && !ferror(file) && fsync(fileno(file)) == 0;

@@ -8,7 +8,9 @@
 typedef struct {
   workspace *work;
   const char *folder;
+  bool discards; /* all that is written, as on a rank that does not own the folder */
   struct stream *first;
+  FILE *sink; /* where that goes */
 } stream_set;
 
 /* See orr_host.open_output. NULL leaves its cause in errno. */

@@ -159,5 +159,13 @@ const char *checkpoint_read(checkpoint *self, const char *path) {
   const char *fault = !in.at || ferror(file) ? workspace_format(&self->memory, "%s", strerror(errno)) : parse(self, in);
   if (file) fclose(file);
   if (fault) self->fields = NULL;
+  self->file = in.at, self->file_size = in.left;
   return fault;
+}
+
+void checkpoint_broadcast(checkpoint *self, const orr_network *network) {
+  network->broadcast(&self->file_size, sizeof self->file_size, 0);
+  if (!orr_leads(network)) self->file = workspace_allocate(&self->memory, self->file_size);
+  network->broadcast(self->file, self->file_size, 0);
+  if (!orr_leads(network)) parse(self, (cursor){self->file, self->file_size});
 }

@@ -4,6 +4,7 @@
 
 #include "config/workspace.h"
 
+#include <orrery/network.h>
 #include <stdio.h>
 
 #define CHECKPOINT_SIGNATURE "ORRERYCP"
@@ -23,6 +24,8 @@ typedef struct checkpoint_field {
 typedef struct {
   workspace memory;
   checkpoint_field *fields;
+  char *file; /* the bytes that it was read from, or NULL */
+  size_t file_size;
 } checkpoint;
 
 void checkpoint_clear(checkpoint *self);
@@ -44,5 +47,7 @@ void checkpoint_copy(checkpoint *to, const char *new_prefix, const checkpoint *f
 void checkpoint_write(const checkpoint *self, FILE *file);
 /* Fills an empty checkpoint. Returns NULL, or else what is wrong with the file; that text lasts until it is cleared. */
 const char *checkpoint_read(checkpoint *self, const char *path);
+/* Collective: fills the other ranks' empty checkpoints with what rank 0 has read. */
+void checkpoint_broadcast(checkpoint *self, const orr_network *network);
 
 #endif

@@ -38,7 +38,16 @@ typedef struct {
   double value;
 } orr_observable;
 
-enum { ORR_WANTS_OBSERVABLES = 1, ORR_WANTS_POSITIONS = 2, ORR_WANTS_VELOCITIES = 4, ORR_WANTS_FORCES = 8 };
+enum {
+  ORR_WANTS_OBSERVABLES = 1,
+  ORR_WANTS_POSITIONS = 2,
+  ORR_WANTS_VELOCITIES = 4,
+  ORR_WANTS_FORCES = 8,
+  /* An output of a divided system is called on rank 0 alone, and so cannot ask the host for anything by atom. With
+   * this it is called on all ranks. What the others write to the streams of open_output is discarded, and they must
+   * make no file of their own. `finish` must not wait for another rank, which may have failed. */
+  ORR_ON_EVERY_RANK = 16,
+};
 
 /* Lent for one call. Only what was wanted is filled in, and it is all finite. */
 typedef struct {

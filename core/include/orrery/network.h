@@ -27,4 +27,9 @@ typedef struct {
   void (*await)(void);
 } orr_network;
 
+/* Rank 0 speaks and writes for all. A process that works alone has no network. */
+static inline bool orr_leads(const orr_network *network) {
+  return !network || network->rank == 0;
+}
+
 #endif
