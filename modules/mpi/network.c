@@ -1,4 +1,5 @@
 /* network.c: orr_network over MPI. MPI's default error handler ends all the ranks. */
+#include "files.h"
 #include "module.h"
 
 #include <mpi.h>
@@ -72,7 +73,8 @@ static orr_network network = {.gather = gather,
                               .start_receive = start_receive,
                               .start_total = start_total,
                               .have_ended = have_ended,
-                              .await = await};
+                              .await = await,
+                              .write_file = write_file};
 
 static const orr_network *open_network(void) {
   int provided;

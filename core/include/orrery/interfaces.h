@@ -43,10 +43,11 @@ enum {
   ORR_WANTS_POSITIONS = 2,
   ORR_WANTS_VELOCITIES = 4,
   ORR_WANTS_FORCES = 8,
+  ORR_WANTS_UNWRAPPED = 16,
   /* An output of a divided system is called on rank 0 alone, and so cannot ask the host for anything by atom. With
    * this it is called on all ranks. What the others write to the streams of open_output is discarded, and they must
    * make no file of their own. `finish` must not wait for another rank, which may have failed. */
-  ORR_ON_EVERY_RANK = 16,
+  ORR_ON_EVERY_RANK = 32,
 };
 
 /* Lent for one call. Only what was wanted is filled in, and it is all finite. */
@@ -56,9 +57,12 @@ typedef struct {
   double box[3][3];
   int observable_count; /* the columns of energy.csv after step and time */
   const orr_observable *observables;
-  const double (*position)[3]; /* molecules whole, with their centres in the box */
-  const double (*velocity)[3]; /* NULL if the system has none */
-  const double (*force)[3];    /* of the force field, without those of constraints */
+  const double (*position)[3];  /* molecules whole, with their centres in the box */
+  const double (*velocity)[3];  /* NULL if the system has none */
+  const double (*force)[3];     /* of the force field, without those of constraints */
+  const double (*unwrapped)[3]; /* positions, with each atom followed across the box's faces */
+  /* The atoms that those arrays hold: all, but with ORR_ON_EVERY_RANK this rank's block of whole molecules. */
+  int32_t first_atom, atom_count;
 } orr_frame;
 
 /* Files are created by the first `write`, never earlier, so a run that fails in set-up leaves none. */

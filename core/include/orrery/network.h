@@ -4,6 +4,13 @@
 #define ORRERY_NETWORK_H
 
 #include <orrery/module.h>
+#include <stdint.h>
+
+typedef struct {
+  int64_t offset; /* in the file */
+  const void *data;
+  size_t bytes;
+} orr_file_part;
 
 typedef struct {
   int rank, size;
@@ -25,6 +32,10 @@ typedef struct {
   /* Whether all that was started is done. Messages move only while this is being called. */
   bool (*have_ended)(void);
   void (*await)(void);
+
+  /* Collective: each rank writes its own parts into a file that rank 0 has made, and with `syncs` waits for the disk.
+   * A failure ends no rank: all get the same reason, lent until the next call, or else NULL. */
+  const char *(*write_file)(const char *path, const orr_file_part *parts, int count, bool syncs);
 } orr_network;
 
 /* Rank 0 speaks and writes for all. A process that works alone has no network. */

@@ -1,0 +1,94 @@
+/* files.c: all ranks write their parts of one file, through MPI-IO. */
+#include "files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PIECE = 1 << 30 };
+
+/* Open MPI would make files of its own beside each that it opens, for a shared file pointer that is never used. */
+__attribute__((constructor)) static void do_without_shared_pointers(void) {
+  setenv("OMPI_MCA_sharedfp", "^lockedfile,sm,individual", 0);
+}
+
+/* The fault of the lowest rank that has one. */
+static const char *agree_on(const char *fault) {
+  static char agreed[MPI_MAX_ERROR_STRING + 32];
+  int rank, size;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  int lowest = fault ? rank : size;
+  MPI_Allreduce(MPI_IN_PLACE, &lowest, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+  if (lowest == size) return NULL;
+  if (lowest == rank) snprintf(agreed, sizeof agreed, "%s (on rank %d)", fault, rank);
+  MPI_Bcast(agreed, sizeof agreed, MPI_CHAR, lowest, MPI_COMM_WORLD);
+  return agreed;
+}
+
+/* The system's cause says more than MPI's, so clear errno before the call. */
+static const char *fault_of(int code) {
+  static char text[MPI_MAX_ERROR_STRING];
+  int length;
+  if (code == MPI_SUCCESS) return NULL;
+  if (errno) return strerror(errno);
+  MPI_Error_string(code, text, &length);
+  return text;
+}
+
+/* -1 if it cannot be written. */
+static int64_t size_of(const char *path) {
+  const int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+  struct stat status;
+  const bool is_known = descriptor >= 0 && fstat(descriptor, &status) == 0;
+  return descriptor >= 0 && close(descriptor) == 0 && is_known ? status.st_size : -1;
+}
+
+/* MPI_File_open may hang if it fails on only some ranks. */
+static const char *check_is_shared(const char *path) {
+  int rank;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  int64_t size = rank == 0 ? size_of(path) : 0;
+  const char *fault = size < 0 ? strerror(errno) : NULL;
+  MPI_Bcast(&size, 1, MPI_INT64_T, 0, MPI_COMM_WORLD);
+  if (rank > 0 && size_of(path) != size) fault = "the folder must be one that all ranks share and may write to";
+  return agree_on(fault);
+}
+
+/* A write that is cut short reports no error, but the next does. */
+static const char *write_part(MPI_File file, const orr_file_part *part) {
+  for (size_t done = 0; done < part->bytes;) {
+    MPI_Status status;
+    int written = 0;
+    errno = 0;
+    const int code =
+        MPI_File_write_at(file, part->offset + (MPI_Offset)done, (const char *)part->data + done,
+                          part->bytes - done < PIECE ? (int)(part->bytes - done) : PIECE, MPI_BYTE, &status);
+    if (code != MPI_SUCCESS) return fault_of(code);
+    MPI_Get_count(&status, MPI_BYTE, &written);
+    if (written <= 0) return fault_of(MPI_ERR_IO);
+    done += (size_t)written;
+  }
+  return NULL;
+}
+
+const char *write_file(const char *path, const orr_file_part *parts, int count, bool syncs) {
+  const char *fault = check_is_shared(path);
+  if (fault) return fault;
+  MPI_File file;
+  errno = 0;
+  fault = agree_on(fault_of(MPI_File_open(MPI_COMM_WORLD, path, MPI_MODE_WRONLY, MPI_INFO_NULL, &file)));
+  if (fault) return fault;
+  for (int k = 0; k < count && !fault; k++) fault = write_part(file, parts + k);
+  errno = 0;
+  const int synced = syncs ? MPI_File_sync(file) : MPI_SUCCESS;
+  if (!fault) fault = fault_of(synced);
+  errno = 0;
+  const int closed = MPI_File_close(&file);
+  return agree_on(fault ? fault : fault_of(closed));
+}
