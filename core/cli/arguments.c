@@ -5,6 +5,7 @@
 #include "config/paths.h"
 #include "config/spelling.h"
 #include "config/units.h"
+#include "network/ranks.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -25,7 +26,9 @@ static int default_threads(void) {
   cpu_set_t allowed;
   /* It fails if the machine has more processors than the set holds. */
   const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : JOB_MAX_THREADS;
-  return cores_within_quota(cores, "/proc/self/cgroup", "/sys/fs/cgroup");
+  const int sharers = ranks_network() ? ranks_network()->local_size : 1;
+  const int in_all = ranks_network() ? sharers * ranks_share_of_cores() : cores;
+  return cores_within_quota(in_all, "/proc/self/cgroup", "/sys/fs/cgroup") / sharers ?: 1;
 }
 
 static orr_status set_option(workspace *work, command_line *line, const char *name, const char *value) {

@@ -25,7 +25,7 @@ static const char usage[] =
     "\n"
     "Options:\n"
     "  --device auto|cpu|cuda     auto takes a GPU if one is visible\n"
-    "  --threads N                default: OMP_NUM_THREADS, or the cores that this process may use\n"
+    "  --threads N                default: OMP_NUM_THREADS, or this rank's share of the cores\n"
     "  --precision mixed|double   default: mixed\n"
     "  --output DIR               run: the run's folder; default: the file's name with the ending .out\n"
     "  --overwrite                run: move an earlier run to DIR/previous-N and start again\n"
@@ -36,6 +36,7 @@ static const char usage[] =
     "  --plot OUT.svg             plugin test: where the plot goes; default: NAME.svg\n"
     "\n"
     "Example: orrery run water.yaml run.seed=7 'run.duration=2 ns'\n"
+    "Under mpirun or srun, run and energy use all the ranks.\n"
     "Exit status: 0 done, 1 the run failed, 2 bad input or usage, 3 stopped: the same command continues.\n";
 
 static orr_status use_kit(workspace *work, int count, char **words) {
@@ -44,17 +45,18 @@ static orr_status use_kit(workspace *work, int count, char **words) {
   return workspace_fail(work, ORR_BAD_INPUT, "write `orrery plugin new NAME` or `orrery plugin test FILE.so`");
 }
 
+static bool asks_for_help(int count, char **words) {
+  for (int i = 0; i < count; i++)
+    if (strcmp(words[i], "--help") == 0 || strcmp(words[i], "-h") == 0 || strcmp(words[0], "help") == 0) return true;
+  return false;
+}
+
 static orr_status dispatch(workspace *work, int count, char **words) {
-  if (count == 0) {
-    fputs(usage, stderr);
-    return ORR_BAD_INPUT;
+  if (count == 0 || asks_for_help(count, words)) {
+    fputs(usage, count ? stdout : stderr);
+    return count ? ORR_OK : ORR_BAD_INPUT;
   }
   const char *command = words[0];
-  for (int i = 0; i < count; i++)
-    if (strcmp(words[i], "--help") == 0 || strcmp(words[i], "-h") == 0 || strcmp(command, "help") == 0) {
-      fputs(usage, stdout);
-      return ORR_OK;
-    }
   if (strcmp(command, "--version") == 0) {
     printf("orrery %s (plugin ABI %d)\n", ORRERY_VERSION, ORR_ABI);
     return ORR_OK;
@@ -75,14 +77,21 @@ static orr_status dispatch(workspace *work, int count, char **words) {
                       "run, energy, check, report, validate, import, plugins, plugin, --help, --version"));
 }
 
+/* Under a launcher, only `run` and `energy` use all the ranks. */
+static orr_status launch(workspace *work, int count, char **words) {
+  if (count && (strcmp(words[0], "run") == 0 || strcmp(words[0], "energy") == 0) && !asks_for_help(count, words)) {
+    ORR_TRY(ranks_join(work, count, words));
+    return dispatch(work, count, words);
+  }
+  return ranks_choose_one() ? dispatch(work, count, words) : ORR_OK;
+}
+
 int main(int count, char **words) {
   workspace work = {0};
-  orr_status status = ranks_join(&work);
-  if (status == ORR_OK) status = dispatch(&work, count - 1, words + 1);
-  if ((fflush(stdout) != 0 || ferror(stdout)) && status == ORR_OK)
-    status = workspace_fail(&work, ORR_FAILED, "cannot write to standard output: %s", strerror(errno));
-  if (work.error) fprintf(stderr, "orrery: %s\n", work.error);
+  work.status = launch(&work, count - 1, words + 1);
+  if ((fflush(stdout) != 0 || ferror(stdout)) && work.status == ORR_OK)
+    workspace_fail(&work, ORR_FAILED, "cannot write to standard output: %s", strerror(errno));
+  const int status = ranks_leave(&work);
   workspace_free(&work);
-  ranks_leave();
-  return (int)status;
+  return status;
 }

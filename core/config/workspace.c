@@ -19,14 +19,25 @@ void workspace_free(workspace *work) {
   *work = (workspace){0};
 }
 
-static _Noreturn void run_out_of_memory(void) {
-  fputs("orrery: out of memory\n", stderr);
+static void (*report_exit)(workspace *failure);
+
+void workspace_on_exit(void (*report)(workspace *failure)) {
+  report_exit = report;
+}
+
+void workspace_exit(const char *message) {
+  void (*report)(workspace *) = report_exit;
+  report_exit = NULL; /* it may run out of memory too */
+  if (report)
+    report(&(workspace){.status = ORR_FAILED, .error = message});
+  else
+    fprintf(stderr, "orrery: %s\n", message);
   exit(ORR_FAILED);
 }
 
 void *workspace_allocate(workspace *work, size_t size) {
   struct block *block = calloc(1, sizeof *block + size);
-  if (!block) run_out_of_memory();
+  if (!block) workspace_exit("out of memory");
   block->next = work->blocks;
   work->blocks = block;
   return block->data;
@@ -34,7 +45,7 @@ void *workspace_allocate(workspace *work, size_t size) {
 
 char *workspace_vformat(workspace *work, const char *format, va_list arguments) {
   char *formatted;
-  if (vasprintf(&formatted, format, arguments) < 0) run_out_of_memory();
+  if (vasprintf(&formatted, format, arguments) < 0) workspace_exit("out of memory");
   const size_t size = strlen(formatted) + 1;
   char *text = memcpy(workspace_allocate(work, size), formatted, size);
   free(formatted);

@@ -24,4 +24,9 @@ const char *workspace_join(workspace *work, const char *list, const char *item);
 /* Keeps the first error, and returns `status`. */
 orr_status workspace_fail(workspace *work, orr_status status, const char *format, ...) ORR_PRINTF(3);
 
+/* Ends the process with ORR_FAILED, where no error can be returned. It needs no memory. */
+_Noreturn void workspace_exit(const char *message);
+/* workspace_exit then leaves it to `report` to print the message. */
+void workspace_on_exit(void (*report)(workspace *failure));
+
 #endif

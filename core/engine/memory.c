@@ -14,9 +14,10 @@ void *host_allocate(orr_context *context, size_t count, size_t size) {
   const bool overflows = size && count > (SIZE_MAX - sizeof(memory_block)) / size;
   memory_block *block = overflows ? NULL : calloc(1, sizeof *block + count * size);
   if (!block) {
-    fprintf(stderr, "orrery: out of memory: %s needs %.3g GB more\n", context->plugin->name,
-            1e-9 * (double)count * (double)size);
-    exit(ORR_FAILED);
+    char message[160];
+    snprintf(message, sizeof message, "out of memory: %s needs %.3g GB more", context->plugin->name,
+             1e-9 * (double)count * (double)size);
+    workspace_exit(message);
   }
   block->next = sim->memory;
   block->link_to_this = &sim->memory;

@@ -3,6 +3,7 @@
 
 #include "config/paths.h"
 #include "config/spelling.h"
+#include "network/ranks.h"
 #include "run/assemble.h"
 
 #include <inttypes.h>
@@ -122,7 +123,11 @@ static const plugin_file *best_device(const registry *plugins) {
 
 static const plugin_file *chosen_device(const job *self) {
   const char *name = self->options.device;
-  return strcmp(name, "auto") == 0 ? best_device(&self->plugins) : registry_find(&self->plugins, name);
+  const plugin_file *file =
+      strcmp(name, "auto") == 0 ? best_device(&self->plugins) : registry_find(&self->plugins, name);
+  const orr_device *device = file && plugin_is(file, ORR_DEVICE) ? file->entry->plugin->interface : NULL;
+  if (device && device->choose && ranks_network()) device->choose(ranks_network()->local_rank);
+  return file;
 }
 
 void publish_device_memory(job *self) {

@@ -1,6 +1,8 @@
 /* network.c: orr_network over MPI. MPI's default error handler ends all the ranks. */
 #include "files.h"
+#include "gpu_memory.h"
 #include "module.h"
+#include "side_channel.h"
 
 #include <mpi.h>
 #include <stdlib.h>
@@ -86,6 +88,8 @@ static const orr_network *open_network(void) {
   MPI_Comm_rank(machine, &network.local_rank);
   MPI_Comm_size(machine, &network.local_size);
   MPI_Comm_free(&machine);
+  network.takes_device_memory = all_take_gpu_memory();
+  open_side_channel();
   return &network;
 }
 
@@ -93,4 +97,5 @@ static void close_network(void) {
   MPI_Finalize();
 }
 
-__attribute__((visibility("default"))) const mpi_module orr_mpi_module = {open_network, close_network};
+__attribute__((visibility("default")))
+const mpi_module orr_mpi_module = {open_network, close_network, &mpi_side_channel};

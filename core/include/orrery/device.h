@@ -63,7 +63,7 @@ typedef struct {
   orr_status (*run)(void *self, int64_t first_step, const orr_plan *const *plans, int count);
   /* The plans given so far are about to be freed. */
   void (*forget)(void *self);
-  /* Optional, for GPUs: how many are visible. `open` takes the first of CUDA_VISIBLE_DEVICES. */
+  /* Optional, for GPUs: how many are visible. `open` takes the first, but see `choose`. */
   int (*count)(void);
   /* Optional: the bytes of memory that it has in all, or 0 if that is unknown. It is asked before `open`. */
   size_t (*memory)(void);
@@ -75,6 +75,8 @@ typedef struct {
    * host can use too. A transfer sees what earlier launches have written there, and later ones what it has. */
   void *(*allocate_shared)(void *self, size_t bytes);
   void (*release_shared)(void *self, void *data);
+  /* Optional, for GPUs: `memory` and `open` then take the one of this number, counted round those that are visible. */
+  void (*choose)(int local_rank);
 } orr_device;
 
 #endif

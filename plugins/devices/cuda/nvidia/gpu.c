@@ -23,11 +23,17 @@ int gpu_count(void) {
   return load_driver(&driver) && !driver.cuInit(0) && !driver.cuDeviceGetCount(&count) ? count : 0;
 }
 
+static int chosen_gpu;
+
+void gpu_choose(int local_rank) {
+  chosen_gpu = local_rank % (gpu_count() ?: 1);
+}
+
 size_t gpu_memory(void) {
   nv_driver driver;
   int handle = 0;
   size_t bytes = 0;
-  return load_driver(&driver) && !driver.cuInit(0) && !driver.cuDeviceGet(&handle, 0) &&
+  return load_driver(&driver) && !driver.cuInit(0) && !driver.cuDeviceGet(&handle, chosen_gpu) &&
                  !driver.cuDeviceTotalMem_v2(&bytes, handle)
              ? bytes
              : 0;
@@ -46,7 +52,7 @@ static orr_status start_driver(gpu *device) {
                        "--device cpu",
                        release / 1000, release % 1000 / 10);
   device->newest_cuda = release / 1000 < NEWEST_CUDA ? release / 1000 : NEWEST_CUDA;
-  return CALL(device, cuDeviceGet, &device->handle, 0);
+  return CALL(device, cuDeviceGet, &device->handle, chosen_gpu);
 }
 
 static orr_status describe(gpu *device, orr_target *target) {
