@@ -1,5 +1,5 @@
 /* advance.c: dynamics of a batch of simulations. One that a fault has held up catches up with the others. */
-#include "engine.h"
+#include "domains/domains.h"
 
 /* Those of a batch that run in one call of the device. */
 typedef struct {
@@ -80,6 +80,7 @@ static int choose_turn(sim_batch batch, int64_t end, turn *now) {
     if (sim->step == step) now->sims[now->count++] = sim;
     const int64_t room = SMALLER(sim->lookahead - step % FIRST_LOOKAHEAD, steps_to_interlude(sim));
     count = SMALLER(count, sim->step == step ? room : sim->step - step);
+    if (sim->division) count = SMALLER(count, steps_to_partition(sim));
   }
   return (int)count;
 }
@@ -92,6 +93,7 @@ static orr_status end_steps(orr_sim *sim, int count) {
   sim->step = reached;
   sim->lookahead = fault.code ? FIRST_LOOKAHEAD : SMALLER(2 * sim->lookahead, ORR_EPOCH);
   if (fault.code) return repair(sim, &fault, sim->attempt + 1);
+  if (sim->division && sim->step % ORR_CHECKPOINT_STEPS == 0) balance_domains(sim);
   if (sim->step % ORR_EPOCH != 0 || sim->step == sim->reviewed_step) return ORR_OK;
   sim->reviewed_step = sim->step;
   return review_plugins(sim);

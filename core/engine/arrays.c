@@ -1,9 +1,8 @@
 /* arrays.c: named arrays on the device, and their copies to and from the host's types. */
-#include "engine.h"
+#include "domains/domains.h"
 
 #include <string.h>
 
-#define ORR_DOUBLE 1
 #include <orrery/kernel/sum.h>
 
 /* Whether the device's word is half as wide as the host's. */
@@ -26,14 +25,22 @@ static owned_array *own_array(orr_context *context, const char *name) {
   return *link;
 }
 
-orr_array *host_array(orr_context *context, const char *name, orr_word word, size_t count) {
+static void release_array(const orr_sim *sim, const owned_array *array) {
+  if (array->public.data)
+    (array->is_shared ? sim->device->release_shared : sim->device->release)(sim->device_self, array->public.data);
+}
+
+orr_array *make_array(orr_context *context, const char *name, orr_word word, size_t count, bool is_shared) {
   orr_sim *sim = context->sim;
-  orr_array *array = &own_array(context, name)->public;
+  owned_array *owned = own_array(context, name);
+  orr_array *array = &owned->public;
   if (!sim->device) host_fail(context, "%s makes the array %s before the device is open", context->plugin->name, name);
   if (!sim->device || unpark(sim) != ORR_OK) return array;
-  if (array->data) sim->device->release(sim->device_self, array->data);
+  release_array(sim, owned);
+  owned->is_shared = is_shared, owned->by_atom = (orr_atom_layout){0}, owned->whole = NULL;
   *array = (orr_array){array->name, NULL, count, count * word_bytes(sim, word), word};
-  array->data = allocate_on_device(sim, array->bytes);
+  array->data = is_shared ? sim->device->allocate_shared(sim->device_self, array->bytes ?: 64)
+                          : allocate_on_device(sim, array->bytes);
   if (!array->data && sim->is_setting_up)
     sim->lacks_room = true;
   else if (!array->data)
@@ -45,9 +52,19 @@ orr_array *host_array(orr_context *context, const char *name, orr_word word, siz
   return array;
 }
 
-orr_array *host_sums(orr_context *context, const char *name, size_t count) {
+orr_array *host_array(orr_context *context, const char *name, orr_word word, size_t count) {
+  return make_array(context, name, word, count, false);
+}
+
+orr_array *host_own_sums(orr_context *context, const char *name, size_t count) {
   orr_array *array = host_array(context, name, ORR_INT64, 2 * count);
   ((owned_array *)array)->is_sums = true;
+  return array;
+}
+
+orr_array *host_sums(orr_context *context, const char *name, size_t count) {
+  orr_array *array = host_own_sums(context, name, count);
+  ((owned_array *)array)->is_totalled = context->sim->division;
   return array;
 }
 
@@ -58,16 +75,47 @@ orr_array *host_find_array(orr_context *context, const char *name) {
   return found;
 }
 
-void upload_bytes(orr_sim *sim, const orr_array *array, const void *bytes) {
+void upload_part(orr_sim *sim, const orr_array *array, const void *bytes) {
   sim->knowledge = UNMEASURED;
   unpark(sim);
   if (sim->status == ORR_OK && array->data && array->bytes) sim->device->upload(sim->device_self, array, bytes);
 }
 
-void download_bytes(orr_sim *sim, const orr_array *array, void *bytes) {
+void download_part(orr_sim *sim, const orr_array *array, void *bytes) {
   unpark(sim);
   if (sim->status == ORR_OK && array->data && array->bytes) sim->device->download(sim->device_self, array, bytes);
   if ((sim->status != ORR_OK || !array->data) && array->bytes) memset(bytes, 0, array->bytes);
+}
+
+static bool is_by_own_atoms(const orr_sim *sim, const orr_array *array) {
+  return sim->division && ((const owned_array *)array)->by_atom.width;
+}
+
+size_t whole_count(const orr_sim *sim, const orr_array *array) {
+  const owned_array *owned = (const owned_array *)array;
+  if (!is_by_own_atoms(sim, array)) return (owned->whole ?: array)->count;
+  return (size_t)sim->system.atom_count * (size_t)owned->by_atom.width * (size_t)owned->by_atom.planes;
+}
+
+size_t whole_bytes(const orr_sim *sim, const orr_array *array) {
+  return whole_count(sim, array) * word_bytes(sim, array->word);
+}
+
+void upload_bytes(orr_sim *sim, const orr_array *array, const void *bytes) {
+  const orr_array *whole = ((const owned_array *)array)->whole;
+  sim->needs_refresh |= whole != NULL;
+  if (is_by_own_atoms(sim, array))
+    upload_own_atoms(sim, array, bytes);
+  else
+    upload_part(sim, whole ?: array, bytes);
+}
+
+void download_bytes(orr_sim *sim, const orr_array *array, void *bytes) {
+  const owned_array *owned = (const owned_array *)array;
+  if (!is_by_own_atoms(sim, array)) download_part(sim, owned->whole ?: array, bytes);
+  for (int plane = 0; is_by_own_atoms(sim, array) && plane < owned->by_atom.planes; plane++)
+    collect_atoms(sim, array, plane, (id_range){0, sim->system.atom_count},
+                  (char *)bytes + (size_t)plane * (size_t)sim->system.atom_count * bytes_per_atom(sim, owned));
 }
 
 void host_write(orr_context *context, orr_array *array, const void *values) {
@@ -75,8 +123,9 @@ void host_write(orr_context *context, orr_array *array, const void *values) {
     upload_bytes(context->sim, array, values);
     return;
   }
-  void *narrow = host_allocate(context, array->bytes, 1);
-  for (size_t k = 0; k < array->count; k++)
+  const size_t count = whole_count(context->sim, array);
+  void *narrow = host_allocate(context, count, sizeof(int32_t));
+  for (size_t k = 0; k < count; k++)
     if (array->word == ORR_REAL)
       ((float *)narrow)[k] = (float)((const double *)values)[k];
     else
@@ -91,9 +140,10 @@ void host_read(orr_context *context, const orr_array *array, void *values) {
     download_bytes(context->sim, array, values);
     return;
   }
-  void *stored = host_allocate(context, array->bytes, 1);
+  const size_t count = whole_count(context->sim, array);
+  void *stored = host_allocate(context, whole_bytes(context->sim, array), 1);
   download_bytes(context->sim, array, stored);
-  for (size_t k = 0; k < (is_sums ? array->count / 2 : array->count); k++)
+  for (size_t k = 0; k < (is_sums ? count / 2 : count); k++)
     if (is_sums)
       ((double *)values)[k] = orr_sum_value(((const orr_sum *)stored)[k]);
     else if (array->word == ORR_REAL)
@@ -118,6 +168,5 @@ orr_status check_room(orr_sim *sim) {
 }
 
 void release_arrays(orr_sim *sim) {
-  for (const owned_array *array = sim->arrays; array; array = array->next)
-    if (array->public.data) sim->device->release(sim->device_self, array->public.data);
+  for (const owned_array *array = sim->arrays; array; array = array->next) release_array(sim, array);
 }

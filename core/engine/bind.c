@@ -83,7 +83,7 @@ bool bind_call(orr_context *caller, const orr_call *call, unsigned flags, orr_bo
   *bound = (orr_bound_op){.op = op, .module = module, .plugin = plugin, .call = *call};
   bound->call.op = op->name;
   bound->call.with = NULL;
-  if (op->shape == ORR_GROUP_SHAPE) bound->call.count = sim->group_count;
+  if (op->shape == ORR_GROUP_SHAPE) bound->call.count = sim->groups.count, bound->call.live = sim->groups.live;
   if (op->shape == ORR_SCALAR_SHAPE) bound->call.count = 1;
   bound->arguments = host_allocate(caller, 1, op->arguments_size);
   *(orr_launch_state *)bound->arguments =

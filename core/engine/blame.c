@@ -7,7 +7,7 @@
 
 bool leaves_out(orr_context *context, const orr_call *call) {
   draft *steps = context->sim->drafting;
-  if (!steps->kind.only_source || !steps->in_forces) return false;
+  if (!steps->kind.only_source || !steps->in_forces || context == sim_context(context->sim)) return false;
   const orr_kind kind = context->plugin->kind;
   const bool is_bias = kind == ORR_VARIABLE || kind == ORR_BIAS;
   const bool is_term = kind == ORR_FORCEFIELD && call && (call->plugin || call->module);

@@ -28,11 +28,18 @@ struct orr_context {
 typedef struct owned_array {
   orr_array public;
   const orr_context *owner;
-  bool is_sums;
+  bool is_sums, is_totalled;                               /* the second, over the ranks of a divided system */
+  enum { HOLDS_NOTHING, HOLDS_PART, HOLDS_TOTAL } sharing; /* of those, in the step that is being drafted */
+  bool is_shared;                                          /* with the host */
+  orr_atom_layout by_atom;                                 /* all zeros for any other array */
+  orr_array *whole;                                        /* of the table that this is a rank's part of */
   bool accumulates; /* some operation adds to it, so a broken-off step may leave something behind */
   void *parked;     /* its bytes on the host, while the simulation has no room on the device */
   struct owned_array *next;
 } owned_array;
+
+/* Emits all of a plan that is no step. */
+typedef void chore(orr_context *core, const void *subject);
 
 /* Everything that a step's plan depends on. */
 typedef struct {
@@ -46,6 +53,8 @@ typedef struct {
   uint64_t residence;
   double velocity_scale; /* of those that go to the partner */
   int only_source;       /* of forces, counted from 1; 0 for all */
+  chore *chore;
+  const void *subject;
 } step_kind;
 
 typedef struct recorded_plan {
@@ -83,7 +92,10 @@ struct orr_sim {
 
   orr_system system;
   int32_t *group_starts, *group_members;
-  int constrained_groups, group_count;
+  int constrained_groups;
+  orr_rows groups; /* "group_atoms" */
+  orr_domain domain;
+  struct division *division; /* NULL unless the system is divided */
   orr_molecules molecules;
 
   orr_target target;
@@ -146,12 +158,20 @@ const void *host_extension(orr_context *context, const char *name);
 /* arrays.c */
 size_t word_bytes(const orr_sim *sim, orr_word word); /* on the device */
 orr_array *host_array(orr_context *context, const char *name, orr_word word, size_t count);
+orr_array *make_array(orr_context *context, const char *name, orr_word word, size_t count, bool is_shared);
+orr_array *host_own_sums(orr_context *context, const char *name, size_t count);
 orr_array *host_sums(orr_context *context, const char *name, size_t count);
 orr_array *host_find_array(orr_context *context, const char *name);
 void host_write(orr_context *context, orr_array *array, const void *values);
 void host_read(orr_context *context, const orr_array *array, void *values);
+/* An array as the host sees it, which is whole even if the system is divided. */
+size_t whole_count(const orr_sim *sim, const orr_array *array);
+size_t whole_bytes(const orr_sim *sim, const orr_array *array);
 void upload_bytes(orr_sim *sim, const orr_array *array, const void *bytes);
 void download_bytes(orr_sim *sim, const orr_array *array, void *bytes);
+/* The same for what this rank's device holds. */
+void upload_part(orr_sim *sim, const orr_array *array, const void *bytes);
+void download_part(orr_sim *sim, const orr_array *array, void *bytes);
 void clear_accumulators(orr_sim *sim);
 orr_status check_room(orr_sim *sim);
 void release_arrays(orr_sim *sim);
@@ -204,6 +224,11 @@ bool bind_call(orr_context *caller, const orr_call *call, unsigned flags, orr_bo
 /* plan.c */
 void host_emit(orr_context *context, const orr_call *call);
 void host_emit_fft(orr_context *context, const orr_fft *fft);
+void host_emit_transfer(orr_context *context, const orr_transfer *transfer);
+/* The plan keeps a copy of what `user` points to. */
+void emit_own_transfer(orr_context *context, orr_transfer transfer, size_t user_bytes);
+/* Whether the step being drafted leaves these sums alone, though its operations list them. */
+bool is_unwanted(const orr_sim *sim, const orr_array *sums);
 void host_open_slot(orr_context *context, orr_slot slot);
 const orr_plan *plan_for(orr_sim *sim, step_kind kind); /* NULL after an error */
 void drop_plans(orr_sim *sim);

@@ -1,5 +1,5 @@
 /* host.c: the table of functions that plugins get. */
-#include "engine.h"
+#include "domains/domains.h"
 #include "settings.h"
 
 #include <errno.h>
@@ -134,4 +134,13 @@ const orr_host sim_host = {
     .keep = host_keep,
     .keep_array = host_keep_array,
     .open_output = host_open_output,
+    .domain = host_domain,
+    .atom_array = host_atom_array,
+    .divide_rows = host_divide_rows,
+    .tie = host_tie,
+    .own_sums = host_own_sums,
+    .message_array = host_message_array,
+    .emit_halo = host_emit_halo,
+    .emit_total = host_emit_total,
+    .emit_transfer = host_emit_transfer,
 };

@@ -68,7 +68,7 @@ bool host_keep(orr_context *context, const char *name, orr_word word, void *memo
 bool host_keep_array(orr_context *context, orr_array *array) {
   kept_item *item = item_named(context, array->name);
   item->type = type_of(array->word, word_bytes(context->sim, array->word)), item->array = array;
-  const checkpoint_field *field = saved_copy(context, item, array->count);
+  const checkpoint_field *field = saved_copy(context, item, whole_count(context->sim, array));
   if (field) upload_bytes(context->sim, array, field->values);
   return field != NULL;
 }
@@ -79,7 +79,8 @@ orr_status sim_save(orr_sim *sim, checkpoint *to) {
   save_batch(sim, to);
   save_state(sim, to);
   for (const kept_item *item = sim->kept; item; item = item->next) {
-    void *values = checkpoint_add(to, item->name, item->type, item->array ? item->array->count : item->count);
+    void *values =
+        checkpoint_add(to, item->name, item->type, item->array ? whole_count(sim, item->array) : item->count);
     if (item->array)
       download_bytes(sim, item->array, values);
     else if (item->count)

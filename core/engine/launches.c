@@ -6,23 +6,34 @@
 typedef enum { UNUSED = 0, READ = 1, WRITTEN = 2, ADDED = 4 } usage;
 
 static orr_shape shape_of(const orr_bound_op *op) {
-  return op->op ? op->op->shape : ORR_FFT_SHAPE;
+  return op->op ? op->op->shape : op->transfer.start ? ORR_TRANSFER_SHAPE : ORR_FFT_SHAPE;
 }
 
 static unsigned usage_of(const orr_bound_op *op, const orr_array *array) {
+  if (op->transfer.start) return array == op->transfer.sent || array == op->transfer.received ? WRITTEN : UNUSED;
   if (!op->op) return array == op->fft.values || array == op->fft.spectrum ? WRITTEN : UNUSED;
   static const usage by_role[] = {[ORR_READS] = READ, [ORR_WRITES] = WRITTEN, [ORR_ADDS] = ADDED, [ORR_SHARES] = ADDED};
-  unsigned found = UNUSED;
+  unsigned found = array == op->call.live.array ? READ : UNUSED;
   for (int k = 0; op->op->fields[k].name; k++)
     if (op->arrays[k] == array) found |= by_role[op->op->fields[k].role];
   return found;
 }
 
+/* A CPU's threads add to copies of an array, which are merged whole. */
+static bool keep_apart(const orr_sim *sim, const orr_bound_op *a, const orr_bound_op *b, unsigned usage) {
+  return a->call.reach && b->call.reach && a->call.reach != b->call.reach &&
+         (!(usage & ADDED) || sim->target.is_gpu || sim->target.threads == 1);
+}
+
 /* Within a pass, each group reads and writes only its own elements, so only additions can cross between groups. */
 static bool conflict(const orr_sim *sim, const orr_bound_op *a, const orr_bound_op *b, bool in_one_pass) {
+  if (usage_of(a, sim->run_status) || usage_of(b, sim->run_status) || (a->transfer.start && b->transfer.start))
+    return true;
   for (const owned_array *array = sim->arrays; array; array = array->next) {
     const unsigned first = usage_of(a, &array->public), second = usage_of(b, &array->public), both = first | second;
-    if (first && second && both != READ && both != ADDED && (!in_one_pass || both & ADDED)) return true;
+    if (first && second && both != READ && both != ADDED && (!in_one_pass || both & ADDED) &&
+        !keep_apart(sim, a, b, both))
+      return true;
   }
   return false;
 }
@@ -33,11 +44,14 @@ static bool conflicts_with(const orr_sim *sim, const orr_launch *launch, const o
   return false;
 }
 
+static bool are_alike(const orr_bound_op *a, const orr_bound_op *b) {
+  return a->call.harmless == b->call.harmless && a->call.reach == b->call.reach;
+}
+
 static bool may_join(const orr_sim *sim, const orr_launch *launch, const orr_bound_op *op) {
   if (!sim->fused || launch->shape != shape_of(op)) return false;
   switch (launch->shape) {
-  case ORR_ITEM_SHAPE:
-    return launch->ops->call.harmless == op->call.harmless && !conflicts_with(sim, launch, op, false);
+  case ORR_ITEM_SHAPE: return are_alike(launch->ops, op) && !conflicts_with(sim, launch, op, false);
   case ORR_GROUP_SHAPE:
   case ORR_SCALAR_SHAPE: return !conflicts_with(sim, launch, op, true);
   default: return false;
@@ -58,9 +72,7 @@ static void gather_items(const orr_sim *sim, draft *steps) {
     for (int earlier = k - 1; earlier >= 0 && shape_of(&op) == ORR_ITEM_SHAPE; earlier--) {
       orr_bound_op *other = &steps->ops[earlier];
       if (shape_of(other) == ORR_GROUP_SHAPE || conflict(sim, other, &op, false)) break;
-      if (shape_of(other) != ORR_ITEM_SHAPE || other->call.harmless != op.call.harmless ||
-          !add_to_one_array(sim, other, &op))
-        continue;
+      if (shape_of(other) != ORR_ITEM_SHAPE || !are_alike(other, &op) || !add_to_one_array(sim, other, &op)) continue;
       memmove(other + 2, other + 1, (size_t)(k - earlier - 1) * sizeof op);
       other[1] = op;
       break;
@@ -98,6 +110,7 @@ static void place(orr_sim *sim, recorded_plan *plan, const orr_bound_op *op, boo
 static bool needs_clearing(const orr_sim *sim, const draft *steps, const owned_array *array) {
   if (&array->public == sim->energy) return steps->kind.flags & ORR_ENERGY;
   if (&array->public == sim->virial) return steps->kind.flags & ORR_VIRIAL;
+  if (array->sharing != HOLDS_NOTHING) return true;
   for (int k = 0; array->is_sums && k < steps->count; k++)
     if (usage_of(&steps->ops[k], &array->public) & ADDED) return true;
   return false;
@@ -113,6 +126,15 @@ static void place_clearing(orr_sim *sim, const draft *steps, recorded_plan *plan
     orr_bound_op op;
     if (bind_call(sim_context(sim), &call, steps->kind.flags, &op)) place(sim, plan, &op, false, false);
   }
+}
+
+/* A loop's calls are its plugin's kernels, and from here on they count the launches between those too. */
+static void widen_loop(recorded_plan *plan, int last) {
+  orr_call *call = &plan->ops[plan->launches[last].ops - plan->ops].call;
+  int launches = 0;
+  for (int found = 0; found < call->loop.calls; launches++)
+    found += plan->launches[last - launches].shape == ORR_KERNEL_SHAPE;
+  call->loop.calls = launches;
 }
 
 /* The last launch of the loop that holds this one, or -1. */
@@ -157,5 +179,6 @@ void form_launches(orr_sim *sim, draft *steps, recorded_plan *plan) {
   place_clearing(sim, steps, plan);
   for (int k = 0; k < steps->count && sim->status == ORR_OK; k++)
     place(sim, plan, &steps->ops[k], k > first_in_pass, k <= last_in_pass);
+  for (int k = 0; k < plan->plan.launch_count; k++) widen_loop(plan, k);
   order_launches(sim, plan);
 }

@@ -1,5 +1,7 @@
 /* plan.c: asks the plugins for the operations of each kind of step, and keeps the plans. */
-#include "engine.h"
+#include "domains/domains.h"
+
+#include <string.h>
 
 enum { MANY_ATOMS = 50000, MOST_SWAP_PLANS = 100 };
 
@@ -14,23 +16,49 @@ static orr_bound_op *next_op(orr_context *context) {
 
 static void check_loop(orr_context *context, const orr_call *call) {
   const draft *steps = context->sim->drafting;
-  bool is_sound = call->loop.calls > 0 && call->loop.calls <= steps->count && call->loop.rounds > 0 && call->loop.until;
-  for (int back = 1; is_sound && back <= call->loop.calls; back++) {
-    const orr_bound_op *op = &steps->ops[steps->count - back];
-    is_sound = op->op && op->op->shape == ORR_KERNEL_SHAPE && (back == 1 || !op->call.loop.calls);
+  bool is_sound = call->loop.calls > 0 && call->loop.rounds > 0 && call->loop.until;
+  for (int back = 1, found = 0; is_sound && found < call->loop.calls; back++) {
+    const orr_bound_op *op = back <= steps->count ? &steps->ops[steps->count - back] : NULL;
+    if (op && (op->transfer.start || op->module == &orr_this_module)) continue;
+    is_sound = op && op->op && op->op->shape == ORR_KERNEL_SHAPE && (back == 1 || !op->call.loop.calls);
+    found++;
   }
   if (!is_sound)
     host_fail(context, "the loop that ends with %s needs rounds, an array, and kernel operations in no other loop",
               call->op);
 }
 
+bool is_unwanted(const orr_sim *sim, const orr_array *sums) {
+  const unsigned flags = sim->drafting->kind.flags;
+  return (sums == sim->energy && !(flags & ORR_ENERGY)) || (sums == sim->virial && !(flags & ORR_VIRIAL));
+}
+
 void host_emit(orr_context *context, const orr_call *call) {
-  orr_bound_op *op = next_op(context);
-  draft *steps = context->sim->drafting;
-  if (!op || leaves_out(context, call) || !bind_call(context, call, steps->kind.flags, op) || op->call.count <= 0)
+  orr_sim *sim = context->sim;
+  orr_bound_op op;
+  if (!next_op(context) || leaves_out(context, call) || !bind_call(context, call, sim->drafting->kind.flags, &op) ||
+      op.call.count <= 0)
     return;
-  steps->count++;
+  if (sim->division) share_sums(sim, &op);
+  if (!next_op(context)) return;
+  sim->drafting->ops[sim->drafting->count++] = op;
   if (call->loop.calls) check_loop(context, call);
+}
+
+void emit_own_transfer(orr_context *context, orr_transfer transfer, size_t user_bytes) {
+  orr_bound_op *op = next_op(context);
+  if (!op || !context->sim->division) return;
+  void *copy =
+      user_bytes ? transfer.user = memcpy(host_allocate(context, 1, user_bytes), transfer.user, user_bytes) : NULL;
+  *op = (orr_bound_op){.plugin = context->plugin->name,
+                       .transfer = transfer,
+                       .arguments = copy,
+                       .call = {.op = transfer.name, .harmless = true, .urgent = true}};
+  context->sim->drafting->count++;
+}
+
+void host_emit_transfer(orr_context *context, const orr_transfer *transfer) {
+  if (next_op(context) && !leaves_out(context, NULL)) emit_own_transfer(context, *transfer, 0);
 }
 
 void host_emit_fft(orr_context *context, const orr_fft *fft) {
@@ -57,7 +85,28 @@ static void emit_own(orr_context *core, const char *op) {
   host_emit(core, &(orr_call){.op = op});
 }
 
+static void draft_forces(orr_context *core, bool clears_apart) {
+  orr_sim *sim = core->sim;
+  /* The halo's forces are cleared as they are sent, and on a CPU those of own slots lie together. */
+  const int slots = (int)host_number(core, sim->target.is_gpu ? "slot_count" : "own_slot_count", 0);
+  if (clears_apart) host_emit(core, &(orr_call){"clear_forces", .count = slots, .harmless = true, .urgent = true});
+  sim->drafting->in_forces = true;
+  host_open_slot(core, ORR_SLOT_VARIABLES);
+  host_open_slot(core, ORR_SLOT_FORCES);
+  host_open_slot(core, ORR_SLOT_BIAS_FORCES);
+  sim->drafting->in_forces = false;
+  if (sim->division) emit_halo_forces(core), emit_totals(core, true);
+  host_open_slot(core, ORR_SLOT_FORCES_SUMMED);
+  host_emit(core, &(orr_call){"take_forces", ORR_WITH({"clears", .number = !clears_apart}), .harmless = true});
+  host_open_slot(core, ORR_SLOT_FORCES_TAKEN);
+}
+
 static void draft_step(orr_context *core, step_kind kind) {
+  const orr_sim *sim = core->sim;
+  if (kind.chore) {
+    kind.chore(core, kind.subject);
+    return;
+  }
   if (kind.partner) {
     const orr_sim *other = kind.partner;
     host_emit(core,
@@ -77,23 +126,13 @@ static void draft_step(orr_context *core, step_kind kind) {
     emit_own(core, "refresh_box");
     host_open_slot(core, ORR_SLOT_BOX_CHANGED);
   }
+  if (sim->division && !follows_partition(sim, kind)) emit_positions(core, true);
   host_open_slot(core, ORR_SLOT_LISTS);
-  if (kind.flags & ORR_FORCES) {
-    /* Scattered stores cost more than a launch, except in a small system on a GPU. */
-    const bool apart =
-        !core->sim->target.is_gpu || core->sim->system.atom_count > MANY_ATOMS / core->sim->target.replicas;
-    if (apart)
-      host_emit(core, &(orr_call){"clear_forces", .count = (int)host_number(core, "slot_count", 0), .harmless = true,
-                                  .urgent = true});
-    core->sim->drafting->in_forces = true;
-    host_open_slot(core, ORR_SLOT_VARIABLES);
-    host_open_slot(core, ORR_SLOT_FORCES);
-    host_open_slot(core, ORR_SLOT_BIAS_FORCES);
-    core->sim->drafting->in_forces = false;
-    host_open_slot(core, ORR_SLOT_FORCES_SUMMED);
-    host_emit(core, &(orr_call){"take_forces", ORR_WITH({"clears", .number = !apart}), .harmless = true});
-    host_open_slot(core, ORR_SLOT_FORCES_TAKEN);
-  }
+  /* Scattered stores cost more than a launch, except in a small system on a GPU. */
+  if (kind.flags & ORR_FORCES)
+    draft_forces(core, !sim->target.is_gpu || sim->system.atom_count > MANY_ATOMS / sim->target.replicas);
+  else if (sim->division)
+    emit_totals(core, true);
   if (kind.keeps_forces) emit_own(core, "suspend");
   if (kind.actor) ask(kind.actor, ORR_SLOT_INTEGRATE);
   if (kind.flags & ORR_ADVANCES) {
@@ -113,7 +152,8 @@ static void draft_step(orr_context *core, step_kind kind) {
 static bool same_kind(step_kind a, step_kind b) {
   return a.flags == b.flags && a.due == b.due && a.actor == b.actor && a.action == b.action &&
          a.keeps_forces == b.keeps_forces && a.only_places == b.only_places && a.only_source == b.only_source &&
-         a.residence == b.residence && a.velocity_scale == b.velocity_scale;
+         a.residence == b.residence && a.velocity_scale == b.velocity_scale && a.chore == b.chore &&
+         a.subject == b.subject;
 }
 
 const orr_plan *plan_for(orr_sim *sim, step_kind kind) {
@@ -125,11 +165,14 @@ const orr_plan *plan_for(orr_sim *sim, step_kind kind) {
   steps->kind = kind;
   if (!(kind.flags & ORR_ENERGY) && kind.flags & (unsigned)host_number(core, "needs_energy_with", 0))
     steps->kind.flags |= ORR_ENERGY | ORR_ENERGY_FOR_BOOST;
+  for (owned_array *array = sim->arrays; array; array = array->next) array->sharing = HOLDS_NOTHING;
   draft_step(core, steps->kind);
+  if (sim->division) emit_totals(core, false);
   sim->drafting = NULL;
 
   recorded_plan *plan = host_allocate(core, 1, sizeof *plan);
   plan->kind = kind;
+  plan->plan.is_halted = sim->division ? &sim->division->is_halted : NULL;
   sim->plans_are_stale |= kind.partner && ++sim->swap_plans > MOST_SWAP_PLANS;
   plan->next = sim->plans;
   sim->plans = plan;

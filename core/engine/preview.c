@@ -10,7 +10,7 @@ orr_status sim_preview(orr_sim *sim, orr_frame *frame) {
   const orr_array *const arrays[KEPT_ARRAYS] = {sim->position, sim->image, sim->velocity};
   void *kept[KEPT_ARRAYS];
   for (int k = 0; k < KEPT_ARRAYS; k++) {
-    kept[k] = host_allocate(core, arrays[k]->bytes, 1);
+    kept[k] = host_allocate(core, whole_bytes(sim, arrays[k]), 1);
     download_bytes(sim, arrays[k], kept[k]);
   }
   const bool needed_placing = sim->needs_placing;

@@ -1,5 +1,5 @@
 /* run.c: hands steps to the device, and deals with the faults that they raise. */
-#include "engine.h"
+#include "domains/domains.h"
 
 #include <inttypes.h>
 #include <orrery/dynamics.h>
@@ -89,14 +89,17 @@ orr_status start_steps(orr_sim *const *sims, int members, const orr_plan *const 
 static orr_status place_massless_atoms(orr_sim *sim) {
   sim->needs_placing = false;
   if (orr_count_massive(&sim->system) == sim->system.atom_count) return ORR_OK;
+  if (sim->division) ORR_TRY(partition(sim));
+  if (sim->plans_are_stale) drop_plans(sim);
   const orr_plan *plan = plan_for(sim, (step_kind){.only_places = true});
   return plan ? start_steps(&sim, 1, &plan, 1) : sim->status;
 }
 
 orr_status plan_steps(orr_sim *sim, const step_kind *kinds, int count, const orr_plan **plans) {
   ORR_TRY(unpark(sim));
-  if (sim->plans_are_stale) drop_plans(sim);
   if (sim->needs_placing) ORR_TRY(place_massless_atoms(sim));
+  if (sim->division && (sim->needs_refresh || follows_partition(sim, kinds[0]))) ORR_TRY(partition(sim));
+  if (sim->plans_are_stale) drop_plans(sim);
   for (int k = 0; k < count; k++) {
     if (k > 1 && kinds[k].flags == kinds[k - 1].flags && kinds[k].due == kinds[k - 1].due) {
       plans[k] = plans[k - 1];
@@ -115,6 +118,7 @@ orr_status await_steps(orr_sim *sim, int count, bool may_clip, orr_fault *fault)
   orr_run_status status;
   download_bytes(sim, sim->run_status, &status);
   if (status.fault.code || status.spilled) upload_bytes(sim, sim->run_status, &(orr_run_status){0});
+  if (sim->division && sim->status == ORR_OK) agree_on_status(sim, &status);
   *fault = status.fault;
   if (status.clipped && !may_clip && !fault->code)
     *fault = (orr_fault){.code = ORR_FAULT_FORCE, .atom = status.clipped - 1, .step = sim->step + count - 1};

@@ -1,5 +1,5 @@
 /* sim.c: a simulation's plugin instances and their life cycle. */
-#include "engine.h"
+#include "domains/domains.h"
 
 #include <stdlib.h>
 
@@ -102,7 +102,7 @@ orr_status sim_prepare(orr_sim *sim) {
     if (!table->claimed)
       return host_reject(core, "system.topology", "no plugin in this run handles interactions of the form \"%s\"",
                          table->form);
-  return ORR_OK;
+  return check_divisible(sim);
 }
 
 orr_status sim_setup(orr_sim *sim, const sim_options *options) {
@@ -117,8 +117,11 @@ orr_status sim_setup(orr_sim *sim, const sim_options *options) {
   sim->device = functions;
   sim->device_self = device->self;
   join_device(sim);
+  divide_atoms(sim, options);
+  ORR_TRY(sim->status);
   create_state(sim);
   ORR_TRY(begin_from(sim, options));
+  keep_cuts(sim);
   sim->is_setting_up = true;
   for (int k = 0; k < sim->instance_count && sim->status == ORR_OK; k++) {
     orr_context *instance = sim->by_kind[k];

@@ -53,6 +53,9 @@ const char *sim_error(const orr_sim *sim);
  * results. */
 void sim_divide(orr_sim *sim, const orr_network *network);
 
+/* A few words for the log, on a divided system that is set up. */
+void sim_describe_domains(const orr_sim *sim, char *text, size_t size);
+
 /* The core's own context, for calls such as sim_host.publish. */
 orr_context *sim_context(orr_sim *sim);
 /* A new instance, whose parameters the caller fills in at sim_self. */

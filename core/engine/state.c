@@ -1,5 +1,5 @@
 /* state.c: positions, velocities and the box, between the host's doubles and the device's fixed point. */
-#include "engine.h"
+#include "domains/domains.h"
 
 #include <math.h>
 #include <orrery/cell.h>
@@ -65,7 +65,7 @@ static void upload_positions(orr_sim *sim, const double box[3][3], const void *s
 static void write_positions(orr_sim *sim, const double box[3][3], const double (*position)[3]) {
   orr_context *core = sim_context(sim);
   const orr_system *system = &sim->system;
-  void *sites = host_allocate(core, sim->position->bytes, 1);
+  void *sites = host_allocate(core, whole_bytes(sim, sim->position), 1);
   int32_t(*image)[3] = host_allocate(core, (size_t)system->atom_count, sizeof *image);
   for (int atom = 0; atom < system->atom_count && sim->status == ORR_OK; atom++) {
     double fraction[3];
@@ -105,7 +105,7 @@ void host_positions(orr_context *context, double (*position)[3], double box[3][3
   read_box(sim, stored);
   if (box) memcpy(box, sim->system.periodic ? stored : sim->system.box, sizeof stored);
   if (!position) return;
-  void *sites = host_allocate(context, sim->position->bytes, 1);
+  void *sites = host_allocate(context, whole_bytes(sim, sim->position), 1);
   int32_t(*image)[3] = host_allocate(context, (size_t)sim->system.atom_count, sizeof *image);
   download_bytes(sim, sim->position, sites);
   download_bytes(sim, sim->image, image);
@@ -136,7 +136,7 @@ void keep_open_space_large(orr_sim *sim) {
 
 /* Takes three words from each atom's `stride` words of a real array. */
 void read_vectors(orr_sim *sim, const orr_array *array, int stride, int offset, double (*vectors)[3]) {
-  double *words = host_allocate(sim_context(sim), array->count, sizeof *words);
+  double *words = host_allocate(sim_context(sim), whole_count(sim, array), sizeof *words);
   host_read(sim_context(sim), array, words);
   for (size_t atom = 0; atom < (size_t)sim->system.atom_count; atom++)
     memcpy(vectors[atom], words + atom * (size_t)stride + offset, sizeof vectors[atom]);
@@ -160,7 +160,7 @@ void write_velocities(orr_sim *sim) {
 /* Takes the first three of each atom's four words. */
 static void download_triples(orr_sim *sim, const orr_array *array, char *triples) {
   const size_t word = word_bytes(sim, array->word);
-  char *quads = host_allocate(sim_context(sim), array->bytes, 1);
+  char *quads = host_allocate(sim_context(sim), whole_bytes(sim, array), 1);
   download_bytes(sim, array, quads);
   for (size_t atom = 0; atom < (size_t)sim->system.atom_count; atom++)
     memcpy(triples + 3 * word * atom, quads + 4 * word * atom, 3 * word);
@@ -188,7 +188,7 @@ orr_status find_own_state(orr_sim *sim, const checkpoint *from, saved_state *sta
 void load_state(orr_sim *sim, const saved_state *state, double velocity_scale) {
   orr_context *core = sim_context(sim);
   orr_system *system = &sim->system;
-  void *sites = host_allocate(core, sim->position->bytes, 1);
+  void *sites = host_allocate(core, whole_bytes(sim, sim->position), 1);
   for (size_t atom = 0; atom < (size_t)system->atom_count; atom++) {
     uint64_t ticks[3];
     for (size_t k = 0; k < 3; k++) ticks[k] = saved_ticks(state, 3 * atom + k);
@@ -208,13 +208,12 @@ void load_state(orr_sim *sim, const saved_state *state, double velocity_scale) {
 
 void create_state(orr_sim *sim) {
   orr_context *core = sim_context(sim);
-  const size_t atoms = (size_t)sim->system.atom_count;
   sim->run_status = host_array(core, "run_status", ORR_INT64, sizeof(orr_run_status) / sizeof(int64_t));
   sim->box = host_array(core, "box", ORR_FLOAT64, BOX_WORDS);
-  sim->position = host_array(core, "position", ORR_FIXED, 4 * atoms);
-  sim->image = host_array(core, "image", ORR_INT32, 3 * atoms);
-  sim->velocity = host_array(core, "velocity", ORR_REAL, 4 * atoms);
-  sim->pending = host_array(core, "pending", ORR_REAL, 9 * atoms);
+  sim->position = host_atom_array(core, "position", (orr_atom_layout){ORR_FIXED, 4, .use = ORR_SHOWN});
+  sim->image = host_atom_array(core, "image", (orr_atom_layout){ORR_INT32, 3, .use = ORR_TRAVELS});
+  sim->velocity = host_atom_array(core, "velocity", (orr_atom_layout){ORR_REAL, 4, .use = ORR_TRAVELS});
+  sim->pending = host_atom_array(core, "pending", (orr_atom_layout){ORR_REAL, 9, .use = ORR_SCRATCH});
   sim->energy = host_sums(core, "energy", MAX_ENERGIES);
   sim->virial = host_sums(core, "virial", 6);
   if (sim->status != ORR_OK) return;

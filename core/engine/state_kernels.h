@@ -2,6 +2,13 @@
 #include <orrery/kernel.h>
 #include <orrery/kernel/group_loop.h>
 
+#include "domains/layout.h"
+
+#include "domains/message_kernels.h"
+#include "domains/selection_kernels.h"
+
+#include "domains/partition_kernels.h"
+
 typedef struct ORR_ALIGNED(16) {
   orr_vec velocity;
   orr_real inverse_mass;
@@ -11,18 +18,33 @@ typedef struct ORR_ALIGNED(16) {
 #define LONGEST_MOVE ORR_R(1)
 
 #define LOAD_FIELDS(X)                \
+  X(CONSTANT, int32_t, is_divided)    \
   X(READS, int32_t, group_atoms)      \
   X(READS, orr_site, position)        \
   X(READS, stored_velocity, velocity) \
   X(READS, int32_t, slot_of_atom)
 ORR_ARGUMENTS(load_group, LOAD_FIELDS)
+
+/* See upload_groups. */
+ORR_FUNCTION const int32_t *members_of(const load_group_args *args, int index) {
+  return args->group_atoms + (args->is_divided ? (int64_t)GROUP_ROW * index : index);
+}
+
+ORR_FUNCTION int64_t member_stride(const load_group_args *args) {
+  return args->is_divided ? 1 : args->launch.count;
+}
+
+ORR_FUNCTION int number_of_group(const load_group_args *args, int index) {
+  return args->is_divided ? members_of(args, index)[GROUP_ROW - 1] : index;
+}
+
 #if ORR_GPU
 ORR_FUNCTION void load_group_at(const load_group_args *args, orr_group *group, int index) {
-  group->index = index;
+  group->index = number_of_group(args, index);
   group->size = 0;
   ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++) {
     orr_atom *atom = &group->atom[k];
-    const int member = args->group_atoms[(int64_t)k * args->launch.count + index];
+    const int member = members_of(args, index)[k * member_stride(args)];
     group->size += member >= 0;
     atom->index = k == 0 || member >= 0 ? member : group->atom[0].index;
     const stored_velocity stored = args->velocity[atom->index];
@@ -52,15 +74,16 @@ ORR_FUNCTION void load_atom(const load_group_args *args, orr_atom *atom, int ind
 
 /* Copies are made afterwards, since reading back an atom that has just been written would stall. */
 ORR_FUNCTION void load_block(const load_group_args *args, orr_group *groups, int begin, int end) {
+  const int64_t stride = member_stride(args);
   for (int index = begin; index < end; index++) {
-    const int32_t *member = args->group_atoms + index;
+    const int32_t *member = members_of(args, index);
     __builtin_prefetch(args->position + *member + LOAD_AHEAD),
         __builtin_prefetch(args->velocity + *member + LOAD_AHEAD);
     orr_group *group = groups + (index - begin);
     int size = 0;
-    for (; size < ORR_GROUP_SIZE && member[(int64_t)size * args->launch.count] >= 0; size++)
-      load_atom(args, group->atom + size, member[(int64_t)size * args->launch.count]);
-    group->index = index, group->size = size;
+    for (; size < ORR_GROUP_SIZE && member[size * stride] >= 0; size++)
+      load_atom(args, group->atom + size, member[size * stride]);
+    group->index = number_of_group(args, index), group->size = size;
   }
   for (orr_group *group = groups; group < groups + (end - begin); group++)
     ORR_UNROLLED (int k = 1; k < ORR_GROUP_SIZE; k++)

@@ -1,5 +1,5 @@
 /* system.c: the core's share of a system: its tables, its box and its groups. */
-#include "engine.h"
+#include "domains/domains.h"
 
 #include <math.h>
 #include <orrery/sites.h>
@@ -69,8 +69,8 @@ void host_set_groups(orr_context *context, int count, const int32_t *starts, con
   if (count) memcpy(sim->group_starts, starts, ((size_t)count + 1) * sizeof *starts);
   if (count) memcpy(sim->group_members, atoms, members * sizeof *atoms);
   sim->constrained_groups = count;
-  sim->group_count = count + sim->system.atom_count - (int)members;
-  orr_publish(context, "group_count", sim->group_count);
+  sim->groups.count = count + sim->system.atom_count - (int)members;
+  orr_publish(context, "group_count", sim->groups.count);
 }
 
 int host_groups(orr_context *context, const int32_t **starts, const int32_t **atoms) {
@@ -79,13 +79,14 @@ int host_groups(orr_context *context, const int32_t **starts, const int32_t **at
   return context->sim->constrained_groups;
 }
 
-/* "group_atoms" has a plane for each place in a group, with -1 where a group is smaller. */
+/* "group_atoms" has a plane for each place in a group, with -1 where a group is smaller. A divided system has a row for
+ * each group instead. */
 void upload_groups(orr_sim *sim) {
   orr_context *core = sim_context(sim);
-  const size_t groups = (size_t)sim->group_count;
-  int32_t *planes = host_allocate(core, groups, ORR_GROUP_LIMIT * sizeof *planes);
+  const size_t groups = (size_t)sim->groups.count, words = groups * (sim->division ? GROUP_ROW : ORR_GROUP_LIMIT);
+  const size_t per_group = sim->division ? GROUP_ROW : 1, per_place = sim->division ? 1 : groups;
+  int32_t *atoms = memset(host_allocate(core, words, sizeof *atoms), -1, words * sizeof *atoms);
   bool *grouped = host_allocate(core, (size_t)sim->system.atom_count, sizeof *grouped);
-  memset(planes, -1, groups * ORR_GROUP_LIMIT * sizeof *planes);
   int largest = 1;
   size_t group = 0;
   for (; group < (size_t)sim->constrained_groups; group++) {
@@ -97,15 +98,18 @@ void upload_groups(orr_sim *sim) {
                   ORR_GROUP_LIMIT);
         return;
       }
-      planes[(size_t)k * groups + group] = members[k];
+      atoms[group * per_group + (size_t)k * per_place] = members[k];
       grouped[members[k]] = true;
     }
     if (size > largest) largest = size;
   }
   for (int atom = 0; atom < sim->system.atom_count; atom++)
-    if (!grouped[atom]) planes[group++] = atom;
+    if (!grouped[atom]) atoms[group++ * per_group] = atom;
+  for (group = 0; sim->division && group < groups; group++) atoms[group * GROUP_ROW + ORR_GROUP_LIMIT] = (int32_t)group;
   orr_publish(core, "largest_group", largest);
-  orr_array_of(core, "group_atoms", ORR_INT32, groups * ORR_GROUP_LIMIT, planes);
-  host_release(core, planes);
+  sim->groups.atoms = orr_array_of(core, "group_atoms", ORR_INT32, words, atoms);
+  sim->groups.arity = ORR_GROUP_LIMIT;
+  host_divide_rows(core, &sim->groups);
+  host_release(core, atoms);
   host_release(core, grouped);
 }

@@ -27,6 +27,8 @@ static void upload_listed(term *listed, orr_context *context, int number) {
   }
   listed->atoms = upload(context, "atoms", number, ORR_INT32, atom_words, atoms);
   listed->rows = upload(context, "rows", number, ORR_REAL, row_words, rows);
+  listed->own_rows = (orr_rows){listed->atoms, table->arity, (int)table->count, .with = {listed->rows}};
+  orr->divide_rows(context, &listed->own_rows);
   orr->release(context, atoms);
   orr->release(context, rows);
   if (listed->form->geometry != ORR_ON_POSITIONS) return;
@@ -84,7 +86,9 @@ static void emit_listed(const forcefield *self, orr_context *context, const term
       ORR_WITH({"term_atoms", .array = listed->atoms}, {"term_rows", .array = listed->rows},
                {"centre", .array = listed->centre_array}, {"wraps", .number = periodic && listed->has_centre},
                {"adds_virial", .number = !periodic || listed->has_centre});
-  emit_term(self, context, listed, (orr_call){.count = (int)listed->table->count, .urgent = true, .with = with}, NULL);
+  emit_term(self, context, listed,
+            (orr_call){.count = listed->own_rows.count, .live = listed->own_rows.live, .urgent = true, .with = with},
+            NULL);
 }
 
 /* Several warps share a cluster's row when there are too few clusters to fill the GPU. */
@@ -96,9 +100,10 @@ static int warps_per_cluster(const orr_target *target, int clusters) {
   return warps;
 }
 
-static void emit_pair(const forcefield *self, orr_context *context, const term *pair) {
-  const int clusters = (int)orr->number(context, "slot_count", 0) / ORR_CLUSTER_ATOMS;
-  const int warps = warps_per_cluster(orr->target(context), clusters), modifier = pair->range.modifier;
+static void emit_pair(const forcefield *self, orr_context *context, const term *pair, orr_list_part part) {
+  const int clusters = part.clusters;
+  const int warps = part.live.array ? 1 : warps_per_cluster(orr->target(context), clusters),
+            modifier = pair->range.modifier;
   const double cutoff = fmin(pair->range.cutoff, NO_CUTOFF),
                start = is_switch(modifier) ? pair->range.switch_distance : cutoff;
   const orr_binding *no_coulomb = ORR_WITH({"coulomb_scale", .number = 0}, {"coulomb_terms", .number = 0},
@@ -111,9 +116,13 @@ static void emit_pair(const forcefield *self, orr_context *context, const term *
                {"has_wide_rows", .number = has_wide_rows(self, pair)}, {"switch_start", .number = start},
                {"potential_switch_rate", .number = modifier == MODIFIER_POTENTIAL_SWITCH ? 1 / (cutoff - start) : 0},
                {"switches_force", .number = modifier == MODIFIER_FORCE_SWITCH},
-               {"skips_pairs", .number = skips_pairs(self, pair)}, {"warps_per_cluster", .number = warps});
+               {"skips_pairs", .number = skips_pairs(self, pair)}, {"warps_per_cluster", .number = warps}, part.with[0],
+               part.with[1]);
   const orr_call call = {
       .count = clusters * warps,
+      .live = part.live,
+      .reach = part.reach,
+      .urgent = part.reach == ORR_HALO_ATOMS,
       .gpu = {.threads = 32, .units_per_block = 1, .blocks_per_multiprocessor = WARPS_PER_MULTIPROCESSOR},
       .with = with};
   const int slots = clusters * ORR_CLUSTER_ATOMS;
@@ -134,7 +143,8 @@ void emit_terms(const forcefield *self, orr_context *context, unsigned flags) {
   EACH_TERM(listed, self->listed) {
     if (listed->table->count) emit_listed(self, context, listed);
   }
-  EACH_TERM(pair, self->pairs) emit_pair(self, context, pair);
+  for (int part = 0; part < orr_list_part_count(context); part++)
+    EACH_TERM(pair, self->pairs) emit_pair(self, context, pair, orr_list_part_at(context, part));
   EACH_TERM(pair, self->pairs) {
     if (pair->range.has_tail && flags & (ORR_ENERGY | ORR_VIRIAL)) emit_tail(context, pair);
   }

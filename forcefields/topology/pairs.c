@@ -1,6 +1,7 @@
 /* pairs.c: the passes over the pair list, and their tables as the kernel reads them. */
 #include "topology.h"
 
+#include <orrery/pairs.h>
 #include <string.h>
 
 static int64_t count_off(const term *pair) {
@@ -77,7 +78,7 @@ void upload_pair_types(const forcefield *self, orr_context *context) {
   const int atom_count = orr->system(context)->atom_count;
   int32_t *pair_type = orr->allocate(context, (size_t)atom_count, sizeof *pair_type);
   for (int atom = 0; atom < atom_count; atom++) pair_type[atom] = self->classes.place[self->classes.of_atom[atom]];
-  orr_array_of(context, "pair_type", ORR_INT32, (size_t)atom_count, pair_type);
+  orr_write_pair_types(context, pair_type);
   orr->release(context, pair_type);
 }
 

@@ -137,4 +137,5 @@ static void plan(void *self, orr_context *context, orr_slot slot, const orr_step
 
 ORR_PLUGIN(.kind = ORR_FORCEFIELD, .name = "topology",
            .summary = "The terms that the topology file lists, and further ones", .parameters = parameters,
-           .size = sizeof(forcefield), .prepare = prepare, .verify = verify, .setup = setup, .plan = plan);
+           .size = sizeof(forcefield), .prepare = prepare, .verify = verify, .setup = setup, .plan = plan,
+           .divides = true);

@@ -31,6 +31,7 @@ typedef struct term {
   int atom_stride, parameter_stride; /* words in a row, as the function reads it */
   int energy_index;
   orr_array *atoms, *rows, *data, *centre_array;
+  orr_rows own_rows; /* of a listed term */
 
   pair_range range;
   bool carries_coulomb;

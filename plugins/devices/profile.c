@@ -11,7 +11,10 @@
 static uint64_t key_of(const orr_launch *launch) {
   uint64_t key = 0;
   for (const orr_bound_op *op = launch->ops; op < launch->ops + launch->op_count; op++)
-    key = (key * 1000003 + (op->op ? (uintptr_t)op->op : op->fft.forward)) * 1000003 + (uintptr_t)op->plugin;
+    key = (key * 1000003 +
+           (op->op ? (uintptr_t)op->op + op->call.reach : (uintptr_t)op->transfer.name + op->fft.forward)) *
+              1000003 +
+          (uintptr_t)op->plugin;
   return key;
 }
 
@@ -28,10 +31,12 @@ static void name_row(profile_row *row, const orr_launch *launch) {
       snprintf(row->plugins + used, sizeof row->plugins - used, "%s%s", used ? " + " : "", launch->ops[op].plugin);
   }
   const orr_bound_op *first = launch->ops;
-  if (!first->op)
+  if (first->transfer.start)
+    snprintf(row->name, sizeof row->name, "transfer of %s", first->transfer.name);
+  else if (!first->op)
     snprintf(row->name, sizeof row->name, "%s FFT", first->fft.forward ? "forward" : "backward");
   else if (launch->op_count == 1)
-    snprintf(row->name, sizeof row->name, "%s", first->op->name);
+    snprintf(row->name, sizeof row->name, "%s%s", first->op->name, first->call.reach == ORR_HALO_ATOMS ? ", halo" : "");
   else
     snprintf(row->name, sizeof row->name, "%d operations as one", launch->op_count);
 }

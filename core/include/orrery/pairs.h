@@ -49,7 +49,8 @@ static inline orr_status orr_verify_narrow_cell(orr_context *context) {
 static inline void orr_create_slots(orr_context *context, int slot_count) {
   const size_t slots = (size_t)slot_count;
   orr_publish(context, "slot_count", slot_count);
-  orr->array(context, "slot_of_atom", ORR_INT32, (size_t)orr->system(context)->atom_count);
+  orr_publish(context, "own_slot_count", slot_count);
+  orr->atom_array(context, "slot_of_atom", (orr_atom_layout){ORR_INT32, 1, .use = ORR_SCRATCH});
   orr->array(context, "atom_of_slot", ORR_INT32, slots);
   orr->array(context, "slot_type", ORR_INT32, slots);
   orr->array(context, "sites", ORR_FIXED, 4 * slots);
@@ -59,6 +60,43 @@ static inline void orr_create_slots(orr_context *context, int slot_count) {
   for (const orr_slot_array *own = orr->extension(context, ORR_SLOT_ARRAYS); own && own->name; own++)
     orr->array(context, own->name, own->word, (size_t)own->words * slots);
   orr_publish(context, "narrow_cells", orr->number(context, "narrow_cells", 0)); /* so that kernels can bind it */
+}
+
+/* `setup` of a force field: each atom's row of its tables, in input order. */
+static inline void orr_write_pair_types(orr_context *context, const int32_t *types) {
+  orr->write(context, orr->atom_array(context, "pair_type", (orr_atom_layout){ORR_INT32, 1, .use = ORR_SHOWN}), types);
+}
+
+/* For a call over the slots of own atoms, which come first. Both are multiples of 32. A neighbor plugin may give the
+ * slots in use, and then the clusters, in the array "slots_used". */
+typedef struct {
+  int count;
+  orr_live live;
+} orr_slots;
+
+static inline orr_slots orr_own_slots(orr_context *context) {
+  return (orr_slots){(int)orr->number(context, "own_slot_count", 0), {orr->find_array(context, "slots_used"), 0}};
+}
+
+/* A pair force makes a call for each part of the list: the pairs of own atoms, then any with the halo. */
+typedef struct {
+  orr_binding with[3];
+  orr_reach reach;
+  int clusters;
+  orr_live live;
+} orr_list_part;
+
+static inline int orr_list_part_count(orr_context *context) {
+  return orr->domain(context)->network ? 2 : 1;
+}
+
+static inline orr_list_part orr_list_part_at(orr_context *context, int part) {
+  const orr_slots own = orr_own_slots(context);
+  return (orr_list_part){{{"rows", .array = orr->find_array(context, part ? "halo_rows" : "rows")},
+                          {"entries", .array = orr->find_array(context, part ? "halo_entries" : "entries")}},
+                         part ? ORR_HALO_ATOMS : ORR_OWN_ATOMS,
+                         own.count / ORR_CLUSTER_ATOMS,
+                         {own.live.array, 1}};
 }
 
 /* Each atom's excluded partners, in both directions: those of atom i are partners[starts[i]] up to starts[i + 1]. */

@@ -88,6 +88,7 @@ static orr_status download(void *self, const orr_array *array, void *bytes) {
 }
 
 static orr_status prepare_op(cpu_device *device, const orr_bound_op *op) {
+  if (op->transfer.start) return ORR_OK;
   if (!op->op) {
     if (fft_prepare(&device->ffts, &op->fft, device->is_double)) return ORR_OK;
     const int *size = op->fft.size;
@@ -173,7 +174,9 @@ static const orr_device interface = {.rank = 0,
                                      .download = download,
                                      .run = run,
                                      .run_together = run_together,
-                                     .forget = forget};
+                                     .forget = forget,
+                                     .allocate_shared = allocate,
+                                     .release_shared = release};
 
 ORR_PLUGIN(.kind = ORR_DEVICE, .name = "cpu", .summary = "Runs on the processor, with threads and vector instructions",
            .size = sizeof(cpu_device), .interface = &interface, .destroy = destroy);

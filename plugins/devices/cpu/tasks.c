@@ -12,7 +12,9 @@
 enum { GROUP_BLOCK = 32, LEAST_ITEM_GRAIN = 128, MOST_DEFAULT_TASKS = 512 };
 
 static int unit_count(const orr_bound_op *op) {
-  return ((const orr_launch_state *)op->arguments)->count;
+  const int count = ((const orr_launch_state *)op->arguments)->count;
+  const orr_live live = op->call.live;
+  return live.array ? orr_min_int(count, ((const int32_t *)live.array->data)[live.index]) : count;
 }
 
 static int grain_of(const orr_bound_op *op) {
@@ -47,6 +49,7 @@ void launch_bind(const orr_launch *launch, int64_t step, int thread, char *argum
   for (const orr_bound_op *op = launch->ops; op < launch->ops + launch->op_count; op++) {
     memcpy(arguments, op->arguments, op->op->arguments_size);
     ((orr_launch_state *)arguments)->step = step;
+    ((orr_launch_state *)arguments)->count = unit_count(op);
     for (int k = 0; thread && op->op->fields[k].name; k++) {
       const orr_field *field = op->op->fields + k;
       if (field->role != ORR_ADDS) continue;

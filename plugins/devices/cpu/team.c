@@ -46,6 +46,8 @@ struct cpu_team {
   _Alignas(CACHE_LINE) atomic_uint news;
   _Atomic uint64_t open, urgent;
   atomic_bool finished;
+  atomic_int transfer; /* the launch of the one that is open, or -1. The first thread tends it */
+  bool transfer_has_started;
 };
 
 cpu_team *team_create(int threads) {
@@ -54,6 +56,7 @@ cpu_team *team_create(int threads) {
   if (!team) return NULL;
   memset(team, 0, sizeof *team + share_bytes);
   team->threads = threads;
+  team->transfer = -1;
   team->shares = (share *)(team + 1);
   omp_init_lock(&team->lock);
   return team;
@@ -78,12 +81,12 @@ static share *share_of(const cpu_team *team, int index, int thread) {
 
 /* An array that the launch reads, and whose copies hold something; or NULL. */
 static cpu_buffer *first_unmerged(const orr_launch *launch) {
-  if (launch->shape == ORR_FFT_SHAPE) {
-    cpu_buffer *values = buffer_of(launch->ops->fft.values->data),
-               *spectrum = buffer_of(launch->ops->fft.spectrum->data);
-    return values->unmerged ? values : spectrum->unmerged ? spectrum : NULL;
-  }
-  for (const orr_bound_op *op = launch->ops; op < launch->ops + launch->op_count; op++)
+  const orr_bound_op *first = launch->ops;
+  const orr_array *const whole[] = {first->fft.values, first->fft.spectrum, first->transfer.sent,
+                                    first->transfer.received};
+  for (int k = 0; k < 4; k++)
+    if (whole[k] && buffer_of(whole[k]->data)->unmerged) return buffer_of(whole[k]->data);
+  for (const orr_bound_op *op = first; op < first + launch->op_count && op->op; op++)
     for (int k = 0; op->op->fields[k].name; k++)
       if ((op->op->fields[k].role == ORR_READS || op->op->fields[k].role == ORR_WRITES) &&
           buffer_of(op->arrays[k]->data)->unmerged)
@@ -107,6 +110,12 @@ static bool has_fault(const cpu_team *team) {
   return team->status && __atomic_load_n(&team->status->fault.code, __ATOMIC_RELAXED);
 }
 
+/* The ranks of a divided system go on until all know of a fault. */
+static bool is_halted(const cpu_team *team) {
+  const bool *halted = team->steps.plans[team->step_index]->is_halted;
+  return halted ? *halted : has_fault(team);
+}
+
 static void open_stage(cpu_team *team, int index, int tasks, cpu_buffer *merging) {
   const orr_launch *launch = launch_at(team, index);
   const bool urgent = merging || launch->shape == ORR_FFT_SHAPE || launch->ops->call.urgent;
@@ -126,7 +135,7 @@ static bool repeats_loop(cpu_team *team, int index) {
   const orr_call *call = &launch_at(team, index)->ops->call;
   int *rounds = &team->stages[index].rounds_done;
   if (call->loop.calls <= 0 || call->loop.calls > index + 1) return false;
-  if (++*rounds == call->loop.rounds || *(const int32_t *)call->loop.until->data || has_fault(team)) *rounds = 0;
+  if (++*rounds == call->loop.rounds || *(const int32_t *)call->loop.until->data || is_halted(team)) *rounds = 0;
   for (int back = 0; *rounds && back < call->loop.calls; back++) team->ended &= ~bit(index - back);
   return *rounds;
 }
@@ -136,10 +145,11 @@ static void advance_launch(cpu_team *team, int index) {
   const orr_launch *launch = launch_at(team, index);
   const bool is_fft = launch->shape == ORR_FFT_SHAPE;
   const int pass = team->stages[index].passes_done;
-  if (!is_fft) team->status = ((const orr_launch_state *)launch->ops->arguments)->status;
+  const bool is_transfer = launch->shape == ORR_TRANSFER_SHAPE;
+  if (launch->ops->op) team->status = ((const orr_launch_state *)launch->ops->arguments)->status;
   int tasks = 0;
-  if (pass < (is_fft ? FFT_PASSES : 1) && !has_fault(team))
-    tasks = is_fft ? fft_task_count(&launch->ops->fft, pass) : launch_task_count(launch);
+  if (pass < (is_fft ? FFT_PASSES : 1) && !is_halted(team) && (launch->ops->call.harmless || !has_fault(team)))
+    tasks = is_transfer ? 1 : is_fft ? fft_task_count(&launch->ops->fft, pass) : launch_task_count(launch);
   if (!tasks) {
     team->ended |= bit(index);
     team->stages[index].passes_done = 0;
@@ -152,8 +162,9 @@ static void advance_launch(cpu_team *team, int index) {
     if (!is_being_merged(team, unmerged)) open_stage(team, index, buffer_part_count(unmerged), unmerged);
     return;
   }
-  if (team->threads > 1 && !is_fft) mark_additions(launch);
-  open_stage(team, index, tasks, NULL);
+  if (team->threads > 1 && launch->ops->op) mark_additions(launch);
+  open_stage(team, index, is_transfer ? 0 : tasks, NULL);
+  if (is_transfer) team->transfer = index;
 }
 
 /* A launch's time is the mean over the threads, so the launches and the waiting add up to the step. */
@@ -181,7 +192,7 @@ static void advance(cpu_team *team) {
     if (team->busy) break;
     if (team->steps.profile) add_to_profile(team, plan);
     team->ended = 0;
-    team->step_index = has_fault(team) ? team->steps.count : team->step_index + 1;
+    team->step_index = is_halted(team) ? team->steps.count : team->step_index + 1;
   }
   team->open = team->busy;
   team->finished = !team->busy;
@@ -198,6 +209,17 @@ static void end_stage(cpu_team *team, int index) {
   team->busy &= ~bit(index);
   advance(team);
   omp_unset_lock(&team->lock);
+}
+
+static void tend_transfer(cpu_team *team, int thread) {
+  const int index = thread == 0 ? team->transfer : -1;
+  if (index < 0) return;
+  const orr_transfer *transfer = &launch_at(team, index)->ops->transfer;
+  if (!team->transfer_has_started) transfer->start(transfer->user);
+  team->transfer_has_started = !transfer->has_ended(transfer->user);
+  if (team->transfer_has_started) return;
+  team->transfer = -1;
+  end_stage(team, index);
 }
 
 /* A task from the front of the thread's own share. One that helps takes from the back of another's, and first of the
@@ -232,6 +254,7 @@ static void work_on(cpu_team *team, int index, int thread, bool helps, unsigned 
       buffer_merge_part(merging, task);
     else
       fft_run_task(team->steps.ffts, &launch->ops->fft, current->passes_done, task);
+    tend_transfer(team, thread);
   }
   if (team->steps.profile) share_of(team, index, thread)->seconds += omp_get_wtime() - began;
   if (atomic_fetch_sub(&current->unfinished, done) == done) end_stage(team, index);
@@ -248,13 +271,16 @@ static void visit_stages(cpu_team *team, int thread, bool helps, unsigned news) 
 
 static void work(cpu_team *team, int thread) {
   for (unsigned news = team->news; !team->finished; news = team->news) {
+    tend_transfer(team, thread);
     visit_stages(team, thread, false, news);
     visit_stages(team, thread, true, news);
-    for (int spins = 0; team->news == news; spins += spins < SPINS_BEFORE_YIELD)
+    for (int spins = 0; team->news == news; spins += spins < SPINS_BEFORE_YIELD) {
       if (spins < SPINS_BEFORE_YIELD)
         processor_pause();
       else
         sched_yield();
+      tend_transfer(team, thread);
+    }
   }
 }
 

@@ -8,7 +8,9 @@
  *
  * An entry pairs one slot with all atoms of the row's cluster. Each pair of atoms in different clusters is in one row.
  * A cluster also lists its own atoms, each masked against itself, so those pairs are met from both sides.
- * Only types below "active_types" feel the pair term. Their atoms come first in a cluster. */
+ * In a divided system those pair own atoms, whose slots come first. halo_rows and halo_entries have the same form, and
+ * pair the same clusters with the halo. Only types below "active_types" feel the pair term. Their atoms come first in a
+ * cluster. */
 #ifndef ORRERY_KERNEL_PAIR_LIST_H
 #define ORRERY_KERNEL_PAIR_LIST_H
 

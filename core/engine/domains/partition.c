@@ -1,0 +1,225 @@
+/* partition.c: hands atoms to the ranks whose domains they are in, and gives each rank its halo and its rows. */
+#include "domains.h"
+
+#include <orrery/cell.h>
+#include <string.h>
+
+bool follows_partition(const orr_sim *sim, step_kind kind) {
+  const orr_context *neighbors = instance_of_kind(sim, ORR_NEIGHBORS);
+  return kind.flags & ORR_REFRESH || (neighbors && kind.due >> neighbors->number & 1);
+}
+
+int64_t steps_to_partition(const orr_sim *sim) {
+  const orr_context *neighbors = instance_of_kind(sim, ORR_NEIGHBORS);
+  const int64_t phase = sim->step % ORR_CHECKPOINT_STEPS, period = neighbors ? neighbors->period : 0;
+  return SMALLER(ORR_CHECKPOINT_STEPS - phase, period ? period - phase % period : ORR_CHECKPOINT_STEPS);
+}
+
+static void clear_routes(orr_sim *sim) {
+  selection *routes = &sim->division->by_route;
+  const int period = (sim->domain.own_room / CHUNK_MARKS + 1) * CHUNK_MARKS;
+  size_selection(sim, routes, period * sim->domain.network->size);
+  orr_publish(sim_context(sim), "route_period", routes->period = period);
+  clear_marks(sim, routes);
+}
+
+/* Turns the marks into routes. Returns the number of atoms that will come: first those of ranks whose pairs are taken.
+ */
+static int open_routes(orr_sim *sim) {
+  division *parts = sim->division;
+  const orr_network *network = sim->domain.network;
+  parts->frame.route_entries = list_marks(sim, &parts->by_route);
+  const int32_t *first = parts->by_route.first, chunks = parts->by_route.period / CHUNK_MARKS;
+  int *sent = host_allocate(sim_context(sim), 2 * (size_t)network->size, sizeof *sent),
+      *received = sent + network->size;
+  for (ptrdiff_t rank = 0; rank < network->size; rank++) sent[rank] = first[(rank + 1) * chunks] - first[rank * chunks];
+  network->transpose(sent, sizeof *sent, received);
+  int coming = 0;
+  for (int is_paired = 1; is_paired >= 0; is_paired--) {
+    parts->frame.public.paired_atoms = coming;
+    for (int rank = 0; rank < network->size; rank++) {
+      if (takes_pairs(parts->cuts, network->rank, rank) != is_paired) continue;
+      parts->routes[rank] = (route){first[(ptrdiff_t)rank * chunks], sent[rank], coming, received[rank]};
+      coming += received[rank];
+    }
+  }
+  host_release(sim_context(sim), sent);
+  return parts->frame.public.halo_atoms = coming;
+}
+
+static void emit_delivery(orr_context *core, const void *subject) {
+  owned_array *array = (owned_array *)subject;
+  if (&array->public == core->sim->position)
+    emit_positions(core, false);
+  else
+    host_emit_halo(core, &(orr_halo){&array->public, .width = array->by_atom.width});
+}
+
+static void run_on_arrays(orr_sim *sim, chore *emit, orr_atom_use least_use) {
+  for (const owned_array *array = sim->arrays; array; array = array->next)
+    if (array->by_atom.width && array->by_atom.use >= least_use) run_chore(sim, emit, array);
+}
+
+static void emit_welcome(orr_context *core, const void *will_stay) {
+  const orr_domain *domain = &core->sim->domain;
+  emit_chore(core, "welcome_atoms", domain->halo_room, domain->halo_atoms,
+             ORR_WITH({"will_stay", .number = will_stay != NULL}));
+}
+
+/* Sends the marked atoms, which stay with their new ranks or join their halos. */
+static void deliver(orr_sim *sim, bool will_stay) {
+  const orr_domain_frame *frame = &sim->division->frame.public;
+  const int coming = open_routes(sim);
+  make_room(sim, frame->own_atoms + (will_stay ? coming - sim->division->frame.route_entries : 0), coming);
+  size_boxes(sim);
+  upload_frame(sim);
+  run_on_arrays(sim, emit_delivery, will_stay ? ORR_TRAVELS : ORR_SHOWN);
+  run_chore(sim, emit_welcome, will_stay ? sim : NULL);
+}
+
+static void emit_farewell(orr_context *core, const void *subject) {
+  (void)subject;
+  const orr_domain *domain = &core->sim->domain;
+  emit_chore(core, "choose_homes", domain->own_room, domain->own_atoms,
+             ORR_WITH({"rank", .number = domain->network->rank}));
+  emit_chore(core, "forget_atoms", domain->own_room, domain->own_atoms, ORR_WITH({"first", .number = 0}));
+  emit_chore(core, "forget_atoms", domain->halo_room, domain->halo_atoms,
+             ORR_WITH({"first", .number = domain->own_room}));
+}
+
+static void emit_reordering(orr_context *core, const void *subject) {
+  owned_array *array = (owned_array *)subject;
+  const orr_domain *domain = &core->sim->domain;
+  const orr_binding *with = ORR_WITH({"words", .array = &array->public}, {"planes", .number = array->by_atom.planes},
+                                     {"width", .number = (double)bytes_per_atom(core->sim, array) / sizeof(int32_t)});
+  emit_chore(core, "reorder_atoms", domain->own_room, domain->own_atoms, with);
+  emit_chore(core, "settle_atoms", domain->own_room, domain->own_atoms, with);
+}
+
+static void emit_numbering(orr_context *core, const void *subject) {
+  (void)subject;
+  const orr_domain *domain = &core->sim->domain;
+  emit_chore(core, "number_atoms", domain->own_room, domain->own_atoms, NULL);
+  emit_chore(core, "bound_atoms", domain->own_room / BOUNDED_ATOMS + 1, (orr_live){0}, NULL);
+  emit_chore(core, "refresh_box", 1, (orr_live){0}, NULL);
+}
+
+static void migrate(orr_sim *sim) {
+  division *parts = sim->division;
+  const orr_region region = region_of(parts->cuts, sim->domain.network->rank);
+  memcpy(parts->frame.public.low, region.low, sizeof region.low);
+  memcpy(parts->frame.public.extent, region.extent, sizeof region.extent);
+  upload_frame(sim);
+  upload_bytes(sim, parts->cuts_array, parts->cuts);
+  clear_routes(sim);
+  clear_marks(sim, &parts->by_id);
+  run_chore(sim, emit_farewell, NULL);
+  deliver(sim, true);
+  parts->frame.public.own_atoms = list_marks(sim, &parts->by_id);
+  upload_frame(sim);
+  run_on_arrays(sim, emit_reordering, ORR_TRAVELS);
+  upload_bytes(sim, parts->reaches, (int32_t[6]){0});
+  run_chore(sim, emit_numbering, NULL);
+}
+
+static void share_bounds(orr_sim *sim) {
+  const orr_domain_frame *frame = &sim->division->frame.public;
+  uint32_t reaches[6];
+  download_bytes(sim, sim->division->reaches, reaches);
+  orr_region own = {0};
+  for (int axis = 0; axis < 3 && frame->own_atoms; axis++) {
+    const uint32_t least = ~(2 * reaches[axis] + 1), most = 2 * reaches[3 + axis] + 1;
+    own.low[axis] = frame->low[axis] + frame->extent[axis] / 2 + 0x80000000U + least;
+    own.extent[axis] = most - least;
+  }
+  sim->domain.network->gather(&own, sizeof own, sim->division->bounds);
+}
+
+static bool may_meet(const orr_region *a, const orr_region *b, const double box[3][3], double radius) {
+  bool meet = a->extent[0] && b->extent[0];
+  for (int axis = 0; axis < 3; axis++) {
+    const int32_t apart = (int32_t)(a->low[axis] + a->extent[axis] / 2 - b->low[axis] - b->extent[axis] / 2);
+    const double gap = fabs((double)apart) - 0.5 * a->extent[axis] - 0.5 * b->extent[axis];
+    meet &= gap * 0x1p-32 * orr_cell_width(box, axis) < 1.001 * radius;
+  }
+  return meet;
+}
+
+/* A rank that is alone is its own peer, which serves only to measure what the halo costs. */
+static void choose_peers(orr_sim *sim) {
+  orr_context *core = sim_context(sim);
+  division *parts = sim->division;
+  const orr_network *network = sim->domain.network;
+  const bool is_full = host_number(core, "halo_is_full", 0) != 0;
+  const double radius = host_number(core, "halo_radius", 0);
+  double box[3][3];
+  read_box(sim, box);
+  halo_peer *peers = host_allocate(core, (size_t)network->size, sizeof *peers), *peer = peers;
+  for (int rank = 0; rank < network->size; rank++) {
+    const orr_region *bounds = parts->bounds + rank;
+    const bool takes =
+        rank == network->rank ? network->size == 1 : is_full || takes_pairs(parts->cuts, rank, network->rank);
+    if (!takes || !may_meet(bounds, parts->bounds + network->rank, box, radius)) continue;
+    for (int axis = 0; axis < 3; axis++)
+      peer->centre[axis] = bounds->low[axis] + bounds->extent[axis] / 2,
+      peer->half[axis] = bounds->extent[axis] / 2 + 1;
+    peer->rank = rank, peer->is_self = rank == network->rank;
+    peer++;
+  }
+  parts->frame.peer_words = (int)(peer - peers) * (parts->by_route.period / 32);
+  upload_bytes(sim, parts->peers, peers);
+  host_release(core, peers);
+}
+
+/* No rank knows who owns the atoms that its rows lack, so it asks all. */
+static void share_requests(orr_sim *sim) {
+  orr_context *core = sim_context(sim);
+  division *parts = sim->division;
+  const orr_network *network = sim->domain.network;
+  const int wanted = list_marks(sim, &parts->by_id);
+  int *counts = host_allocate(core, (size_t)network->size, sizeof *counts), total = 0;
+  network->gather(&wanted, sizeof wanted, counts);
+  for (int rank = 0; rank < network->size; rank++) total += counts[rank];
+  if ((size_t)total > parts->requested->count) {
+    host_message_array(core, "requested", ORR_INT32, (size_t)room_for(room_for(total)));
+    host_message_array(core, "requesters", ORR_INT32, parts->requested->count);
+  }
+  int32_t *own = host_allocate(core, wanted ? parts->by_id.list->count : 0, sizeof *own);
+  if (wanted) download_bytes(sim, parts->by_id.list, own);
+  parts->frame.requests = 0;
+  for (int rank = 0; rank < network->size && sim->status == ORR_OK; rank++) {
+    if (rank == network->rank) continue;
+    network->start_receive(rank, (int32_t *)parts->requested->data + parts->frame.requests,
+                           (size_t)counts[rank] * sizeof *own);
+    network->start_send(rank, own, (size_t)wanted * sizeof *own);
+    for (int k = 0; k < counts[rank]; k++) ((int32_t *)parts->requesters->data)[parts->frame.requests++] = rank;
+  }
+  network->await();
+  host_release(core, own), host_release(core, counts);
+}
+
+static void emit_halo_choice(orr_context *core, const void *subject) {
+  const division *parts = subject;
+  emit_chore(core, "mark_halo", parts->by_route.chunks * CHUNK_WORDS, live_word(parts, &parts->frame.peer_words), NULL);
+  emit_chore(core, "mark_requests", (int)parts->requested->count, live_word(parts, &parts->frame.requests), NULL);
+}
+
+orr_status partition(orr_sim *sim) {
+  division *parts = sim->division;
+  migrate(sim);
+  ORR_TRY(sim->status);
+  share_bounds(sim);
+  choose_rows(sim);
+  clear_routes(sim);
+  choose_peers(sim);
+  ORR_TRY(sim->status);
+  share_requests(sim);
+  upload_frame(sim);
+  run_chore(sim, emit_halo_choice, parts);
+  ORR_TRY(sim->status);
+  deliver(sim, false);
+  fill_rows(sim);
+  upload_bytes(sim, parts->load, &(int64_t){0});
+  sim->domain.partitions++;
+  return sim->status;
+}
