@@ -1,1 +1,1 @@
-orrery_add_plugin(clusters SOURCES plugin.c grid.c KERNELS kernels.h shared.h watch.h sort.h search.h search_gpu.h)
+orrery_add_plugin(clusters SOURCES plugin.c grid.c KERNELS kernels.h shared.h watch.h axes.h sort.h search.h search_gpu.h)

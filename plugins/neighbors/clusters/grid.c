@@ -6,7 +6,7 @@
 #include <orrery/constants.h>
 #include <orrery/pairs.h>
 
-enum { SLOT_LIMIT = 1 << 24, LAYERS_PER_BRICK = 4, FEW_SLOTS = 100000 };
+enum { LEAST_COLUMN_ATOMS = 128, LAYERS_PER_BRICK = 4, FEW_SLOTS = 100000 };
 
 static int parts(double length, double part, double most) {
   return (int)fmax(1, fmin(rint(length / part), most));
@@ -36,6 +36,10 @@ static double cluster_edge(double density) {
   return cbrt(ORR_CLUSTER_ATOMS / density);
 }
 
+static int slots_for(int atoms, int columns) {
+  return (atoms + (BRICK - 1) * columns) / BRICK * BRICK;
+}
+
 sort_grid choose_grid(orr_context *context) {
   const int atoms = orr->system(context)->atom_count;
   double box[3][3], (*position)[3] = orr->allocate(context, (size_t)atoms, sizeof *position);
@@ -50,8 +54,23 @@ sort_grid choose_grid(orr_context *context) {
   grid.columns_b = parts(box[1][1], width, most_columns / grid.columns_a);
   const int columns = grid.columns_a * grid.columns_b;
   grid.layers = parts(box[2][2], edge / LAYERS_PER_BRICK, 4.0 * atoms / columns);
-  grid.slot_count = (atoms + (BRICK - 1) * columns) / BRICK * BRICK;
+  grid.slot_count = slots_for(atoms, columns);
   return grid;
+}
+
+int most_own_columns(const sort_grid *grid, orr_context *context) {
+  const orr_network *network = orr->domain(context)->network;
+  const int share = orr->system(context)->atom_count / (network ? network->size : 1);
+  return (int)fmin(grid->columns_a * grid->columns_b, 4 + (double)share / LEAST_COLUMN_ATOMS);
+}
+
+slot_counts count_slots(const sort_grid *grid, orr_context *context) {
+  const orr_domain *domain = orr->domain(context);
+  if (!domain->network) return (slot_counts){grid->slot_count, grid->slot_count, grid->slot_count};
+  const int own = slots_for(domain->own_room, most_own_columns(grid, context));
+  const int sorted =
+      own + slots_for(domain->halo_room, (int)fmin(grid->columns_a * grid->columns_b, domain->halo_room));
+  return (slot_counts){own, sorted, sorted + slots_for(domain->halo_room, 1)};
 }
 
 int expected_row_length(const sort_grid *grid, const double box[3][3], double radius) {

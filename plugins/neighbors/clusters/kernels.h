@@ -9,6 +9,8 @@
 
 #include "watch.h"
 
+#include "axes.h"
+
 #include "sort.h"
 
 #include "search.h"

@@ -23,11 +23,12 @@ enum {
 typedef struct {
   double skin, inner_skin, caution;
   sort_grid grid;
+  int zones, own_slots, sorted_slots; /* see axes.h */
   int row_stride, cluster_exclusions;
   int32_t in_dynamics;
   int period;          /* an index into `periods` */
   int64_t trusts_from; /* the period does not grow before this step */
-  orr_array *peak_risk;
+  orr_array *peak_risk, *slots_used;
 } clusters;
 
 static const orr_parameter parameters[] = {
@@ -47,30 +48,51 @@ static orr_status verify(void *instance, orr_context *context) {
     return orr->reject(context, "skin", "skin (%g nm) is less than inner_skin (%g nm)", self->skin, self->inner_skin);
   orr_claim_exclusions(context);
   orr_publish(context, "listed_radius", orr_list_cutoff(context));
+  orr_publish(context, "halo_radius",
+              fmax(orr->number(context, "halo_radius", 0), orr_list_cutoff(context) + self->skin));
   return ORR_OK;
 }
 
+/* The arrays of each zone's lists. */
+enum { WIDE_ROWS, ROWS, WIDE_ENTRIES, ENTRIES, LIST_ARRAYS };
+static const char *const list_names[2][LIST_ARRAYS] = {
+    {"wide_rows", "rows", "wide_entries", "entries"},
+    {"halo_wide_rows", "halo_rows", "halo_wide_entries", "halo_entries"}};
+
 static void create_rows(clusters *self, orr_context *context, int length) {
   self->row_stride = (length + 31) / 32 * 32;
-  const size_t words = (size_t)self->grid.slot_count / ORR_CLUSTER_ATOMS * (size_t)self->row_stride + ORR_ENTRY_PADDING;
+  const size_t count = (size_t)self->own_slots / ORR_CLUSTER_ATOMS;
   orr_publish(context, "row_stride", self->row_stride);
-  orr->array(context, "entries", ORR_INT32, words);
-  orr->array(context, "wide_entries", ORR_INT32, words);
+  for (int zone = 0; zone < self->zones; zone++)
+    for (int k = 0; k < LIST_ARRAYS; k++)
+      orr->array(context, list_names[zone][k], ORR_INT32,
+                 k < WIDE_ENTRIES ? 4 * count : count * (size_t)self->row_stride + ORR_ENTRY_PADDING);
 }
 
-static void create_grid(clusters *self, orr_context *context) {
+static orr_status create_grid(clusters *self, orr_context *context) {
   const sort_grid *grid = &self->grid;
-  const size_t slots = (size_t)grid->slot_count, columns = (size_t)grid->columns_a * (size_t)grid->columns_b;
-  orr_create_slots(context, grid->slot_count);
+  const slot_counts slots = count_slots(grid, context);
+  if (slots.sorted > SLOT_LIMIT)
+    return orr->fail(context, "a rank's atoms and halo need more than %d slots; use more ranks", SLOT_LIMIT);
+  self->own_slots = slots.own, self->sorted_slots = slots.sorted;
+  const size_t columns = (size_t)self->zones * (size_t)grid->columns_a * (size_t)grid->columns_b;
+  orr_create_slots(context, slots.all);
+  orr_publish(context, "own_slot_count", slots.own);
+  orr_publish(context, "sorted_slot_count", slots.sorted);
   orr->array(context, "column_count", ORR_INT32, columns);
   orr->array(context, "cell_count", ORR_INT32, columns * ((size_t)grid->layers + 1));
   orr->array(context, "cell_start", ORR_INT32, columns * ((size_t)grid->layers + 1));
-  orr->array(context, "cell_keys", ORR_INT64, slots);
-  orr->array(context, "by_height", ORR_INT32, slots);
-  orr->array(context, "brick_bounds", ORR_INT32, 8 * slots / BRICK);
-  orr->array(context, "wide_rows", ORR_INT32, 4 * slots / ORR_CLUSTER_ATOMS);
-  create_rows(self, context,
-              expected_row_length(grid, orr->system(context)->box, orr_list_cutoff(context) + self->skin));
+  orr->array(context, "cell_keys", ORR_INT64, (size_t)slots.sorted);
+  orr->array(context, "by_height", ORR_INT32, (size_t)slots.sorted);
+  orr->array(context, "brick_bounds", ORR_INT32, 8 * (size_t)slots.sorted / BRICK);
+  const int expected = expected_row_length(grid, orr->system(context)->box, orr_list_cutoff(context) + self->skin);
+  /* At a domain's corner, most of a cluster's neighbors are in the halo. */
+  create_rows(self, context, self->zones > 1 ? (int)fmax(1.25 * expected, self->row_stride) : expected);
+  return ORR_OK;
+}
+
+static orr_status resize(void *self, orr_context *context) {
+  return create_grid(self, context);
 }
 
 /* All that decides the order of atoms and the steps at which lists are made. Returns whether it has been restored. */
@@ -103,17 +125,20 @@ static void upload_exclusions(clusters *self, orr_context *context) {
 
 static orr_status setup(void *instance, orr_context *context) {
   clusters *self = instance;
-  orr->array(context, "arrival", ORR_INT32, (size_t)orr->system(context)->atom_count);
+  self->zones = orr_list_part_count(context);
+  orr->atom_array(context, "arrival", (orr_atom_layout){ORR_INT32, 1, .use = ORR_SCRATCH});
+  orr->array(context, "zone_axes", ORR_INT32, ZONE_AXES_WORDS);
+  self->slots_used = orr->array(context, self->zones > 1 ? "slots_used" : "unused", ORR_INT32, 2);
+  if (self->zones > 1) orr->sums(context, "step_risk", 2);
   orr->keep_array(context, orr->array(context, "risk", ORR_INT64, 4));
   orr->array(context, "list_origins", ORR_REAL, 8);
-  orr->array(context, "reference", ORR_FIXED, 8 * (size_t)orr->system(context)->atom_count);
+  orr->atom_array(context, "reference", (orr_atom_layout){ORR_FIXED, 4, ORR_SCRATCH, .planes = 2});
   self->peak_risk = orr->array(context, "peak_risk", ORR_INT64, 1);
   orr->keep_array(context, self->peak_risk);
   upload_exclusions(self, context);
   if (!keep_choices(self, context)) self->grid = choose_grid(context);
   if (self->in_dynamics) orr->set_period(context, periods[self->period], 0);
-  create_grid(self, context);
-  return ORR_OK;
+  return create_grid(self, context);
 }
 
 static void use_period(clusters *self, orr_context *context, int period) {
@@ -129,19 +154,19 @@ static orr_status start(void *instance, orr_context *context, bool dynamics) {
   return ORR_OK;
 }
 
-static void emit_rebuild(const clusters *self, orr_context *context, const orr_binding *with) {
-  const int atoms = orr->system(context)->atom_count, slots = self->grid.slot_count;
-  const int search_bytes = SEARCH_WARPS * (SEARCH_WORDS + self->cluster_exclusions) * (int)sizeof(int32_t);
+static void emit_sorting(const clusters *self, orr_context *context, const orr_binding *with) {
+  const orr_domain *domain = orr->domain(context);
+  const int atoms = domain->own_room + domain->halo_room,
+            columns = self->zones * self->grid.columns_a * self->grid.columns_b;
   const orr_call calls[] = {
       {"restart_watch", with, .count = 1},
+      {"lay_zones", with, .count = domain->network ? columns : 0},
       {"count_atoms", with, .count = atoms},
-      {"find_cell_starts", with, .count = self->grid.columns_a * self->grid.columns_b, .cpu_grain = 64,
-       .gpu = {.threads = 64, .units_per_block = 2}},
+      {"find_cell_starts", with, columns, .cpu_grain = 64, .gpu = {.threads = 64, .units_per_block = 2}},
       {"scatter_atoms", with, .count = atoms},
       {"rank_atoms", with, .count = atoms},
-      {"shape_bricks", with, .count = slots / BRICK, .cpu_grain = 16, .gpu = {.threads = 32, .units_per_block = 1}},
-      {"search", with, .count = slots / ORR_CLUSTER_ATOMS, .cpu_grain = 16,
-       .gpu = {32 * SEARCH_WARPS, SEARCH_WARPS, .shared_bytes = search_bytes}},
+      {"seat_unpaired", with, domain->halo_room, .live = domain->halo_atoms},
+      {"shape_bricks", with, self->sorted_slots / BRICK, .cpu_grain = 16, .gpu = {.threads = 32, .units_per_block = 1}},
   };
   for (size_t k = 0; k < sizeof calls / sizeof *calls; k++) orr->emit(context, &calls[k]);
 }
@@ -152,27 +177,51 @@ static int clusters_per_pruning_warp(const orr_target *target, int count) {
              : 1;
 }
 
-static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {
-  const clusters *self = instance;
+static void emit_lists(const clusters *self, orr_context *context, int zone, bool rebuilds) {
   const double cutoff = orr_list_cutoff(context);
-  const int count = self->grid.slot_count / ORR_CLUSTER_ATOMS;
+  const int count = self->own_slots / ORR_CLUSTER_ATOMS;
   const int per_block = PRUNE_WARPS * clusters_per_pruning_warp(orr->target(context), count);
   const int prune_blocks = (count + per_block - 1) / per_block;
+  const int search_bytes = SEARCH_WARPS * (SEARCH_WORDS + self->cluster_exclusions) * (int)sizeof(int32_t);
+  orr_binding with[] = {[LIST_ARRAYS] = {"zone", .number = zone},
+                        {"columns_a", .number = self->grid.columns_a},
+                        {"columns_b", .number = self->grid.columns_b},
+                        {"layers", .number = self->grid.layers},
+                        {"most_own_columns", .number = most_own_columns(&self->grid, context)},
+                        {"slots_used", .array = self->slots_used},
+                        {"cluster_exclusions", .number = self->cluster_exclusions},
+                        {"wide_radius", .number = cutoff + self->skin},
+                        {"tight_radius", .number = cutoff + self->inner_skin},
+                        {"cutoff", .number = cutoff},
+                        {"prune_warps", .number = PRUNE_WARPS * prune_blocks},
+                        {0}};
+  for (int k = 0; k < LIST_ARRAYS; k++)
+    with[k] = (orr_binding){list_names[0][k], .array = orr->find_array(context, list_names[zone][k])};
+  const orr_reach reach = zone ? ORR_HALO_ATOMS : ORR_OWN_ATOMS;
+  if (rebuilds && zone == 0) emit_sorting(self, context, with);
+  if (rebuilds)
+    orr->emit(context, &(orr_call){"search", with, count, .cpu_grain = 16, .reach = reach,
+                                   .gpu = {32 * SEARCH_WARPS, SEARCH_WARPS, .shared_bytes = search_bytes}});
+  orr->emit(context, &(orr_call){"prune", with, count, .harmless = true, .cpu_grain = 32, .reach = reach,
+                                 .urgent = zone, .gpu = {32 * PRUNE_WARPS, .units_per_block = per_block}});
+}
+
+static void emit_watch(const clusters *self, orr_context *context, const orr_step *step) {
+  const double cutoff = orr_list_cutoff(context);
   const orr_binding *with =
-      ORR_WITH({"columns_a", .number = self->grid.columns_a}, {"columns_b", .number = self->grid.columns_b},
-               {"layers", .number = self->grid.layers}, {"cluster_exclusions", .number = self->cluster_exclusions},
-               {"wide_radius", .number = cutoff + self->skin}, {"tight_radius", .number = cutoff + self->inner_skin},
+      ORR_WITH({"wide_radius", .number = cutoff + self->skin}, {"tight_radius", .number = cutoff + self->inner_skin},
                {"cutoff", .number = cutoff}, {"caution", .number = self->caution},
-               {"prune_warps", .number = PRUNE_WARPS * prune_blocks});
-  if (slot == ORR_SLOT_LISTS) {
-    if (step->due || step->flags & ORR_REFRESH) emit_rebuild(self, context, with);
-    orr->emit(context, &(orr_call){"prune", with, count, .harmless = true, .cpu_grain = 32,
-                                   .gpu = {32 * PRUNE_WARPS, .units_per_block = per_block}});
-  }
-  if (slot == ORR_SLOT_MOVED) {
-    orr->emit(context, &(orr_call){.op = "watch", .with = with});
-    if (!(step->flags & ORR_ADVANCES)) orr->emit(context, &(orr_call){.op = "keep_risk"});
-  }
+               {"risk", .array = orr->find_array(context, self->zones > 1 ? "step_risk" : "risk")});
+  orr->emit(context, &(orr_call){.op = "watch", .with = with});
+  if (self->zones > 1) orr->emit(context, &(orr_call){.op = "take_risk"});
+  if (!(step->flags & ORR_ADVANCES)) orr->emit(context, &(orr_call){.op = "keep_risk"});
+}
+
+static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {
+  const clusters *self = instance;
+  for (int zone = 0; slot == ORR_SLOT_LISTS && zone < self->zones; zone++)
+    emit_lists(self, context, zone, step->due || step->flags & ORR_REFRESH);
+  if (slot == ORR_SLOT_MOVED) emit_watch(self, context, step);
 }
 
 /* Replicas that share a GPU's launches all get the shortest of their periods. */
@@ -199,8 +248,7 @@ static orr_status review(void *instance, orr_context *context) {
   use_period(self, context, period);
   if (fabs(orr_cell_volume(box) / self->grid.volume - 1) <= 0.08) return ORR_OK;
   self->grid = choose_grid(context);
-  create_grid(self, context);
-  return ORR_OK;
+  return create_grid(self, context);
 }
 
 static orr_status repair(void *instance, orr_context *context, const orr_fault *fault) {
@@ -224,4 +272,4 @@ static orr_status repair(void *instance, orr_context *context, const orr_fault *
 
 ORR_PLUGIN(.kind = ORR_NEIGHBORS, .name = "clusters", .summary = "Pair lists of 8-atom clusters, for a periodic box",
            .parameters = parameters, .size = sizeof(clusters), .verify = verify, .setup = setup, .start = start,
-           .plan = plan, .review = review, .repair = repair);
+           .plan = plan, .review = review, .repair = repair, .divides = true, .resize = resize);

@@ -2,12 +2,19 @@
  *
  * `search` fills a cluster's wide row from the bricks near it; it may use the cluster's row of `entries` as scratch. A
  * row that does not fit is left empty, and LIST_FULL is raised with the room that it needs. `prune` copies the entries
- * still within the tight radius, in order. Both lists have the format of pair_list.h. */
+ * still within the tight radius, in order. Both lists have the format of pair_list.h. Each runs once for each `zone`.
+ */
 #include <orrery/kernel/image_reach.h>
 
 #define SEARCH_FIELDS(X)                                                                                \
   GRID_FIELDS(X)                                                                                        \
   RADIUS_FIELDS(X)                                                                                      \
+  X(CONSTANT, int32_t, zone)                                                                            \
+  X(VALUE, int32_t, own_slot_count)                                                                     \
+  X(VALUE, int32_t, sorted_slot_count)                                                                  \
+  X(READS, int32_t, id_of_atom)                                                                         \
+  X(READS, int32_t, atom_of_id)                                                                         \
+  X(ADDS, int64_t, domain_load)                                                                         \
   X(VALUE, int32_t, active_types)                                                                       \
   X(VALUE, int32_t, row_stride)                                                                         \
   X(VALUE, int32_t, cluster_exclusions) /* the most that a cluster can have, its atoms' own included */ \
@@ -27,6 +34,7 @@ ORR_ARGUMENTS(search, SEARCH_FIELDS)
 
 #define PRUNE_FIELDS(X)                  \
   RADIUS_FIELDS(X)                       \
+  X(CONSTANT, int32_t, zone)             \
   X(CONSTANT, int32_t, narrow_cells)     \
   X(VALUE, int32_t, atom_count)          \
   X(VALUE, int32_t, row_stride)          \
@@ -47,9 +55,31 @@ ORR_FUNCTION bool takes_pair(int own, int other) {
   return own == other || ((own ^ other) & 1) == (own < other);
 }
 
-ORR_FUNCTION bool takes_slot(int cluster, int slot) {
+/* `other` is one of the zone's. */
+ORR_FUNCTION bool takes_brick(const search_args *args, int own, int other) {
+  return args->zone == HALO_ZONE || takes_pair(own, other);
+}
+
+/* `slot` is any, or -1. */
+ORR_FUNCTION bool takes_slot(const search_args *args, int cluster, int slot) {
   const int brick = cluster / (BRICK / ORR_CLUSTER);
+  if (args->zone == HALO_ZONE) return slot >= args->own_slot_count && slot < args->sorted_slot_count;
+  if (args->is_divided && (slot < 0 || slot >= args->own_slot_count)) return false;
   return slot / BRICK == brick ? takes_pair(cluster, slot / ORR_CLUSTER) : takes_pair(brick, slot / BRICK);
+}
+
+/* Exclusions go by ids. -1 if this rank does not have the atom. */
+ORR_FUNCTION int slot_of_id(const search_args *args, int id) {
+  const int atom = ORR_ATOM_OF(args, id);
+  return args->is_divided && atom < 0 ? -1 : args->slot_of_atom[atom];
+}
+
+/* The other work on an atom takes about as long as this many wide entries. */
+enum { LOAD_OF_ATOM = 30 };
+
+ORR_FUNCTION void count_load(const search_args *args, int entries, int atoms) {
+  if (args->is_divided && entries)
+    orr_add_64(args->domain_load, entries + (args->zone == OWN_ZONE ? LOAD_OF_ATOM * atoms : 0));
 }
 
 /* Consecutive indices that wrap around at `total`. */
@@ -65,13 +95,19 @@ ORR_FUNCTION orr_real width_on(const orr_box *box, int axis) {
   return axis == 0 ? box->width.x : axis == 1 ? box->width.y : box->width.z;
 }
 
-/* The cells along one axis that come within `radius` of the bounds. */
-ORR_FUNCTION cyclic_run cells_near(const orr_box *box, const bounds *own, int axis, orr_real radius, int cells) {
-  const int64_t reach = own->half[axis] + (int64_t)(radius / width_on(box, axis) * ORR_R(4294967296.0 * 1.0001));
-  const int low = (int)(((int64_t)own->centre[axis] - reach) * cells >> 32);
-  const int high = (int)(((int64_t)own->centre[axis] + reach) * cells >> 32);
+/* The cells along one axis that come within the wide radius of the bounds. */
+ORR_FUNCTION cyclic_run cells_near(const search_args *args, const bounds *own, int axis) {
+  const grid_axis grid = AXES_OF(args, args->zone).along[axis];
+  const int64_t centre = own->centre[axis] - grid.origin;
+  const int64_t reach =
+      own->half[axis] + (int64_t)(args->wide_radius / width_on(args->box, axis) * ORR_R(4294967296.0 * 1.0001));
+  const int low = cell_along(grid, centre - reach), high = cell_along(grid, centre + reach), cells = grid.cells;
   const cyclic_run some = {low < 0 ? low + cells : low, high - low + 1, cells}, all = {0, cells, cells};
   return some.count < cells ? some : all;
+}
+
+ORR_FUNCTION int column_at(const search_args *args, int a, int b) {
+  return (args->zone * args->columns_a + a) * args->columns_b + b;
 }
 
 /* The bricks of a column that hold any atom of the layers, counted from `*base`. */
@@ -122,6 +158,7 @@ ORR_FUNCTION bool prune_is_due(const prune_args *args) {
 
 /* Once in each launch of `prune`, due or not. */
 ORR_FUNCTION void check_lists(const prune_args *args) {
+  if (args->zone != OWN_ZONE) return;
   const orr_vec width = args->box->width;
   const orr_real least = args->narrow_cells ? ORR_R(0.99999 / ORR_MAX_IMAGE_REACH) : ORR_R(1.99999);
   if (orr_min(width.x, orr_min(width.y, width.z)) < least * args->cutoff) orr_raise(args->launch, BOX_TOO_SMALL, -1, 0);

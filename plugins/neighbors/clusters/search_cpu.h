@@ -88,23 +88,23 @@ ORR_FUNCTION void add_exclusion(growing_row *row, int *hints, int slot, int atom
 /* Excluded partners are listed at any distance; pruning drops the far ones. */
 ORR_FUNCTION void add_masked_entries(const search_args *args, int cluster, int atoms, growing_row *row) {
   int hints[HINTS] = {0};
-  for (int k = 0; k < atoms; k++) add_exclusion(row, hints, cluster * ORR_CLUSTER + k, k);
+  for (int k = 0; k < atoms && args->zone == OWN_ZONE; k++) add_exclusion(row, hints, cluster * ORR_CLUSTER + k, k);
   for (int k = 0; k < atoms; k++) {
-    const int atom = args->atom_of_slot[cluster * ORR_CLUSTER + k];
-    for (int next = args->exclusion_starts[atom]; next < args->exclusion_starts[atom + 1]; next++) {
-      const int slot = args->slot_of_atom[args->exclusion_partners[next]];
-      if (takes_slot(cluster, slot)) add_exclusion(row, hints, slot, k);
+    const int id = ORR_ID_OF(args, args->atom_of_slot[cluster * ORR_CLUSTER + k]);
+    for (int next = args->exclusion_starts[id]; next < args->exclusion_starts[id + 1]; next++) {
+      const int slot = slot_of_id(args, args->exclusion_partners[next]);
+      if (takes_slot(args, cluster, slot)) add_exclusion(row, hints, slot, k);
     }
   }
   row->active_end = row->masked_end;
 }
 
 /* A bit for each slot of the brick that the cluster takes and has not listed yet. */
-ORR_FUNCTION uint32_t open_slots(const growing_row *row, int cluster, int brick) {
+ORR_FUNCTION uint32_t open_slots(const search_args *args, const growing_row *row, int cluster, int brick) {
   uint32_t open = UINT32_MAX;
   if (!(row->masked_bricks >> brick % 64 & 1)) return open; /* the cluster's own brick is never one of these */
   for (int first = 0; first < BRICK; first += ORR_CLUSTER)
-    if (!takes_slot(cluster, brick * BRICK + first)) open &= ~(((1U << ORR_CLUSTER) - 1) << first);
+    if (!takes_slot(args, cluster, brick * BRICK + first)) open &= ~(((1U << ORR_CLUSTER) - 1) << first);
   for (int k = 0; k < orr_min_int(row->masked_end, row->room); k++)
     open &= ~((uint32_t)((int)(row->entries[k] & ORR_SLOT_MASK) / BRICK == brick) << row->entries[k] % BRICK);
   return open;
@@ -186,7 +186,7 @@ ORR_FUNCTION void scan_bricks(const search_args *args, int cluster, seeker *stat
     test_bricks(args, &own, true, bricks, count, near);
   else
     test_bricks(args, &own, false, bricks, count, near);
-  for (int k = 0; k < count; k++) near[k] &= queue->filled[places[k]] & open_slots(&row, cluster, bricks[k]);
+  for (int k = 0; k < count; k++) near[k] &= queue->filled[places[k]] & open_slots(args, &row, cluster, bricks[k]);
   for (int k = 0; k < count; k++) {
     const uint32_t active = near[k] & queue->active[places[k]], plain = near[k] & ~active;
     for (int first = 0; first < BRICK; first += ORR_LANES) {
@@ -210,17 +210,17 @@ static __attribute__((noinline)) void empty_queue(const search_args *args, int b
 
 ORR_FUNCTION void scan_columns(const search_args *args, int brick, seeker *seekers, brick_queue *queue) {
   const bounds *own_bounds = args->brick_bounds + brick;
-  const cyclic_run along_a = cells_near(args->box, own_bounds, 0, args->wide_radius, args->columns_a);
-  const cyclic_run along_b = cells_near(args->box, own_bounds, 1, args->wide_radius, args->columns_b);
-  const cyclic_run layers = cells_near(args->box, own_bounds, 2, args->wide_radius, args->layers);
+  const cyclic_run along_a = cells_near(args, own_bounds, 0);
+  const cyclic_run along_b = cells_near(args, own_bounds, 1);
+  const cyclic_run layers = cells_near(args, own_bounds, 2);
   for (int a = 0; a < along_a.count; a++)
     for (int b = 0; b < along_b.count; b++) {
-      const int column = run_member(along_a, a) * args->columns_b + run_member(along_b, b);
+      const int column = column_at(args, run_member(along_a, a), run_member(along_b, b));
       int base;
       const cyclic_run bricks = bricks_in(args, column, layers, &base);
       for (int k = 0; k < bricks.count; k++) {
         queue->brick[queue->count] = base + run_member(bricks, k);
-        queue->count += takes_pair(brick, base + run_member(bricks, k));
+        queue->count += takes_brick(args, brick, base + run_member(bricks, k));
         if (queue->count == SEARCH_QUEUE) empty_queue(args, brick, seekers, queue);
       }
     }
@@ -231,7 +231,8 @@ ORR_FUNCTION void begin_row(const search_args *args, int cluster, orr_entry_bits
   const orr_site *sites = args->sites + (ptrdiff_t)cluster * ORR_CLUSTER;
   const int32_t *types = args->slot_type + (ptrdiff_t)cluster * ORR_CLUSTER;
   state->own = make_probe(args->box, sites, types, args->wide_radius);
-  state->own_bounds = bounds_of_slots(sites, types, ORR_CLUSTER);
+  const grid_axes axes = AXES_OF(args, OWN_ZONE);
+  state->own_bounds = bounds_of_slots(&axes, sites, types, ORR_CLUSTER);
   state->row = (growing_row){.entries = args->wide_entries + (ptrdiff_t)cluster * args->row_stride,
                              .plain = scratch,
                              .room = args->row_stride - ORR_LANES};
@@ -248,13 +249,15 @@ ORR_FUNCTION orr_row finish_row(const search_args *args, int cluster, const seek
   memcpy(row->entries + row->active_end, row->plain, sizeof *row->plain * (size_t)row->plain_count);
   for (int k = 0; k < state->own.atoms; k++)
     done.active_atoms += args->slot_type[cluster * ORR_CLUSTER + k] < args->active_types;
+  count_load(args, done.end, state->own.atoms);
   return done;
 }
 
 /* Exclusions are kept in input order, so those of a brick are scattered. */
 ORR_FUNCTION void request_exclusions(const search_args *args, int brick) {
   for (int slot = brick * BRICK; slot < (brick + 1) * BRICK; slot++)
-    __builtin_prefetch(args->exclusion_partners + args->exclusion_starts[orr_max_int(args->atom_of_slot[slot], 0)]);
+    __builtin_prefetch(args->exclusion_partners +
+                       args->exclusion_starts[ORR_ID_OF(args, orr_max_int(args->atom_of_slot[slot], 0))]);
 }
 
 /* Tasks begin and end at whole bricks. */
@@ -296,9 +299,10 @@ ORR_FUNCTION int near_before(const unsigned *near, int count, int end) {
 
 ORR_FUNCTION orr_row prune_row(const prune_args *args, int cluster) {
   const ptrdiff_t first_slot = (ptrdiff_t)cluster * ORR_CLUSTER, start = (ptrdiff_t)cluster * args->row_stride;
+  const orr_row wide = args->wide_rows[cluster];
+  if (!wide.end) return wide;
   const probe own = make_probe(args->box, args->sites + first_slot, args->slot_type + first_slot, args->tight_radius);
   const orr_entry_bits *from = args->wide_entries + start;
-  const orr_row wide = args->wide_rows[cluster];
   orr_row tight = {0, 0, 0, wide.active_atoms};
   for (int batch = 0; batch < wide.end; batch += PRUNE_BATCH) {
     const int count = orr_min_int(wide.end - batch, PRUNE_BATCH);

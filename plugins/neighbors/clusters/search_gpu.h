@@ -78,10 +78,11 @@ ORR_FUNCTION void note_exclusions(const search_args *args, search_memory *memory
   memory->excluded_bricks[lane] = memory->masks[lane] = 0;
   if (lane == 0) memory->exclusion_count = 0;
   __syncwarp();
-  const int first = atom < 0 ? 1 : args->exclusion_starts[atom], last = atom < 0 ? 0 : args->exclusion_starts[atom + 1];
+  const int id = atom < 0 ? -1 : ORR_ID_OF(args, atom);
+  const int first = atom < 0 ? 1 : args->exclusion_starts[id], last = atom < 0 ? 0 : args->exclusion_starts[id + 1];
   for (int k = first + lane / ORR_CLUSTER; k <= last; k += 32 / ORR_CLUSTER) {
-    const int slot = args->slot_of_atom[k < last ? args->exclusion_partners[k] : atom], brick = slot / BRICK;
-    if (!takes_slot(cluster, slot)) continue;
+    const int slot = slot_of_id(args, k < last ? args->exclusion_partners[k] : id), brick = slot / BRICK;
+    if (!takes_slot(args, cluster, slot)) continue;
     memory->exclusions[atomicAdd(&memory->exclusion_count, 1)] = (uint32_t)slot | 1U << (ORR_SLOT_BITS + i);
     atomicOr(&memory->excluded_bricks[brick / 32 % BRICK], 1U << brick % 32);
   }
@@ -119,7 +120,7 @@ ORR_FUNCTION void scan_bricks(const search_args *args, search_memory *memory, in
       bool near = types[k] >= 0 && probe_reaches<shares_images>(own, args->box, sites[k], args->wide_radius);
       if (memory->excluded_bricks[brick / 32 % BRICK] >> brick % 32 & 1) { /* the cluster's own brick is one of these */
         const uint32_t mask = mask_in_brick(memory, brick);
-        near &= takes_slot(cluster, slots[k]);
+        near &= takes_slot(args, cluster, slots[k]);
         const unsigned masked = __ballot_sync(ORR_ALL_LANES, near && mask);
         const int place = row->masked + orr_votes_below(masked);
         if (near && mask && place < args->row_stride) row->scratch[place] = (uint32_t)slots[k] | mask;
@@ -139,7 +140,8 @@ ORR_FUNCTION void scan_bricks(const search_args *args, search_memory *memory, in
   __syncwarp();
 }
 
-ORR_FUNCTION void finish_row(const search_args *args, int cluster, const growing_row *row, int active_atoms) {
+ORR_FUNCTION void finish_row(const search_args *args, int cluster, const growing_row *row, int atoms,
+                             int active_atoms) {
   const int needed = row->active_start + row->active + row->plain;
   orr_row done = {row->masked, row->masked + row->active, row->masked + row->active + row->plain, active_atoms};
   if (needed > args->row_stride) {
@@ -152,7 +154,7 @@ ORR_FUNCTION void finish_row(const search_args *args, int cluster, const growing
     entries[k] = row->scratch[k < done.masked_end   ? k
                               : k < done.active_end ? row->active_start + k - done.masked_end
                                                     : args->row_stride - 1 - (k - done.active_end)];
-  if (orr_lane() == 0) args->wide_rows[cluster] = done;
+  if (orr_lane() == 0) args->wide_rows[cluster] = done, count_load(args, done.end, atoms);
 }
 
 ORR_KERNEL_OP_ON(search, search, SEARCH_FIELDS) {
@@ -162,25 +164,26 @@ ORR_KERNEL_OP_ON(search, search, SEARCH_FIELDS) {
   const orr_site site = args->sites[first_slot + lane % ORR_CLUSTER];
   const int type = args->slot_type[first_slot + lane % ORR_CLUSTER];
   const probe own = make_probe(args->box, args->sites + first_slot, site, type, args->wide_radius);
-  const bounds own_bounds = warp_bounds(site, type >= 0);
+  const grid_axes axes = AXES_OF(args, OWN_ZONE);
+  const bounds own_bounds = warp_bounds(&axes, site, type >= 0);
   note_exclusions(args, memory, cluster);
   growing_row row = {args->entries + (int64_t)cluster * args->row_stride, memory->exclusion_count, 0, 0, 0};
 
-  const cyclic_run along_a = cells_near(args->box, &own_bounds, 0, args->wide_radius, args->columns_a);
-  const cyclic_run along_b = cells_near(args->box, &own_bounds, 1, args->wide_radius, args->columns_b);
-  const cyclic_run layers = cells_near(args->box, &own_bounds, 2, args->wide_radius, args->layers);
+  const cyclic_run along_a = cells_near(args, &own_bounds, 0);
+  const cyclic_run along_b = cells_near(args, &own_bounds, 1);
+  const cyclic_run layers = cells_near(args, &own_bounds, 2);
   const int columns = own.atoms ? along_a.count * along_b.count : 0;
   /* Two lanes share a column, and walk up it. */
   for (int first = 0, queued = 0; first < columns; first += 16) {
     const int nth = orr_min_int(first + lane / 2, columns - 1);
     const int column =
-        run_member(along_a, nth / along_b.count) * args->columns_b + run_member(along_b, nth % along_b.count);
+        column_at(args, run_member(along_a, nth / along_b.count), run_member(along_b, nth % along_b.count));
     int base;
     const cyclic_run bricks = bricks_in(args, column, layers, &base);
     const int count = first + lane / 2 < columns ? bricks.count : 0, longest = orr_warp_max(count);
     for (int k = 0; k == 0 || k < longest; k += 2) {
       const int brick = base + run_member(bricks, k + lane % 2);
-      bool wanted = k + lane % 2 < count && takes_pair(first_slot / BRICK, brick);
+      bool wanted = k + lane % 2 < count && takes_brick(args, first_slot / BRICK, brick);
       if (wanted) {
         const bounds other = orr_load(args->brick_bounds + brick);
         wanted = bounds_may_meet(args->box, &own_bounds, &other, args->wide_radius);
@@ -198,7 +201,7 @@ ORR_KERNEL_OP_ON(search, search, SEARCH_FIELDS) {
     }
   }
   const unsigned active = __ballot_sync(ORR_ALL_LANES, type >= 0 && type < args->active_types);
-  finish_row(args, cluster, &row, __popc(active) / (32 / ORR_CLUSTER));
+  finish_row(args, cluster, &row, own.atoms, __popc(active) / (32 / ORR_CLUSTER));
 }
 
 enum { PRUNE_AHEAD = 4 }; /* entries in flight for each lane */
@@ -233,6 +236,10 @@ ORR_FUNCTION orr_row prune_row(const prune_args *args, const probe *own, orr_row
 
 ORR_FUNCTION void prune_cluster(const prune_args *args, int cluster) {
   const int lane = orr_lane(), slot = cluster * ORR_CLUSTER + lane % ORR_CLUSTER;
+  if (args->zone == HALO_ZONE && !args->wide_rows[cluster].end) { /* as for most clusters */
+    if (lane == 0) args->rows[cluster] = args->wide_rows[cluster];
+    return;
+  }
   const int64_t start = (int64_t)cluster * args->row_stride;
   const orr_entry_bits *from = args->wide_entries + start + lane;
   orr_entry_bits next[PRUNE_AHEAD];

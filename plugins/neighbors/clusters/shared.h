@@ -6,6 +6,7 @@ enum {
   PRUNE_WARPS = 4,                             /* in a GPU block */
   SEARCH_WARPS = 4,                            /* in a GPU block */
   SEARCH_QUEUE = 128,                          /* bricks that a warp notes before it looks at their atoms */
+  ZONE_AXES_WORDS = 2 * 3 * 4,                 /* see axes.h */
   SEARCH_WORDS = SEARCH_QUEUE + 2 * BRICK + 4, /* a warp's shared memory, before its exclusions */
 };
 

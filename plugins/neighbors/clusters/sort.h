@@ -2,45 +2,73 @@
  * a counting sort. Each run of 32, a brick, is then halved along a and along b into four clusters. Every column starts
  * a new brick. The result depends only on the positions, not on the order in which threads arrive. */
 
-#define GRID_FIELDS(X) X(VALUE, int32_t, columns_a) X(VALUE, int32_t, columns_b) X(VALUE, int32_t, layers)
+#define ATOM_FIELDS(X) \
+  GRID_FIELDS(X) X(READS, orr_site, position) X(READS, orr_domain_frame, domain_frame) X(VALUE, int32_t, own_room)
 
-/* Cells are numbered column by column, with one spare after each column's layers to hold its end. */
-#define COLUMN_OF(args, site)                                                 \
-  (orr_cell_of(orr_coarse((site).x), (args)->columns_a) * (args)->columns_b + \
-   orr_cell_of(orr_coarse((site).y), (args)->columns_b))
-#define CELL_OF(args, site) \
-  (COLUMN_OF(args, site) * ((args)->layers + 1) + orr_cell_of(orr_coarse((site).z), (args)->layers))
+typedef struct {
+  int column, cell;
+  uint64_t key;
+} sort_place;
+
+ORR_FUNCTION sort_place place_in_grid(grid_axes axes, int first_column, int columns_b, int layers, orr_site site,
+                                      int atom) {
+  const uint32_t height = from_origin(&axes, site, 2);
+  const int column = first_column + cell_along(axes.along[0], from_origin(&axes, site, 0)) * columns_b +
+                     cell_along(axes.along[1], from_origin(&axes, site, 1));
+  const sort_place place = {column, column * (layers + 1) + cell_along(axes.along[2], height),
+                            (uint64_t)height << 32 | (uint32_t)atom};
+  return place;
+}
+
+/* The items are the room for atoms. */
+#define ZONE_OF(args, atom) ((args)->is_divided && (atom) >= (args)->own_room)
+#define IS_SORTED(args, atom)                                                                                   \
+  (!(args)->is_divided || (ZONE_OF(args, atom) ? (atom) - (args)->own_room < (args)->domain_frame->paired_atoms \
+                                               : (atom) < (args)->domain_frame->own_atoms))
+#define PLACE_OF(args, atom)                                                                                     \
+  place_in_grid(AXES_OF(args, ZONE_OF(args, atom)), ZONE_OF(args, atom) * (args)->columns_a * (args)->columns_b, \
+                (args)->columns_b, (args)->layers, (args)->position[atom], atom)
 
 ORR_FUNCTION int whole_bricks(int slots) {
   return (slots + BRICK - 1) / BRICK * BRICK;
 }
 
 #define COUNT_FIELDS(X)          \
-  GRID_FIELDS(X)                 \
-  X(READS, orr_site, position)   \
+  ATOM_FIELDS(X)                 \
   X(WRITES, int32_t, cell_count) \
   X(ADDS, int32_t, column_count) \
   X(WRITES, int32_t, arrival)
 ORR_ITEM_OP(count_atoms, COUNT_FIELDS) {
-  const orr_site site = args->position[item];
-  orr_add_32(args->column_count + COLUMN_OF(args, site), 1);
-  args->arrival[item] = orr_atomic_add(args->cell_count + CELL_OF(args, site), 1);
+  if (!IS_SORTED(args, item)) return;
+  const sort_place place = PLACE_OF(args, item);
+  orr_add_32(args->column_count + place.column, 1);
+  args->arrival[item] = orr_atomic_add(args->cell_count + place.cell, 1);
 }
 
 /* The units are columns; on a GPU, a warp each. */
-#define START_FIELDS(X)           \
-  X(VALUE, int32_t, layers)       \
-  X(READS, int32_t, column_count) \
-  X(WRITES, int32_t, cell_count)  \
-  X(WRITES, int32_t, cell_start)
-ORR_KERNEL_OP(find_cell_starts, START_FIELDS) {
-  const int cells = args->layers + 1;
+#define START_FIELDS(X)             \
+  GRID_FIELDS(X)                    \
+  X(VALUE, int32_t, own_slot_count) \
+  X(READS, int32_t, column_count)   \
+  X(WRITES, int32_t, cell_count)    \
+  X(WRITES, int32_t, cell_start)    \
+  X(WRITES, int32_t, slots_used)
+ORR_ARGUMENTS(find_cell_starts, START_FIELDS)
+
+ORR_FUNCTION void note_own_slots(const find_cell_starts_args *args, int column, int end) {
+  if (args->is_divided && column == args->columns_a * args->columns_b - 1)
+    args->slots_used[0] = whole_bricks(end), args->slots_used[1] = whole_bricks(end) / ORR_CLUSTER;
+}
+
+ORR_KERNEL_OP_ON(find_cell_starts, find_cell_starts, START_FIELDS) {
+  const int cells = args->layers + 1, own_columns = args->columns_a * args->columns_b;
 #if ORR_GPU
-  const int column = orr_warp();
+  const int column = orr_warp(), zone = args->is_divided && column >= own_columns;
   if (column >= args->launch.count) return;
   int slot = 0;
-  for (int earlier = orr_lane(); earlier < column; earlier += 32) slot += whole_bricks(args->column_count[earlier]);
-  slot = orr_warp_sum(slot);
+  for (int earlier = zone * own_columns + orr_lane(); earlier < column; earlier += 32)
+    slot += whole_bricks(args->column_count[earlier]);
+  slot = zone * args->own_slot_count + orr_warp_sum(slot);
   for (int first = 0; first < cells; first += 32) {
     const int cell = column * cells + first + orr_lane();
     const bool exists = first + orr_lane() < cells;
@@ -48,48 +76,63 @@ ORR_KERNEL_OP(find_cell_starts, START_FIELDS) {
     if (exists) args->cell_start[cell] = end - count, args->cell_count[cell] = 0;
     slot = __shfl_sync(ORR_ALL_LANES, end, 31);
   }
+  if (orr_lane() == 0) note_own_slots(args, column, slot);
 #else
-  int slot = 0;
-  for (int earlier = 0; earlier < begin; earlier++) slot += whole_bricks(args->column_count[earlier]);
-  for (int column = begin; column < end; column++, slot = whole_bricks(slot))
+  for (int column = 0, slot = 0; column < end; column++) {
+    slot = column == own_columns ? args->own_slot_count : whole_bricks(slot);
+    if (column < begin) {
+      slot += args->column_count[column];
+      continue;
+    }
     for (int cell = column * cells; cell < (column + 1) * cells; cell++) {
       args->cell_start[cell] = slot;
       slot += args->cell_count[cell];
       args->cell_count[cell] = 0;
     }
+    note_own_slots(args, column, slot);
+  }
 #endif
 }
 
-ORR_FUNCTION uint64_t height_key(orr_site site, int atom) {
-  return (uint64_t)orr_coarse(site.z) << 32 | (uint32_t)atom;
-}
-
 #define SCATTER_FIELDS(X)        \
-  GRID_FIELDS(X)                 \
-  X(READS, orr_site, position)   \
+  ATOM_FIELDS(X)                 \
   X(READS, int32_t, cell_start)  \
   X(READS, int32_t, arrival)     \
   X(WRITES, uint64_t, cell_keys) \
   X(WRITES, int32_t, column_count)
 ORR_ITEM_OP(scatter_atoms, SCATTER_FIELDS) {
-  const orr_site site = args->position[item];
-  args->cell_keys[args->cell_start[CELL_OF(args, site)] + args->arrival[item]] = height_key(site, item);
+  if (!IS_SORTED(args, item)) return;
+  const sort_place place = PLACE_OF(args, item);
+  args->cell_keys[args->cell_start[place.cell] + args->arrival[item]] = place.key;
   if (item < args->columns_a * args->columns_b) args->column_count[item] = 0; /* there are no more columns than atoms */
 }
 
 /* `by_height` holds atom + 1, or 0 for an empty slot. */
 #define RANK_FIELDS(X)          \
-  GRID_FIELDS(X)                \
-  X(READS, orr_site, position)  \
+  ATOM_FIELDS(X)                \
   X(READS, int32_t, cell_start) \
   X(READS, uint64_t, cell_keys) \
   X(WRITES, int32_t, by_height)
 ORR_ITEM_OP(rank_atoms, RANK_FIELDS) {
-  const orr_site site = args->position[item];
-  const int cell = CELL_OF(args, site), first = args->cell_start[cell], last = args->cell_start[cell + 1];
+  if (!IS_SORTED(args, item)) return;
+  const sort_place place = PLACE_OF(args, item);
+  const int first = args->cell_start[place.cell], last = args->cell_start[place.cell + 1];
   int slot = first;
-  for (int other = first; other < last; other++) slot += args->cell_keys[other] < height_key(site, item);
+  for (int other = first; other < last; other++) slot += args->cell_keys[other] < place.key;
   args->by_height[slot] = item + 1;
+}
+
+/* By atom of the halo. Those that are not paired are in no list, and take the slots after the sorted ones. */
+#define UNPAIRED_FIELDS(X)             \
+  ATOM_FIELDS(X)                       \
+  X(VALUE, int32_t, sorted_slot_count) \
+  X(WRITES, int32_t, atom_of_slot)     \
+  X(WRITES, int32_t, slot_of_atom)     \
+  X(WRITES, orr_site, sites)
+ORR_ITEM_OP(seat_unpaired, UNPAIRED_FIELDS) {
+  const int atom = args->own_room + item, slot = args->sorted_slot_count + item;
+  if (IS_SORTED(args, atom)) return;
+  args->atom_of_slot[slot] = atom, args->slot_of_atom[atom] = slot, args->sites[slot] = args->position[atom];
 }
 
 /* A box with faces parallel to the cell's, in coarse ticks. */
@@ -98,13 +141,10 @@ typedef struct ORR_ALIGNED(16) {
   int32_t unused[2];
 } bounds;
 
-ORR_FUNCTION void set_bounds(bounds *box, int axis, uint32_t low, uint32_t high) {
+/* `low` and `high` count from the axes' origin. */
+ORR_FUNCTION void set_bounds(bounds *box, const grid_axes *axes, int axis, uint32_t low, uint32_t high) {
   box->half[axis] = (high - low) / 2 + 1;
-  box->centre[axis] = low + (high - low) / 2;
-}
-
-ORR_FUNCTION uint32_t coarse_on(orr_site site, int axis) {
-  return orr_coarse(axis == 0 ? site.x : axis == 1 ? site.y : site.z);
+  box->centre[axis] = axes->along[axis].origin + low + (high - low) / 2;
 }
 
 /* An atom's place in its brick takes three rounds of ranking, each within the parts that the last one made. */
@@ -114,6 +154,7 @@ typedef struct {
 } brick_member;
 
 #define BRICK_FIELDS(X)            \
+  GRID_FIELDS(X)                   \
   X(VALUE, int32_t, active_types)  \
   X(READS, orr_site, position)     \
   X(READS, int32_t, pair_type)     \
@@ -132,9 +173,10 @@ ORR_FUNCTION brick_member take_member(const shape_bricks_args *args, int slot) {
   return member;
 }
 
-ORR_FUNCTION uint32_t brick_key(const shape_bricks_args *args, const brick_member *member, int round, int arrival) {
+ORR_FUNCTION uint32_t brick_key(const shape_bricks_args *args, const grid_axes *axes, const brick_member *member,
+                                int round, int arrival) {
   const uint32_t part = (uint32_t)member->place >> (5 - round), empty = member->atom < 0;
-  const uint32_t value = round < 2 ? coarse_on(member->site, round) >> 8 : member->type >= args->active_types;
+  const uint32_t value = round < 2 ? from_origin(axes, member->site, round) >> 8 : member->type >= args->active_types;
   return part << 30 | empty << 29 | value << 5 | (uint32_t)arrival;
 }
 
@@ -153,12 +195,12 @@ ORR_FUNCTION void seat_member(const shape_bricks_args *args, int brick, const br
 }
 
 #if ORR_GPU
-/* The bounds of the lanes' sites that are `present`. They must not straddle a face of the box. */
-ORR_FUNCTION bounds warp_bounds(orr_site site, bool present) {
+/* The bounds of the lanes' sites that are `present`. They must not straddle the axes' origin. */
+ORR_FUNCTION bounds warp_bounds(const grid_axes *axes, orr_site site, bool present) {
   bounds box = {};
   ORR_UNROLLED (int axis = 0; axis < 3; axis++) {
-    const int halved = (int)(coarse_on(site, axis) >> 1);
-    set_bounds(&box, axis, (uint32_t)orr_warp_min(present ? halved : 0x7FFFFFFF) << 1,
+    const int halved = (int)(from_origin(axes, site, axis) >> 1);
+    set_bounds(&box, axes, axis, (uint32_t)orr_warp_min(present ? halved : 0x7FFFFFFF) << 1,
                (uint32_t)orr_warp_max(present ? halved : 0) << 1 | 1);
   }
   return box;
@@ -168,43 +210,46 @@ ORR_FUNCTION bounds warp_bounds(orr_site site, bool present) {
 ORR_KERNEL_OP_ON(shape_bricks, shape_bricks, BRICK_FIELDS) {
   __shared__ ORR_ALIGNED(16) uint32_t keys[3][BRICK];
   const int brick = (int)blockIdx.x, lane = orr_lane();
+  const grid_axes axes = AXES_OF(args, OWN_ZONE);
   brick_member member = take_member(args, brick * BRICK + lane);
   ORR_UNROLLED (int round = 0; round < 3; round++) {
-    const uint32_t key = keys[round][lane] = brick_key(args, &member, round, lane);
+    const uint32_t key = keys[round][lane] = brick_key(args, &axes, &member, round, lane);
     __syncwarp();
     member.place = rank_in_brick(keys[round], key);
   }
   seat_member(args, brick, &member);
-  const bounds box = warp_bounds(member.site, member.atom >= 0);
+  const bounds box = warp_bounds(&axes, member.site, member.atom >= 0);
   if (lane == 0) args->brick_bounds[brick] = box;
 }
 #else
-/* The bounds of the sites in `count` slots. They must not straddle a face of the box. */
-ORR_FUNCTION bounds bounds_of_slots(const orr_site *sites, const int32_t *slot_type, int count) {
+/* The bounds of the sites in `count` slots. They must not straddle the axes' origin. */
+ORR_FUNCTION bounds bounds_of_slots(const grid_axes *axes, const orr_site *sites, const int32_t *slot_type, int count) {
   bounds box = {{0}, {0}, {0}};
   for (int axis = 0; axis < 3; axis++) {
     uint32_t low = UINT32_MAX, high = 0;
     for (int k = 0; k < count && slot_type[k] >= 0; k++) {
-      const uint32_t coarse = coarse_on(sites[k], axis);
+      const uint32_t coarse = from_origin(axes, sites[k], axis);
       low = coarse < low ? coarse : low, high = coarse > high ? coarse : high;
     }
-    set_bounds(&box, axis, low, high);
+    set_bounds(&box, axes, axis, low, high);
   }
   return box;
 }
 
 ORR_KERNEL_OP_ON(shape_bricks, shape_bricks, BRICK_FIELDS) {
+  const grid_axes axes = AXES_OF(args, OWN_ZONE);
   for (int brick = begin; brick < end; brick++) {
     const int first = brick * BRICK;
+    if (!args->by_height[first] && args->slot_type[first] < 0) continue; /* it stays empty */
     brick_member members[BRICK];
     uint32_t keys[BRICK];
     for (int k = 0; k < BRICK; k++) members[k] = take_member(args, first + k);
     for (int round = 0; round < 3; round++) {
-      for (int k = 0; k < BRICK; k++) keys[k] = brick_key(args, &members[k], round, k);
+      for (int k = 0; k < BRICK; k++) keys[k] = brick_key(args, &axes, &members[k], round, k);
       for (int k = 0; k < BRICK; k++) members[k].place = rank_in_brick(keys, keys[k]);
     }
     for (int k = 0; k < BRICK; k++) seat_member(args, brick, &members[k]);
-    args->brick_bounds[brick] = bounds_of_slots(args->sites + first, args->slot_type + first, BRICK);
+    args->brick_bounds[brick] = bounds_of_slots(&axes, args->sites + first, args->slot_type + first, BRICK);
   }
 }
 #endif

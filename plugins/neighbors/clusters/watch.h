@@ -41,6 +41,7 @@ ORR_FUNCTION int64_t risk_limit(int atom_count) {
   RADIUS_FIELDS(X)                    \
   X(CONSTANT, orr_real, caution)      \
   X(VALUE, int32_t, atom_count)       \
+  X(VALUE, int32_t, atom_room)        \
   X(READS, orr_box, box)              \
   X(READS, list_origin, list_origins) \
   X(WRITES, orr_site, reference)      \
@@ -84,7 +85,7 @@ ORR_GROUP_OP_ON(watch, watch, WATCH_FIELDS) {
   orr_site then[2][ORR_GROUP_SIZE];
   ORR_UNROLLED (int list = WIDE; list <= TIGHT; list++) {
     const bool is_new = args->list_origins[list].is_new != 0;
-    const orr_site *reference = args->reference + (int64_t)list * args->atom_count;
+    const orr_site *reference = args->reference + (int64_t)list * args->atom_room;
     ORR_UNROLLED (int k = 0; k < ORR_GROUP_SIZE; k++)
       then[list][k] = *(is_new ? args->sites + group->atom[k].slot : reference + group->atom[k].index);
   }
@@ -102,11 +103,17 @@ ORR_GROUP_OP_ON(watch, watch, WATCH_FIELDS) {
   ORR_EACH_ATOM (group, k) args->sites[group->atom[k].slot] = group->atom[k].site;
   ORR_UNROLLED (int list = WIDE; list <= TIGHT; list++)
     if (args->list_origins[list].is_new != 0)
-      ORR_EACH_ATOM (group, k) args->reference[(int64_t)list * args->atom_count + group->atom[k].index] = then[list][k];
+      ORR_EACH_ATOM (group, k) args->reference[(int64_t)list * args->atom_room + group->atom[k].index] = then[list][k];
   add_risk(args, WIDE, risk[WIDE]);
   add_risk(args, TIGHT, risk[TIGHT]);
 }
 #endif
+
+/* In a divided system `watch` adds to sums of the same form, which are totalled over the ranks. */
+#define TAKE_RISK_FIELDS(X) X(READS, risk_sums, step_risk) X(WRITES, risk_sums, risk)
+ORR_SCALAR_OP(take_risk, TAKE_RISK_FIELDS) {
+  args->risk[(args->launch.step + 1) & 1] = args->step_risk[(args->launch.step + 1) & 1];
+}
 
 /* After a move that does not advance the step. */
 #define KEEP_FIELDS(X) X(WRITES, risk_sums, risk)

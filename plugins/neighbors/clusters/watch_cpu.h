@@ -5,7 +5,7 @@ enum { WATCHED_ATOMS = ORR_BATCH * ORR_GROUP_SIZE };
 enum { WATCH_AHEAD = 128 }; /* atoms; a block is too short for the processor to see the pattern */
 
 ORR_FUNCTION orr_real risk_of_atoms(const watch_args *args, int list, const orr_atom *const *atoms, int count) {
-  orr_site *reference = args->reference + (int64_t)list * args->atom_count;
+  orr_site *reference = args->reference + (int64_t)list * args->atom_room;
   if (args->list_origins[list].is_new != 0)
     for (int k = 0; k < count; k++) reference[atoms[k]->index] = args->sites[atoms[k]->slot];
   orr_quad ticks[WATCHED_ATOMS + ORR_LANES];
