@@ -24,8 +24,9 @@ static inline orr_status output_flush(orr_context *context, const char *name, FI
 
 typedef orr_status (*output_contents)(void *self, orr_context *context, FILE *stream);
 
-/* The file gets its name only when it is whole and on the disk. */
+/* The file gets its name only when it is whole and on the disk. Of several ranks, only the first writes it. */
 static inline orr_status output_replace(orr_context *context, const char *name, output_contents write, void *self) {
+  if (!orr_leads(orr->domain(context)->network)) return ORR_OK;
   const char *path = orr->output_path(context, name);
   char temporary[PATH_MAX + sizeof ".partial"];
   snprintf(temporary, sizeof temporary, "%s.partial", path);

@@ -115,7 +115,7 @@ static orr_status sample(void *instance, orr_context *context, const orr_frame *
   return output_is_stale(&self->written) ? finish(self, context) : ORR_OK;
 }
 
-static const orr_output output = {.period = period, .write = sample, .finish = finish};
+static const orr_output output = {.wants = ORR_ON_EVERY_RANK, .period = period, .write = sample, .finish = finish};
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "msd", .summary = "Writes the mean squared displacement against time as CSV",
            .parameters = parameters, .size = sizeof(msd), .interface = &output, .verify = verify, .setup = setup);
