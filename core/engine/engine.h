@@ -9,7 +9,7 @@
 
 /* A device may idle through the rest of the started steps after a fault, so few are started at first. */
 enum { FIRST_LOOKAHEAD = 50 };
-enum { MAX_INSTANCES = 64, MAX_ENERGIES = 32, MAX_OBSERVABLES = 96, MAX_PLANNED_OPS = 192 };
+enum { MAX_INSTANCES = 64, MAX_ENERGIES = 32, MAX_OBSERVABLES = 96, MAX_PLANNED_OPS = 256 };
 
 #define SMALLER(a, b) ((a) < (b) ? (a) : (b))
 

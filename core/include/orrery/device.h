@@ -25,6 +25,15 @@ typedef struct {
   orr_array *arrays[ORR_MAX_FIELDS]; /* by field; NULL for a number */
 } orr_bound_op;
 
+enum { ORR_MAX_LAUNCHES = 128 };
+
+/* A bit for each launch of a plan. */
+__extension__ typedef unsigned __int128 orr_launch_set;
+
+static inline orr_launch_set orr_launch_bit(int launch) {
+  return (orr_launch_set)1 << launch;
+}
+
 /* Operations of one shape that run as one. Items are independent of each other. Scalar operations follow one another,
  * and so do group operations, on each group; the first of those fills the orr_group. The others stand alone.
  * A launch whose call has a `loop` ends one. The launches of a loop form a chain, and later ones follow its last. */
@@ -32,10 +41,8 @@ typedef struct {
   orr_shape shape;
   int op_count;
   const orr_bound_op *ops;
-  uint64_t after; /* a bit for each earlier launch of the plan that must end first, none implied by the others */
+  orr_launch_set after; /* the earlier launches that must end first, none implied by the others */
 } orr_launch;
-
-enum { ORR_MAX_LAUNCHES = 64 };
 
 /* One step. It begins when the step before it has ended. */
 typedef struct {

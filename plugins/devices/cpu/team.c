@@ -30,21 +30,25 @@ typedef struct {
   int rounds_done; /* of the loop that it ends */
 } stage;
 
+typedef struct {
+  _Atomic uint64_t low, high;
+} shown_set;
+
 struct cpu_team {
   int threads;
   share *shares; /* by launch, then by thread */
   cpu_steps steps;
   stage stages[ORR_MAX_LAUNCHES];
 
-  /* Written under the lock. They stay put for as long as a thread holds a task. Masks have a bit for each launch. */
+  /* Written under the lock. They stay put for as long as a thread holds a task. */
   _Alignas(CACHE_LINE) omp_lock_t lock;
   int step_index;
-  uint64_t ended, busy;
+  orr_launch_set ended, busy, hurried;
   const orr_run_status *status;
 
   /* What idle threads watch. */
   _Alignas(CACHE_LINE) atomic_uint news;
-  _Atomic uint64_t open, urgent;
+  shown_set open, urgent;
   atomic_bool finished;
   atomic_int transfer; /* the launch of the one that is open, or -1. The first thread tends it */
   bool transfer_has_started;
@@ -67,8 +71,17 @@ void team_destroy(cpu_team *team) {
   free(team);
 }
 
-static uint64_t bit(int index) {
-  return (uint64_t)1 << index;
+static int first_of(orr_launch_set launches) {
+  return (uint64_t)launches ? __builtin_ctzll((uint64_t)launches) : 64 + __builtin_ctzll((uint64_t)(launches >> 64));
+}
+
+/* A reader that gets halves of two different times also finds news, and looks again. */
+static void show(shown_set *shown, orr_launch_set launches) {
+  shown->low = (uint64_t)launches, shown->high = (uint64_t)(launches >> 64);
+}
+
+static orr_launch_set look_at(const shown_set *shown) {
+  return (orr_launch_set)shown->high << 64 | shown->low;
 }
 
 static const orr_launch *launch_at(const cpu_team *team, int index) {
@@ -101,8 +114,8 @@ static void mark_additions(const orr_launch *launch) {
 }
 
 static bool is_being_merged(const cpu_team *team, const cpu_buffer *buffer) {
-  for (uint64_t rest = team->busy; rest; rest &= rest - 1)
-    if (team->stages[__builtin_ctzll(rest)].merging == buffer) return true;
+  for (orr_launch_set rest = team->busy; rest; rest &= rest - 1)
+    if (team->stages[first_of(rest)].merging == buffer) return true;
   return false;
 }
 
@@ -121,8 +134,8 @@ static void open_stage(cpu_team *team, int index, int tasks, cpu_buffer *merging
   const bool urgent = merging || launch->shape == ORR_FFT_SHAPE || launch->ops->call.urgent;
   team->stages[index].merging = merging;
   atomic_store_explicit(&team->stages[index].unfinished, tasks, memory_order_relaxed);
-  team->busy |= bit(index);
-  team->urgent = urgent ? team->urgent | bit(index) : team->urgent & ~bit(index);
+  team->busy |= orr_launch_bit(index);
+  team->hurried = urgent ? team->hurried | orr_launch_bit(index) : team->hurried & ~orr_launch_bit(index);
   for (int thread = 0; thread < team->threads; thread++) {
     const uint64_t first = (uint64_t)tasks * (uint64_t)thread / (uint64_t)team->threads;
     const uint64_t end = (uint64_t)tasks * (uint64_t)(thread + 1) / (uint64_t)team->threads;
@@ -136,7 +149,7 @@ static bool repeats_loop(cpu_team *team, int index) {
   int *rounds = &team->stages[index].rounds_done;
   if (call->loop.calls <= 0 || call->loop.calls > index + 1) return false;
   if (++*rounds == call->loop.rounds || *(const int32_t *)call->loop.until->data || is_halted(team)) *rounds = 0;
-  for (int back = 0; *rounds && back < call->loop.calls; back++) team->ended &= ~bit(index - back);
+  for (int back = 0; *rounds && back < call->loop.calls; back++) team->ended &= ~orr_launch_bit(index - back);
   return *rounds;
 }
 
@@ -151,7 +164,7 @@ static void advance_launch(cpu_team *team, int index) {
   if (pass < (is_fft ? FFT_PASSES : 1) && !is_halted(team) && (launch->ops->call.harmless || !has_fault(team)))
     tasks = is_transfer ? 1 : is_fft ? fft_task_count(&launch->ops->fft, pass) : launch_task_count(launch);
   if (!tasks) {
-    team->ended |= bit(index);
+    team->ended |= orr_launch_bit(index);
     team->stages[index].passes_done = 0;
     return;
   }
@@ -185,16 +198,16 @@ static void advance(cpu_team *team) {
   while (team->step_index < team->steps.count) {
     const orr_plan *plan = team->steps.plans[team->step_index];
     for (int index = 0; index < plan->launch_count; index++)
-      if (!((team->ended | team->busy) & bit(index)) && !(plan->launches[index].after & ~team->ended)) {
+      if (!((team->ended | team->busy) & orr_launch_bit(index)) && !(plan->launches[index].after & ~team->ended)) {
         advance_launch(team, index);
-        if (team->ended & bit(index) && repeats_loop(team, index)) index -= plan->launches[index].ops->call.loop.calls;
+        if (team->ended & orr_launch_bit(index) && repeats_loop(team, index)) index -= plan->launches[index].ops->call.loop.calls;
       }
     if (team->busy) break;
     if (team->steps.profile) add_to_profile(team, plan);
     team->ended = 0;
     team->step_index = is_halted(team) ? team->steps.count : team->step_index + 1;
   }
-  team->open = team->busy;
+  show(&team->urgent, team->hurried), show(&team->open, team->busy);
   team->finished = !team->busy;
   team->news++;
 }
@@ -206,7 +219,7 @@ static void end_stage(cpu_team *team, int index) {
     buffer_end_merge(ended->merging);
   else
     ended->passes_done++;
-  team->busy &= ~bit(index);
+  team->busy &= ~orr_launch_bit(index);
   advance(team);
   omp_unset_lock(&team->lock);
 }
@@ -229,7 +242,7 @@ static int claim_task(const cpu_team *team, int index, int thread, bool helps) {
     _Atomic uint64_t *tasks = &share_of(team, index, (thread + team->threads - back) % team->threads)->tasks;
     uint64_t seen = atomic_load_explicit(tasks, memory_order_relaxed);
     while ((uint32_t)seen < seen >> 32)
-      if (atomic_compare_exchange_weak(tasks, &seen, helps ? seen - bit(32) : seen + 1))
+      if (atomic_compare_exchange_weak(tasks, &seen, helps ? seen - (UINT64_C(1) << 32) : seen + 1))
         return helps ? (int)(seen >> 32) - 1 : (int)(uint32_t)seen;
   }
   return -1;
@@ -261,11 +274,11 @@ static void work_on(cpu_team *team, int index, int thread, bool helps, unsigned 
 }
 
 static void visit_stages(cpu_team *team, int thread, bool helps, unsigned news) {
-  const uint64_t urgent = team->urgent;
-  for (uint64_t rest = team->open; rest && team->news == news;) {
-    const int index = __builtin_ctzll(rest & urgent ? rest & urgent : rest);
+  const orr_launch_set urgent = look_at(&team->urgent);
+  for (orr_launch_set rest = look_at(&team->open); rest && team->news == news;) {
+    const int index = first_of(rest & urgent ? rest & urgent : rest);
     work_on(team, index, thread, helps, news);
-    rest &= ~bit(index);
+    rest &= ~orr_launch_bit(index);
   }
 }
 
