@@ -77,7 +77,8 @@ static int first_of(orr_launch_set launches) {
 
 /* A reader that gets halves of two different times also finds news, and looks again. */
 static void show(shown_set *shown, orr_launch_set launches) {
-  shown->low = (uint64_t)launches, shown->high = (uint64_t)(launches >> 64);
+  shown->low = (uint64_t)launches;
+  shown->high = (uint64_t)(launches >> 64);
 }
 
 static orr_launch_set look_at(const shown_set *shown) {
@@ -200,7 +201,8 @@ static void advance(cpu_team *team) {
     for (int index = 0; index < plan->launch_count; index++)
       if (!((team->ended | team->busy) & orr_launch_bit(index)) && !(plan->launches[index].after & ~team->ended)) {
         advance_launch(team, index);
-        if (team->ended & orr_launch_bit(index) && repeats_loop(team, index)) index -= plan->launches[index].ops->call.loop.calls;
+        if (team->ended & orr_launch_bit(index) && repeats_loop(team, index))
+          index -= plan->launches[index].ops->call.loop.calls;
       }
     if (team->busy) break;
     if (team->steps.profile) add_to_profile(team, plan);
