@@ -23,7 +23,7 @@ add_subdirectory(fuzz)
 
 add_library(in_double INTERFACE)
 target_compile_definitions(in_double INTERFACE ORR_DOUBLE=1)
-add_unit_test(cpu_quota unit/cpu_quota.c orrery_core)
+add_unit_test(quotas unit/quotas.c orrery_core)
 add_unit_test(csv unit/csv.c)
 add_unit_test(saved_state unit/saved_state.c orrery_core)
 add_unit_test(functions unit/functions.c)

@@ -1,11 +1,11 @@
 /* arguments.c: the options, files and overrides of a command. */
 #include "cli/cli.h"
 
-#include "cli/cpu_quota.h"
 #include "config/paths.h"
 #include "config/spelling.h"
 #include "config/units.h"
 #include "network/ranks.h"
+#include "run/quotas.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -28,7 +28,7 @@ static int default_threads(void) {
   const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : JOB_MAX_THREADS;
   const int sharers = ranks_network() ? ranks_network()->local_size : 1;
   const int in_all = ranks_network() ? sharers * ranks_share_of_cores() : cores;
-  return cores_within_quota(in_all, "/proc/self/cgroup", "/sys/fs/cgroup") / sharers ?: 1;
+  return cores_within_quota(in_all, QUOTA_MEMBERSHIPS, QUOTA_MOUNT) / sharers ?: 1;
 }
 
 static orr_status set_option(workspace *work, command_line *line, const char *name, const char *value) {

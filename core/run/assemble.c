@@ -192,7 +192,7 @@ orr_status job_load(job *self, node *document) {
   ORR_TRY(assemble_forces(self, node_get(document, "forcefield")));
   ORR_TRY(assemble_biases(self, node_get(document, "variables"), node_get(document, "biases")));
   ORR_TRY(add_outputs(self, node_get(document, "outputs")));
-  publish_device_memory(self);
+  publish_memory(self);
   ORR_TRY(job_check(self, sim_prepare(self->sim)));
   return name_bias_energies(self);
 }

@@ -35,7 +35,7 @@ const orr_plugin *coordinate_format(void *user, node *name);
 /* Replaces the system's box by that of `value`. */
 orr_status assemble_box(workspace *work, node *value, orr_system *system);
 /* So that a transform can refuse a system before it makes one that is too large. */
-void publish_device_memory(job *self);
+void publish_memory(job *self);
 /* Reads the section `run`, and publishes its numbers. */
 orr_status assemble_run(job *self, node *section);
 /* `section` may be NULL. */

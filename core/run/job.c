@@ -5,6 +5,7 @@
 #include "config/spelling.h"
 #include "network/ranks.h"
 #include "run/assemble.h"
+#include "run/quotas.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -12,6 +13,7 @@
 #include <orrery/device.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const orr_entry *find_plugin(void *user, const char *name) {
   job *self = user;
@@ -130,11 +132,16 @@ static const plugin_file *chosen_device(const job *self) {
   return file;
 }
 
-void publish_device_memory(job *self) {
+void publish_memory(job *self) {
   const plugin_file *file = self->options.purpose == JOB_CHECK ? NULL : chosen_device(self);
-  const orr_device *device = file && plugin_is(file, ORR_DEVICE) ? file->entry->plugin->interface : NULL;
-  const size_t bytes = device && device->memory ? device->memory() : 0;
-  if (bytes) orr_publish(sim_context(self->sim), "device_memory", (double)bytes);
+  if (!file || !plugin_is(file, ORR_DEVICE)) return;
+  const orr_device *device = file->entry->plugin->interface;
+  orr_context *core = sim_context(self->sim);
+  const double physical = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+  const int sharers = ranks_network() ? ranks_network()->local_size : 1;
+  orr_publish(core, "host_memory", bytes_within_quota(physical, QUOTA_MEMBERSHIPS, QUOTA_MOUNT) / sharers);
+  if (device->memory) orr_publish(core, "device_memory", (double)device->memory());
+  orr_publish(core, "is_double", self->options.is_double);
 }
 
 static orr_status add_device(job *self) {

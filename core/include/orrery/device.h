@@ -72,7 +72,7 @@ typedef struct {
   void (*forget)(void *self);
   /* Optional, for GPUs: how many are visible. `open` takes the first, but see `choose`. */
   int (*count)(void);
-  /* Optional: the bytes of memory that it has in all, or 0 if that is unknown. It is asked before `open`. */
+  /* NULL if its arrays lie in the host's memory. Else the bytes that it has in all, or 0; it is asked before `open`. */
   size_t (*memory)(void);
   /* Optional: runs the same steps of several simulations at once, and waits for them. `plans` holds `count` for each of
    * `selves` in turn. A fault stops only its own simulation. */

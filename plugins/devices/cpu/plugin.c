@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct {
   orr_context *context;
@@ -20,10 +19,6 @@ typedef struct {
 } cpu_device;
 
 static const char *const isa_names[] = {[ORR_ISA_BASE] = "base", [ORR_ISA_AVX2] = "avx2", [ORR_ISA_AVX512] = "avx512"};
-
-static size_t memory(void) {
-  return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-}
 
 static bool present(void) {
   return true;
@@ -165,7 +160,6 @@ static void destroy(void *self) {
 
 static const orr_device interface = {.rank = 0,
                                      .present = present,
-                                     .memory = memory,
                                      .open = open_device,
                                      .allocate = allocate,
                                      .release = release,

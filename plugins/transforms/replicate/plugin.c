@@ -135,24 +135,41 @@ static void repeat_atoms(const tiling *tiles) {
   for (int64_t copy = 1; copy < tiles->copies; copy++) place_copy(tiles, copy);
 }
 
-/* Within about a fifth, in mixed precision: an atom's own arrays, and its share of two lists of clusters. */
-static double bytes_per_atom(orr_context *context) {
+/* On one rank, for each atom of the whole system, within about a fifth. */
+typedef struct {
+  double device, host; /* bytes */
+} footprint;
+
+/* The device has an atom's own arrays and its share of two lists of clusters. Every rank keeps the topology. */
+static footprint bytes_per_atom(orr_context *context) {
+  static const double of_arrays[] = {350, 600}, of_topology = 300, of_whole_tables = 50;
   const orr_system *system = orr->system(context);
+  const orr_network *network = orr->domain(context)->network;
   const double reach = fmin(orr->number(context, "cutoff", 0), 10) + 0.45;
-  return 350 + 2.6 * system->atom_count / orr_cell_volume(system->box) * reach * reach * reach;
+  const double alone = of_arrays[orr->number(context, "is_double", 0) != 0] +
+                       2.6 * system->atom_count / orr_cell_volume(system->box) * reach * reach * reach;
+  return (footprint){network ? of_whole_tables + alone / network->size : alone, of_topology};
+}
+
+static orr_status check_room(orr_context *context, double atoms, double bytes, const char *place, double room) {
+  if (!room || atoms * bytes <= room) return ORR_OK;
+  return orr->reject(context, "replicate",
+                     "%.15g atoms would need about %.3g GB of the %s's memory, and this process has %.3g", atoms,
+                     1e-9 * atoms * bytes, place, 1e-9 * room);
 }
 
 /* Set-up counts the memory exactly, but only after seconds of tiling. */
 static orr_status check_size(orr_context *context, double copies) {
-  const double atoms = copies * orr->system(context)->atom_count, bytes = atoms * bytes_per_atom(context);
-  const double memory = orr->number(context, "device_memory", INFINITY);
+  const double atoms = copies * orr->system(context)->atom_count,
+               on_device = orr->number(context, "device_memory", NAN);
+  const footprint each = bytes_per_atom(context);
   if (atoms > ORR_MAX_ATOMS)
     return orr->reject(context, "replicate",
                        "%.15g copies would have %.15g atoms, more than the limit of %d, and need about %.3g GB", copies,
-                       atoms, ORR_MAX_ATOMS, 1e-9 * bytes);
-  if (bytes <= memory) return ORR_OK;
-  return orr->reject(context, "replicate", "%.15g atoms would need about %.3g GB, and the device has %.3g", atoms,
-                     1e-9 * bytes, 1e-9 * memory);
+                       atoms, ORR_MAX_ATOMS, 1e-9 * atoms * each.device);
+  if (!isnan(on_device)) ORR_TRY(check_room(context, atoms, each.device, "device", on_device));
+  return check_room(context, atoms, each.host + (isnan(on_device) ? each.device : 0), "host",
+                    orr->number(context, "host_memory", 0));
 }
 
 static orr_status prepare(void *instance, orr_context *context) {

@@ -1,10 +1,10 @@
-/* cpu_quota.c: quotas are read from folders laid out like the kernel's. */
+/* quotas.c: quotas are read from folders laid out like the kernel's. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#include "cli/cpu_quota.h"
+#include "run/quotas.h"
 #include <cmocka.h>
 #include <ftw.h>
 #include <stdio.h>
@@ -68,6 +68,19 @@ static void version_1_is_found_under_the_hosts_name(void **state) {
   assert_int_equal(allowed_of(64), 64);
 }
 
+static void memory_is_limited_in_both_versions(void **state) {
+  (void)state;
+  put("memberships", "0::/pod/job\n");
+  put("pod/job/memory.max", "max\n");
+  assert_true(bytes_within_quota(64e9, "memberships", ".") == 64e9);
+  put("pod/memory.max", "8000000000\n");
+  assert_true(bytes_within_quota(64e9, "memberships", ".") == 8e9);
+  put("memberships", "3:memory:/docker/a1\n");
+  assert_int_equal(mkdir("memory", 0700), 0);
+  put("memory/memory.limit_in_bytes", "2000000000\n");
+  assert_true(bytes_within_quota(64e9, "memberships", ".") == 2e9);
+}
+
 static void broken_files_set_no_limit(void **state) {
   (void)state;
   assert_int_equal(allowed_of(64), 64);
@@ -83,6 +96,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_setup_teardown(version_2_takes_the_tightest_ancestor, enter_folder, remove_folder),
       cmocka_unit_test_setup_teardown(version_1_is_found_under_the_hosts_name, enter_folder, remove_folder),
+      cmocka_unit_test_setup_teardown(memory_is_limited_in_both_versions, enter_folder, remove_folder),
       cmocka_unit_test_setup_teardown(broken_files_set_no_limit, enter_folder, remove_folder)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
