@@ -135,6 +135,7 @@ void host_write(orr_context *context, orr_array *array, const void *values) {
 }
 
 void host_read(orr_context *context, const orr_array *array, void *values) {
+  if (is_by_own_atoms(context->sim, array)) check_all_ranks_ask(context);
   const bool is_sums = ((const owned_array *)array)->is_sums;
   if (!is_sums && !is_narrow(context->sim, array->word)) {
     download_bytes(context->sim, array, values);

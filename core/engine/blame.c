@@ -51,7 +51,7 @@ orr_status sim_blame(orr_sim *sim, sim_culprit *culprit) {
     orr_fault fault;
     sim->source_name = NULL;
     if (run_outside_time(sim, kind, &fault) != ORR_OK || !sim->source_name) break;
-    read_vectors(sim, sim->pending, 9, 3, forces);
+    read_vectors(sim, sim->pending, 3, all_atoms(sim), forces);
     sim_culprit found = fault.code ? (sim_culprit){{fault.atom, -1}, {INFINITY, 0}, ""} : strongest_two(sim, forces);
     if (!(found.forces[0] > culprit->forces[0]) || found.atoms[0] < 0) continue;
     name_source(sim, !fault.code, &found);

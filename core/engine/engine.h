@@ -77,6 +77,19 @@ typedef struct {
   const orr_context *last_emitter;
 } draft;
 
+/* Ids from `first` up to `end`. */
+typedef struct {
+  int first, end;
+} id_range;
+
+/* Whole molecules with consecutive ids. They count atoms from the first, and may lack `of_atom`. */
+typedef struct {
+  id_range ids;
+  orr_molecules molecules;
+} molecule_block;
+
+enum { FRAME_POSITION, FRAME_UNWRAPPED, FRAME_VELOCITY, FRAME_FORCE, FRAME_VECTORS };
+
 struct orr_sim {
   sim_services services;
   orr_status status;
@@ -97,6 +110,7 @@ struct orr_sim {
   orr_domain domain;
   struct division *division; /* NULL unless the system is divided */
   orr_molecules molecules;
+  molecule_block block; /* this rank's, once a frame has needed it */
 
   orr_target target;
   bool fused;
@@ -129,8 +143,16 @@ struct orr_sim {
   int term_count, observable_count;
   /* How much is known of the present step. Running or uploading anything undoes it. */
   enum { UNMEASURED, MEASURED /* the sums of a dry step */, OBSERVED /* the lists above too */ } knowledge;
-  double (*frame_position)[3], (*frame_velocity)[3], (*frame_force)[3];
+  double (*frame_vectors[FRAME_VECTORS])[3];
 };
+
+static inline id_range all_atoms(const orr_sim *sim) {
+  return (id_range){0, sim->system.atom_count};
+}
+
+static inline size_t range_size(id_range ids) {
+  return (size_t)(ids.end - ids.first);
+}
 
 /* sim.c */
 orr_context *instance_of_kind(const orr_sim *sim, orr_kind kind); /* the first, or NULL */
@@ -200,9 +222,11 @@ void read_box(orr_sim *sim, double box[3][3]); /* with no box, the cube that pos
 void write_velocities(orr_sim *sim);           /* the system's */
 void host_positions(orr_context *context, double (*position)[3], double box[3][3]);
 void host_set_positions(orr_context *context, const double (*position)[3]);
-void read_vectors(orr_sim *sim, const orr_array *array, int stride, int offset, double (*vectors)[3]);
+/* All ranks call these two together, each with any range. */
+void read_positions(orr_sim *sim, id_range ids, double (*position)[3]);
+void read_vectors(orr_sim *sim, const orr_array *array, int offset, id_range ids, double (*vectors)[3]);
 void keep_open_space_large(orr_sim *sim);
-void save_state(orr_sim *sim, checkpoint *to);
+void save_state(orr_sim *sim, checkpoint *to); /* of this rank's even block */
 /* Refuses a checkpoint of another system. */
 orr_status find_own_state(orr_sim *sim, const checkpoint *from, saved_state *state);
 void load_state(orr_sim *sim, const saved_state *state, double velocity_scale);

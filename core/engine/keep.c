@@ -1,5 +1,5 @@
 /* keep.c: what goes into a checkpoint, and how it comes back. */
-#include "engine.h"
+#include "domains/domains.h"
 
 #include <orrery/cell.h>
 #include <stdio.h>
@@ -58,6 +58,7 @@ static const checkpoint_field *saved_copy(orr_context *context, const kept_item 
 }
 
 bool host_keep(orr_context *context, const char *name, orr_word word, void *memory, size_t count) {
+  if (is_leaders_output(context) && !orr_leads(context->sim->domain.network)) return false;
   kept_item *item = item_named(context, name);
   item->type = type_of(word, word == ORR_INT32 ? 4 : 8), item->memory = memory, item->count = count;
   const checkpoint_field *field = saved_copy(context, item, count);
@@ -73,19 +74,32 @@ bool host_keep_array(orr_context *context, orr_array *array) {
   return field != NULL;
 }
 
+static void save_block(orr_sim *sim, const kept_item *item, checkpoint *to) {
+  const owned_array *array = (const owned_array *)item->array;
+  const size_t atoms = range_size(even_block(sim)), planes = (size_t)array->by_atom.planes;
+  char *values = checkpoint_add(to, item->name, item->type, planes * atoms * (size_t)array->by_atom.width);
+  checkpoint_mark_block(to, item->name, planes, whole_count(sim, item->array));
+  for (size_t plane = 0; plane < planes; plane++)
+    collect_atoms(sim, item->array, (int)plane, even_block(sim), values + plane * atoms * bytes_per_atom(sim, array));
+}
+
+static void save_item(orr_sim *sim, const kept_item *item, checkpoint *to) {
+  if (!item->array) {
+    void *values = checkpoint_add(to, item->name, item->type, item->count);
+    if (item->count) memcpy(values, item->memory, field_bytes(to->fields));
+  } else if (sim->division && ((const owned_array *)item->array)->by_atom.width) {
+    save_block(sim, item, to);
+  } else {
+    download_bytes(sim, item->array, checkpoint_add(to, item->name, item->type, whole_count(sim, item->array)));
+  }
+}
+
 orr_status sim_save(orr_sim *sim, checkpoint *to) {
   checkpoint_add_integer(to, "step", sim->step);
   checkpoint_add_integer(to, "in dynamics", sim->dynamics_started);
   save_batch(sim, to);
   save_state(sim, to);
-  for (const kept_item *item = sim->kept; item; item = item->next) {
-    void *values =
-        checkpoint_add(to, item->name, item->type, item->array ? whole_count(sim, item->array) : item->count);
-    if (item->array)
-      download_bytes(sim, item->array, values);
-    else if (item->count)
-      memcpy(values, item->memory, field_bytes(to->fields));
-  }
+  for (const kept_item *item = sim->kept; item; item = item->next) save_item(sim, item, to);
   return sim->status;
 }
 

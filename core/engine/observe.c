@@ -1,5 +1,5 @@
 /* observe.c: energies, forces and frames of the present step, got without disturbing the run. */
-#include "engine.h"
+#include "domains/domains.h"
 
 #include <inttypes.h>
 #include <orrery/cell.h>
@@ -58,7 +58,7 @@ orr_status sim_evaluate(orr_sim *sim, sim_evaluation *evaluation, double (*force
                                  .terms = sim->terms,
                                  .volume = sim->system.periodic ? orr_cell_volume(box) : 0};
   host_read(core, sim->virial, evaluation->virial);
-  if (forces) read_vectors(sim, sim->pending, 9, 3, forces);
+  if (forces) read_vectors(sim, sim->pending, 3, all_atoms(sim), forces);
   return sim->status;
 }
 
@@ -121,61 +121,74 @@ orr_status collect_observables(orr_sim *sim) {
   return sim->status;
 }
 
-static double (*frame_room(orr_sim *sim, double (**vectors)[3]))[3] {
-  if (!*vectors) *vectors = host_allocate(sim_context(sim), (size_t)sim->system.atom_count, sizeof **vectors);
+static double (*frame_room(orr_sim *sim, int which, id_range ids))[3] {
+  double(**vectors)[3] = sim->frame_vectors + which;
+  if (!*vectors) *vectors = host_allocate(sim_context(sim), range_size(ids), sizeof **vectors);
   return *vectors;
 }
 
 /* A file of packed integers would hide a NaN. */
-static orr_status check_finite(orr_sim *sim, const char *what, const double (*vectors)[3]) {
+static orr_status read_finite(orr_sim *sim, const char *what, const orr_array *array, int offset, id_range ids,
+                              double (*vectors)[3]) {
   orr_context *core = sim_context(sim);
-  for (int atom = 0; atom < sim->system.atom_count; atom++)
-    if (!isfinite(vectors[atom][0] + vectors[atom][1] + vectors[atom][2]))
+  read_vectors(sim, array, offset, ids, vectors);
+  for (int n = 0; n < ids.end - ids.first; n++)
+    if (!isfinite(vectors[n][0] + vectors[n][1] + vectors[n][2]))
       return host_fail(core, "step %" PRId64 ": the %s of %s is not a number", sim->step, what,
-                       host_describe_atom(core, atom));
+                       host_describe_atom(core, ids.first + n));
   return sim->status;
 }
 
 /* Positions are integer fractions of the box, so they are finite if it is. */
-static orr_status observe_geometry(orr_sim *sim, double (*position)[3], double box[3][3]) {
+static orr_status observe_geometry(orr_sim *sim, unsigned wants, const molecule_block *block, orr_frame *frame) {
   orr_context *core = sim_context(sim);
-  host_positions(core, position, box);
-  if (!sim->system.periodic || sim->status != ORR_OK) return sim->status;
+  host_positions(core, NULL, frame->box);
+  const double(*box)[3] = frame->box;
   if (!isfinite(orr_cell_volume(box) + box[1][0] + box[2][0] + box[2][1]))
     return host_fail(core, "step %" PRId64 ": the box is not a number", sim->step);
-  if (!position) return ORR_OK;
-  orr_make_whole(host_molecules(core), box, position);
-  orr_wrap_molecules(host_molecules(core), box, (double[3]){0}, position);
+  if (wants & ORR_WANTS_UNWRAPPED) {
+    frame->unwrapped = frame_room(sim, FRAME_UNWRAPPED, block->ids);
+    read_positions(sim, block->ids, sim->frame_vectors[FRAME_UNWRAPPED]);
+  }
+  if (!(wants & ORR_WANTS_POSITIONS)) return sim->status;
+  double(*position)[3] = frame_room(sim, FRAME_POSITION, block->ids);
+  frame->position = position;
+  read_positions(sim, block->ids, position);
+  if (!sim->system.periodic || !frame->atom_count || sim->status != ORR_OK) return sim->status;
+  orr_make_whole(&block->molecules, box, position);
+  orr_wrap_molecules(&block->molecules, box, (double[3]){0}, position);
   return ORR_OK;
 }
 
 /* An integrator may show other velocities than the state's, which a dry step then works out. */
-static orr_status observe_velocities(orr_sim *sim, bool had_dry_step) {
+static orr_status observe_velocities(orr_sim *sim, bool had_dry_step, id_range ids) {
   const orr_array *shown = sim->dynamics_started ? host_find_array(sim_context(sim), "shown_velocity") : NULL;
   if (shown && !had_dry_step) ORR_TRY(run_outside_time(sim, dry_step(sim, ORR_KINETIC), NULL));
-  read_vectors(sim, shown ? shown : sim->velocity, shown ? 3 : 4, 0, sim->frame_velocity);
-  return check_finite(sim, "velocity", sim->frame_velocity);
+  return read_finite(sim, "velocity", shown ? shown : sim->velocity, 0, ids, sim->frame_vectors[FRAME_VELOCITY]);
 }
 
 orr_status sim_observe(orr_sim *sim, unsigned wants, orr_frame *frame) {
   ORR_TRY(instance_of_kind(sim, ORR_INTEGRATOR) ? start_dynamics(sim) : sim->status);
-  *frame = (orr_frame){.step = sim->step, .time = (double)sim->step * host_number(sim_context(sim), "timestep", 0)};
+  const molecule_block block = frame_block(sim, wants);
+  *frame = (orr_frame){.step = sim->step,
+                       .time = (double)sim->step * host_number(sim_context(sim), "timestep", 0),
+                       .first_atom = block.ids.first,
+                       .atom_count = block.ids.end - block.ids.first};
   if (wants & ORR_WANTS_FORCES) {
     sim_evaluation evaluation;
-    frame->force = frame_room(sim, &sim->frame_force);
-    ORR_TRY(sim_evaluate(sim, &evaluation, sim->frame_force));
-    ORR_TRY(check_finite(sim, "force", frame->force));
+    frame->force = frame_room(sim, FRAME_FORCE, block.ids);
+    ORR_TRY(sim_evaluate(sim, &evaluation, NULL));
+    ORR_TRY(read_finite(sim, "force", sim->pending, 3, block.ids, sim->frame_vectors[FRAME_FORCE]));
   }
   if (wants & ORR_WANTS_OBSERVABLES) {
     ORR_TRY(collect_observables(sim));
     frame->observables = sim->observables;
     frame->observable_count = sim->observable_count;
   }
-  if (wants & ORR_WANTS_POSITIONS) frame->position = frame_room(sim, &sim->frame_position);
-  ORR_TRY(observe_geometry(sim, frame->position ? sim->frame_position : NULL, frame->box));
+  ORR_TRY(observe_geometry(sim, wants, &block, frame));
   if (wants & ORR_WANTS_VELOCITIES && (sim->dynamics_started || sim->system.velocity)) {
-    frame->velocity = frame_room(sim, &sim->frame_velocity);
-    ORR_TRY(observe_velocities(sim, wants & ORR_WANTS_OBSERVABLES));
+    frame->velocity = frame_room(sim, FRAME_VELOCITY, block.ids);
+    ORR_TRY(observe_velocities(sim, wants & ORR_WANTS_OBSERVABLES, block.ids));
   }
   return sim->status;
 }

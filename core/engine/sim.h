@@ -92,7 +92,7 @@ typedef struct {
 
 /* The term with the largest force at the present positions, and the two atoms on which it is largest. */
 orr_status sim_blame(orr_sim *sim, sim_culprit *culprit);
-/* Fills an empty checkpoint. It changes no bit of the run. */
+/* Fills an empty checkpoint. It changes no bit of the run. Of a divided system's atoms, each rank gets a block. */
 orr_status sim_save(orr_sim *sim, checkpoint *to);
 /* NULL if the simulation can have this box, or else why not. */
 const char *sim_box_fault(orr_sim *sim, const double box[3][3]);
@@ -127,8 +127,13 @@ orr_status batch_advance(sim_batch batch, int64_t steps);
 orr_status batch_measure(sim_batch batch);
 
 /* The present step as outputs see it, lent until the next call. It changes no bit of the run. With an integrator it
- * starts dynamics if need be; without one the observables are "potential" and the terms. */
+ * starts dynamics if need be; without one the observables are "potential" and the terms. A divided system's atoms go
+ * to rank 0, or with ORR_ON_EVERY_RANK to all in blocks. */
 orr_status sim_observe(orr_sim *sim, unsigned wants, orr_frame *frame);
+/* Must follow it if the system is divided, and frees the frame's atoms. */
+void sim_end_frame(orr_sim *sim);
+/* Once the run has started: frees the input's positions and velocities. */
+void sim_forget_input(orr_sim *sim);
 /* The observables of sim_observe, but a start of dynamics is undone, and so changes no bit of what follows. If dynamics
  * cannot start, as from a clash, they are "potential" and the terms. */
 orr_status sim_preview(orr_sim *sim, orr_frame *frame);

@@ -99,25 +99,36 @@ void host_set_positions(orr_context *context, const double (*position)[3]) {
   sim->dynamics_started = false;
 }
 
-void host_positions(orr_context *context, double (*position)[3], double box[3][3]) {
-  orr_sim *sim = context->sim;
-  double stored[3][3];
-  read_box(sim, stored);
-  if (box) memcpy(box, sim->system.periodic ? stored : sim->system.box, sizeof stored);
-  if (!position) return;
-  void *sites = host_allocate(context, whole_bytes(sim, sim->position), 1);
-  int32_t(*image)[3] = host_allocate(context, (size_t)sim->system.atom_count, sizeof *image);
-  download_bytes(sim, sim->position, sites);
-  download_bytes(sim, sim->image, image);
-  for (int atom = 0; atom < sim->system.atom_count; atom++) {
+/* The caller releases them. */
+static void *collected(orr_sim *sim, const orr_array *array, id_range ids) {
+  void *bytes = host_allocate(sim_context(sim), range_size(ids), bytes_per_atom(sim, (const owned_array *)array));
+  collect_atoms(sim, array, 0, ids, bytes);
+  return bytes;
+}
+
+void read_positions(orr_sim *sim, id_range ids, double (*position)[3]) {
+  double box[3][3];
+  read_box(sim, box);
+  void *sites = collected(sim, sim->position, ids);
+  int32_t(*image)[3] = collected(sim, sim->image, ids);
+  for (size_t atom = 0; atom < range_size(ids); atom++) {
     double fraction[3];
     for (int k = 0; k < 3; k++)
       fraction[k] = image[atom][k] + (sim->target.is_double ? (double)((wide_site *)sites)[atom].ticks[k] * 0x1p-64
                                                             : ((narrow_site *)sites)[atom].ticks[k] * 0x1p-32);
-    orr_cell_position(stored, fraction, position[atom]);
+    orr_cell_position(box, fraction, position[atom]);
   }
-  host_release(context, sites);
-  host_release(context, image);
+  host_release(sim_context(sim), sites);
+  host_release(sim_context(sim), image);
+}
+
+void host_positions(orr_context *context, double (*position)[3], double box[3][3]) {
+  orr_sim *sim = context->sim;
+  if (box && sim->system.periodic) read_box(sim, box);
+  if (box && !sim->system.periodic) memcpy(box, sim->system.box, sizeof sim->system.box);
+  if (!position) return;
+  check_all_ranks_ask(context);
+  read_positions(sim, all_atoms(sim), position);
 }
 
 void keep_open_space_large(orr_sim *sim) {
@@ -134,12 +145,13 @@ void keep_open_space_large(orr_sim *sim) {
   host_release(core, position);
 }
 
-/* Takes three words from each atom's `stride` words of a real array. */
-void read_vectors(orr_sim *sim, const orr_array *array, int stride, int offset, double (*vectors)[3]) {
-  double *words = host_allocate(sim_context(sim), whole_count(sim, array), sizeof *words);
-  host_read(sim_context(sim), array, words);
-  for (size_t atom = 0; atom < (size_t)sim->system.atom_count; atom++)
-    memcpy(vectors[atom], words + atom * (size_t)stride + offset, sizeof vectors[atom]);
+/* Takes three words from each atom's words of a real array. */
+void read_vectors(orr_sim *sim, const orr_array *array, int offset, id_range ids, double (*vectors)[3]) {
+  const size_t width = (size_t)((const owned_array *)array)->by_atom.width;
+  void *words = collected(sim, array, ids);
+  for (size_t atom = 0; atom < range_size(ids); atom++)
+    for (size_t k = 0, word = atom * width + (size_t)offset; k < 3; k++, word++)
+      vectors[atom][k] = sim->target.is_double ? ((const double *)words)[word] : ((const float *)words)[word];
   host_release(sim_context(sim), words);
 }
 
@@ -157,25 +169,26 @@ void write_velocities(orr_sim *sim) {
   host_release(sim_context(sim), words);
 }
 
-/* Takes the first three of each atom's four words. */
-static void download_triples(orr_sim *sim, const orr_array *array, char *triples) {
-  const size_t word = word_bytes(sim, array->word);
-  char *quads = host_allocate(sim_context(sim), whole_bytes(sim, array), 1);
-  download_bytes(sim, array, quads);
-  for (size_t atom = 0; atom < (size_t)sim->system.atom_count; atom++)
-    memcpy(triples + 3 * word * atom, quads + 4 * word * atom, 3 * word);
-  host_release(sim_context(sim), quads);
+/* Takes the first three of each atom's words. */
+static void save_triples(orr_sim *sim, const orr_array *array, checkpoint *to) {
+  const size_t triple = 3 * word_bytes(sim, array->word), each = bytes_per_atom(sim, (const owned_array *)array);
+  const checkpoint_field *field = checkpoint_find(to, array->name);
+  char *words = collected(sim, array, even_block(sim));
+  for (size_t atom = 0; atom < field->count / 3; atom++)
+    memcpy((char *)field->values + triple * atom, words + each * atom, triple);
+  host_release(sim_context(sim), words);
+  if (sim->division) checkpoint_mark_block(to, array->name, 1, 3 * (size_t)sim->system.atom_count);
 }
 
 void save_state(orr_sim *sim, checkpoint *to) {
-  const saved_state shape = {sim->system.atom_count, sim->system.periodic, .is_wide = sim->target.is_double};
+  const saved_state shape = {(int)range_size(even_block(sim)), sim->system.periodic, .is_wide = sim->target.is_double};
   const saved_state state = saved_state_add(to, shape, sim->dynamics_started || sim->system.velocity);
   double edges[BOX_WORDS];
   download_bytes(sim, sim->box, edges);
   memcpy(state.edges, edges, 6 * sizeof *edges);
-  download_triples(sim, sim->position, state.ticks);
-  download_bytes(sim, sim->image, state.image);
-  if (state.velocity) download_triples(sim, sim->velocity, state.velocity);
+  save_triples(sim, sim->position, to);
+  save_triples(sim, sim->image, to);
+  if (state.velocity) save_triples(sim, sim->velocity, to);
 }
 
 orr_status find_own_state(orr_sim *sim, const checkpoint *from, saved_state *state) {

@@ -31,12 +31,14 @@ static const char *describe_culprit(job *again, workspace *work) {
                           culprit.forces[0], first, second);
 }
 
+/* NULL after an error, which leaves the simulation of no use. */
 static const char *write_last_good(job *again, workspace *work) {
   const job_output *output = again->outputs;
   orr_frame frame;
-  if (sim_observe(again->sim, ORR_WANTS_POSITIONS, &frame) != ORR_OK ||
-      output->interface->write(sim_self(output->context), output->context, &frame) != ORR_OK)
-    return "";
+  if (sim_observe(again->sim, ORR_WANTS_POSITIONS, &frame) != ORR_OK) return NULL;
+  const bool has_failed = job_calls_output(again, output) &&
+                          output->interface->write(sim_self(output->context), output->context, &frame) != ORR_OK;
+  if (holds_on_any_rank(again->options.network, has_failed)) return NULL;
   return workspace_format(work, "\nThe positions before step %" PRId64 " are in %s.", frame.step,
                           folder_file(&again->folder, FOLDER_LAST_GOOD));
 }
@@ -45,6 +47,7 @@ void job_explain_failure(job *self) {
   if (!self->saved.fields) return;
   sim_destroy(self->sim); /* a GPU may have no room for both */
   self->sim = NULL;
+  checkpoint_join(&self->saved, self->options.network);
   job_options options = self->options;
   options.state = &self->saved;
   options.resumes = options.is_replay = options.is_quiet = true;
@@ -52,8 +55,10 @@ void job_explain_failure(job *self) {
   options.forgotten_kinds = 0;
   job *again = job_create(&options);
   if (replay(again, self) == ORR_OK) {
-    const char *frame = write_last_good(again, &self->work), *culprit = describe_culprit(again, &self->work);
-    self->work.error = workspace_format(&self->work, "%s.%s%s", self->work.error, culprit, frame);
+    const char *frame = write_last_good(again, &self->work);
+    if (frame)
+      self->work.error =
+          workspace_format(&self->work, "%s.%s%s", self->work.error, describe_culprit(again, &self->work), frame);
   }
   job_destroy(again);
 }

@@ -1,4 +1,5 @@
 /* drive.c: jobs run in pieces, between which they write outputs, show progress and are attended to. */
+#include "network/ranks.h"
 #include "run/job.h"
 #include "run/stop.h"
 
@@ -11,7 +12,7 @@
 enum { PIECE_MULTIPLE = 50 };
 
 static orr_status check_step(job *self, orr_status status) {
-  self->has_blown_up = status == ORR_FAILED && !self->options.network;
+  self->has_blown_up = status == ORR_FAILED;
   return job_check(self, status);
 }
 
@@ -32,32 +33,43 @@ static bool is_due(const job *self, const job_output *output, occasion when) {
   return output->period > 0 && self->step >= self->next_unwritten && self->step % output->period == 0;
 }
 
-/* Whether the output is due, and is one of those that `observed` serves. */
-static bool is_served(const job *self, const job *shown, const job *observed, const job_output *output, occasion when) {
-  return is_due(self, output, when) && (output->is_trajectory ? shown : self) == observed;
+/* The outputs of a job that one observation serves. */
+typedef struct {
+  occasion when;
+  const job *shown; /* by its trajectories */
+  job *observed;
+  bool is_on_every_rank; /* of a divided system, whose other outputs need another frame */
+} audience;
+
+static bool is_served(const job *self, const job_output *output, audience of) {
+  const bool is_on_every_rank = self->options.network && output_wants(output) & ORR_ON_EVERY_RANK;
+  return is_due(self, output, of.when) && (output->is_trajectory ? of.shown : self) == of.observed &&
+         is_on_every_rank == of.is_on_every_rank;
 }
 
-/* One observation serves all the outputs. The last step is observed even if none is due, to catch a NaN. */
-static orr_status write_from(job *self, const job *shown, job *observed, occasion when) {
+/* The last step is observed even if no output is due, to catch a NaN. */
+static orr_status write_for(job *self, audience of, bool *is_counted) {
+  const bool checks = of.when == AT_LAST_STEP && !of.is_on_every_rank;
   unsigned wants = 0;
   bool any_is_due = false;
   for (const job_output *output = self->outputs; output; output = output->next)
-    if (is_served(self, shown, observed, output, when)) wants |= output_wants(output), any_is_due = true;
-  if (!any_is_due && when != AT_LAST_STEP) return ORR_OK;
+    if (is_served(self, output, of)) wants |= output_wants(output), any_is_due = true;
+  if (!any_is_due && !checks) return ORR_OK;
   orr_frame frame = {0};
-  ORR_TRY(
-      check_step(observed, sim_observe(observed->sim, wants | ORR_WANTS_OBSERVABLES * (when == AT_LAST_STEP), &frame)));
-  if (when != AT_CLOSE && self->step > self->run.first_step && wants & ORR_WANTS_OBSERVABLES)
-    add_to_means(self, &frame);
+  ORR_TRY(check_step(of.observed, sim_observe(of.observed->sim, wants | ORR_WANTS_OBSERVABLES * checks, &frame)));
+  if (!*is_counted && wants & ORR_WANTS_OBSERVABLES) add_to_means(self, &frame), *is_counted = true;
   for (const job_output *output = self->outputs; output; output = output->next)
-    if (is_served(self, shown, observed, output, when) && job_calls_output(self, output))
+    if (is_served(self, output, of) && job_calls_output(self, output))
       ORR_TRY(job_check(self, output->interface->write(sim_self(output->context), output->context, &frame)));
+  sim_end_frame(of.observed->sim);
   return streams_flush(&self->streams);
 }
 
 static orr_status write_outputs(job *self, job *shown, occasion when) {
-  ORR_TRY(write_from(self, shown, self, when));
-  if (shown != self) ORR_TRY(write_from(self, shown, shown, when));
+  bool is_counted = when == AT_CLOSE || self->step <= self->run.first_step;
+  ORR_TRY(write_for(self, (audience){when, shown, self, false}, &is_counted));
+  ORR_TRY(write_for(self, (audience){when, shown, self, true}, &is_counted));
+  if (shown != self) ORR_TRY(write_for(self, (audience){when, shown, shown, false}, &is_counted));
   self->next_unwritten = self->step + 1;
   return ORR_OK;
 }
@@ -144,6 +156,7 @@ static orr_status run_crew(crew all, int64_t steps) {
     if (!self->saved.fields && !self->options.script) ORR_TRY(job_remember(self));
   }
   ORR_TRY(check_crew(all, batch_form(all.batch)));
+  if (first->options.network) sim_forget_input(first->sim);
   ORR_TRY(write_all(all, steps == 0 ? AT_LAST_STEP : AT_BOUNDARY));
   EACH_JOB(k, all) {
     if (all.jobs[k]->folder.is_open && all.jobs[k]->checkpoint_step < 0) ORR_TRY(job_checkpoint(all.jobs[k]));
@@ -205,6 +218,12 @@ static void say_mean(job *self, const char *name, const running_mean *mean, int 
               mean->count, mean->count == 1 ? "" : "s");
 }
 
+static void say_domains(job *self) {
+  char text[200];
+  sim_describe_domains(self->sim, text, sizeof text);
+  journal_say(&self->talk, "domains: %s", text);
+}
+
 static void summarize(job *self) {
   if (self->seconds > 0 && !*sim_error(self->sim)) {
     const double seconds_per_step = self->seconds / (double)self->steps_run;
@@ -213,6 +232,7 @@ static void summarize(job *self) {
                 ns_per_day(self->timestep, seconds_per_step), 1e6 * seconds_per_step);
     say_mean(self, "temperature", &self->temperature, 1, "K");
     say_mean(self, "density", &self->density, 4, "g/mL");
+    if (self->options.network) say_domains(self);
   }
   if (self->folder.is_open && !self->work.error) journal_say(&self->talk, "the files are in %s", self->folder.path);
 }
@@ -225,8 +245,22 @@ static orr_status write_last(job *self) {
   return write_outputs(self, self, AT_CLOSE);
 }
 
+static void record_error(job *self, const char **recorded) {
+  const workspace *work = &self->work;
+  if (work->error != *recorded)
+    journal_record(&self->talk, "%s%s", work->status == ORR_STOPPED ? "" : "error: ", work->error);
+  *recorded = work->error;
+}
+
+/* The ranks meet here, however they have fared. */
+static bool all_have_blown_up(job *self) {
+  if (self->options.network) ranks_agree(&self->work);
+  return !holds_on_any_rank(self->options.network, !self->has_blown_up);
+}
+
 orr_status job_close(job *self) {
   workspace *work = &self->work;
+  const char *recorded = NULL;
   if (self->sim && self->has_begun) {
     write_last(self);
     for (const job_output *output = self->outputs; output; output = output->next)
@@ -234,13 +268,12 @@ orr_status job_close(job *self) {
         job_check(self, output->interface->finish(sim_self(output->context), output->context));
     streams_close(&self->streams);
     summarize(self);
-    if (self->has_blown_up && !self->options.script) job_explain_failure(self);
+    if (!self->has_blown_up) record_error(self, &recorded); /* a rank that has failed alone gets no further */
+    if (all_have_blown_up(self) && !self->options.script) job_explain_failure(self);
   }
-  if (work->error) journal_record(&self->talk, "%s%s", work->status == ORR_STOPPED ? "" : "error: ", work->error);
+  record_error(self, &recorded);
   if (!journal_close(&self->talk))
     workspace_fail(work, ORR_FAILED, "cannot write the log in %s: %s", self->folder.path, strerror(errno));
-  /* A rank that went ahead with its error might end the leader before that has closed its files. */
-  if (work->status == ORR_STOPPED || self->has_blown_up) holds_on_any_rank(self->options.network, true);
   sim_destroy(self->sim);
   self->sim = NULL;
   return work->status;
@@ -251,6 +284,7 @@ static orr_status run_to_end(job *self) {
   ORR_TRY(job_setup(self));
   if (stop_is_signalled_anywhere(self->options.network)) return job_stop(self);
   ORR_TRY(job_begin(self));
+  if (self->options.network || !self->options.resumes) checkpoint_clear(&self->saved); /* it held the whole start */
   return self->is_already_done ? ORR_OK : job_run(self, job_last_step(self) - self->step);
 }
 

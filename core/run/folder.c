@@ -234,25 +234,30 @@ orr_status folder_open(run_folder *folder) {
   return folder_mark(folder, folder->continues ? RUN_UNFINISHED : RUN_NOT_STARTED);
 }
 
-static bool write_draft(int folder, folder_writer *write, const void *content) {
-  const int descriptor = openat(folder, draft_name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+typedef void draft_writer(const void *content, FILE *file);
+
+/* This and the next return NULL, or else what went wrong. */
+static const char *write_draft(const run_folder *folder, draft_writer *write, const void *content) {
+  const int descriptor = openat(folder->descriptor, draft_name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
-  if (!file) return false;
-  write(content, file);
+  if (!file) return strerror(errno);
+  if (write) write(content, file);
   const bool is_written = fflush(file) == 0 && !ferror(file) && fsync(descriptor) == 0;
-  return fclose(file) == 0 && is_written;
+  return fclose(file) == 0 && is_written ? NULL : strerror(errno);
 }
 
-orr_status folder_replace(run_folder *folder, const char *name, const char *keep_as, folder_writer *write,
-                          const void *content) {
-  if (!orr_leads(folder->network)) return ORR_OK;
+/* Unless `keep_as` is NULL, the file that the draft replaces gets that name. */
+static const char *rename_draft(const run_folder *folder, const char *name, const char *keep_as) {
   const int at = folder->descriptor;
-  if (write_draft(at, write, content) && (!keep_as || renameat(at, name, at, keep_as) == 0 || errno == ENOENT) &&
-      renameat(at, draft_name, at, name) == 0 && (fsync(at) == 0 || errno == EINVAL))
-    return ORR_OK;
-  const orr_status status = fail_on(folder, ORR_FAILED, "write", folder_file(folder, name));
-  unlinkat(at, draft_name, 0);
-  return status;
+  const bool is_done = (!keep_as || renameat(at, name, at, keep_as) == 0 || errno == ENOENT) &&
+                       renameat(at, draft_name, at, name) == 0 && (fsync(at) == 0 || errno == EINVAL);
+  return is_done ? NULL : strerror(errno);
+}
+
+static orr_status check_draft(const run_folder *folder, const char *name, const char *fault) {
+  if (!fault) return ORR_OK;
+  unlinkat(folder->descriptor, draft_name, 0);
+  return workspace_fail(folder->work, ORR_FAILED, "cannot write %s: %s", folder_file(folder, name), fault);
 }
 
 static void print_document(const void *document, FILE *file) {
@@ -260,7 +265,23 @@ static void print_document(const void *document, FILE *file) {
 }
 
 orr_status folder_write(run_folder *folder, const char *name, const node *document) {
-  return folder_replace(folder, name, NULL, print_document, document);
+  if (!orr_leads(folder->network)) return ORR_OK;
+  return check_draft(folder, name, write_draft(folder, print_document, document) ?: rename_draft(folder, name, NULL));
+}
+
+static void write_checkpoint(const void *saved, FILE *file) {
+  checkpoint_write(saved, file);
+}
+
+orr_status folder_store(run_folder *folder, const checkpoint *saved) {
+  const orr_network *network = folder->network;
+  const char *fault = orr_leads(network) ? write_draft(folder, network ? NULL : write_checkpoint, saved) : NULL;
+  if (!holds_on_any_rank(network, fault) && network)
+    fault = checkpoint_write_together(saved, network, folder_file(folder, draft_name));
+  if (orr_leads(network))
+    check_draft(folder, FOLDER_CHECKPOINT,
+                fault ?: rename_draft(folder, FOLDER_CHECKPOINT, FOLDER_PREVIOUS_CHECKPOINT));
+  return follow_verdict(network, folder->work);
 }
 
 orr_status folder_mark(run_folder *folder, run_state state) {

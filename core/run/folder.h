@@ -5,6 +5,7 @@
 
 #include "config/tree.h"
 #include "run/together.h"
+#include "store/checkpoint.h"
 
 #include <stdio.h>
 
@@ -63,11 +64,10 @@ orr_status folder_take(run_folder *folder);
 /* Unless the run continues, moves an earlier one aside. Writes the status. Collective. */
 orr_status folder_open(run_folder *folder);
 
-typedef void folder_writer(const void *content, FILE *file);
-/* Writes a draft, syncs it and renames it. Unless `keep_as` is NULL, the file that it replaces gets that name. */
-orr_status folder_replace(run_folder *folder, const char *name, const char *keep_as, folder_writer *write,
-                          const void *content);
+/* These two write a draft, sync it and rename it. */
 orr_status folder_write(run_folder *folder, const char *name, const node *document);
+/* The checkpoint that it replaces becomes the previous one. Collective. */
+orr_status folder_store(run_folder *folder, const checkpoint *saved);
 /* Writes the status, if the folder is open. */
 orr_status folder_mark(run_folder *folder, run_state state);
 void folder_unlock(run_folder *folder);

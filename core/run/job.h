@@ -103,7 +103,7 @@ typedef struct {
   int64_t checkpoint_step; /* of the newest file; -1 if there is none */
   bool falls_back;         /* `saved` is from the previous checkpoint */
   bool is_already_done;    /* the folder holds this very run, finished */
-  bool has_blown_up;       /* on all its ranks */
+  bool has_blown_up;
 
   bool has_begun, has_minimized;
   int64_t step;

@@ -20,15 +20,11 @@ static int64_t fingerprint(const run_folder *folder) {
   return (int64_t)XXH64_digest(&state);
 }
 
-static void write_checkpoint(const void *content, FILE *file) {
-  checkpoint_write(content, file);
-}
-
 /* A thermostat or barostat may spoil the state after the step's own checks. */
 static orr_status save_if_sound(job *self, checkpoint *to) {
   ORR_TRY(job_check(self, sim_save(self->sim, to)));
   saved_state state;
-  if (saved_state_find(to, &state)) return ORR_OK;
+  if (!holds_on_any_rank(self->options.network, !saved_state_find(to, &state))) return ORR_OK;
   return workspace_fail(&self->work, ORR_FAILED,
                         "step %" PRId64 ": the box or a velocity is not a usable number, so no checkpoint is taken",
                         self->step);
@@ -55,7 +51,7 @@ orr_status job_store(job *self) {
   run_folder *folder = &self->folder;
   checkpoint_add_integer(&self->saved, "settings", fingerprint(folder));
   ORR_TRY(streams_sync(&self->streams, &self->saved));
-  ORR_TRY(folder_replace(folder, FOLDER_CHECKPOINT, FOLDER_PREVIOUS_CHECKPOINT, write_checkpoint, &self->saved));
+  ORR_TRY(folder_store(folder, &self->saved));
   self->checkpoint_step = folder->progress.step = self->step;
   return folder_mark(folder, folder->state);
 }

@@ -178,10 +178,8 @@ static orr_status conduct_stage(staged_run *run, const node *stage, const node *
   if (self->is_already_done) self->folder.state = RUN_UNFINISHED; /* see has_lost_its_end */
   journal_say(&self->talk, "stage %s", name_of(stage));
   if (job_has_protocol(self)) return protocol_conduct(self);
-  checkpoint state = {0};
-  if (!previous || self->folder.continues || job_follow_stage(self, NULL, &state) == ORR_OK) job_conduct(self);
-  checkpoint_clear(&state);
-  return self->work.status;
+  if (previous && !self->folder.continues) ORR_TRY(job_follow_stage(self, NULL, &self->saved));
+  return job_conduct(self);
 }
 
 static orr_status run_stage(staged_run *run, const node *stage, const node *previous, int index) {

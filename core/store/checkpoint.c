@@ -1,35 +1,11 @@
-/* checkpoint.c: a checkpoint's fields, and its file. */
-#include "store/checkpoint.h"
+/* checkpoint.c: a checkpoint's fields, and the reading of its file. */
+#include "store/checkpoint_layout.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
-
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the file is little-endian");
-
-enum { VERSION = 1, ALIGNMENT = 8 };
-
-typedef struct {
-  char signature[8];
-  uint32_t version, field_count;
-} file_header;
-
-/* The name with its NUL and the values follow, each padded with zeros to the alignment. */
-typedef struct {
-  uint32_t type, name_bytes;
-  uint64_t count;
-} field_header;
-
-static size_t word_bytes(field_type type) {
-  return type == FIELD_INT32 || type == FIELD_FLOAT32 ? 4 : 8;
-}
-
-static size_t padded(size_t bytes) {
-  return (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-}
 
 size_t field_bytes(const checkpoint_field *field) {
   return field->count * word_bytes(field->type);
@@ -48,8 +24,31 @@ static void link_field(checkpoint *self, checkpoint_field field) {
 
 void *checkpoint_add(checkpoint *self, const char *name, field_type type, size_t count) {
   void *values = workspace_allocate(&self->memory, count * word_bytes(type));
-  link_field(self, (checkpoint_field){workspace_format(&self->memory, "%s", name), type, count, values, NULL});
+  link_field(self, (checkpoint_field){workspace_format(&self->memory, "%s", name), type, count, .values = values});
   return values;
+}
+
+void checkpoint_mark_block(checkpoint *self, const char *name, size_t planes, size_t whole_count) {
+  checkpoint_field *field = (checkpoint_field *)checkpoint_find(self, name);
+  field->planes = planes, field->whole_count = whole_count;
+}
+
+static void join_field(checkpoint *self, checkpoint_field *field, const orr_network *network) {
+  const size_t own = field_bytes(field) / field->planes;
+  size_t *sizes = workspace_allocate(&self->memory, (size_t)network->size * sizeof *sizes);
+  network->gather(&own, sizeof own, sizes);
+  char *whole = workspace_allocate(&self->memory, field->whole_count * word_bytes(field->type)), *next = whole;
+  for (size_t plane = 0; plane < field->planes; plane++)
+    for (int rank = 0; rank < network->size; next += sizes[rank++]) {
+      if (rank == network->rank) memcpy(next, (const char *)field->values + plane * own, own);
+      network->broadcast(next, sizes[rank], rank);
+    }
+  field->values = whole, field->count = field->whole_count, field->planes = 0;
+}
+
+void checkpoint_join(checkpoint *self, const orr_network *network) {
+  for (checkpoint_field *field = self->fields; field; field = field->next)
+    if (field->planes) join_field(self, field, network);
 }
 
 void checkpoint_add_integer(checkpoint *self, const char *name, int64_t value) {
@@ -84,31 +83,6 @@ void checkpoint_copy(checkpoint *to, const char *new_prefix, const checkpoint *f
   }
 }
 
-static void write_padded(FILE *file, XXH64_state_t *checksum, const void *bytes, size_t size) {
-  static const char zeros[ALIGNMENT];
-  fwrite(bytes, 1, size, file);
-  fwrite(zeros, 1, padded(size) - size, file);
-  XXH64_update(checksum, bytes, size);
-  XXH64_update(checksum, zeros, padded(size) - size);
-}
-
-void checkpoint_write(const checkpoint *self, FILE *file) {
-  XXH64_state_t checksum;
-  XXH64_reset(&checksum, 0);
-  file_header header = {.version = VERSION};
-  memcpy(header.signature, CHECKPOINT_SIGNATURE, sizeof header.signature);
-  for (const checkpoint_field *field = self->fields; field; field = field->next) header.field_count++;
-  write_padded(file, &checksum, &header, sizeof header);
-  for (const checkpoint_field *field = self->fields; field; field = field->next) {
-    const field_header heading = {field->type, (uint32_t)strlen(field->name) + 1, field->count};
-    write_padded(file, &checksum, &heading, sizeof heading);
-    write_padded(file, &checksum, field->name, heading.name_bytes);
-    write_padded(file, &checksum, field->values, field_bytes(field));
-  }
-  const uint64_t digest = XXH64_digest(&checksum);
-  fwrite(&digest, sizeof digest, 1, file);
-}
-
 typedef struct {
   char *at;
   size_t left;
@@ -128,7 +102,7 @@ static bool parse_field(checkpoint *self, cursor *in) {
   const char *name = take(in, heading->name_bytes, 1);
   void *values = take(in, heading->count, word_bytes(heading->type));
   if (!name || !values || name[heading->name_bytes - 1]) return false;
-  link_field(self, (checkpoint_field){name, heading->type, heading->count, values, NULL});
+  link_field(self, (checkpoint_field){name, heading->type, heading->count, .values = values});
   return true;
 }
 

@@ -17,7 +17,7 @@ static orr_status prepare(void *self, orr_context *context) {
 
 static orr_status setup(void *self, orr_context *context) {
   (void)self;
-  orr->array(context, "shown_velocity", ORR_REAL, 3 * (size_t)orr->system(context)->atom_count);
+  orr->atom_array(context, "shown_velocity", (orr_atom_layout){ORR_REAL, 3, .use = ORR_SCRATCH});
   return ORR_OK;
 }
 

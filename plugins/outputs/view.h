@@ -93,6 +93,8 @@ static inline orr_status group_read_reference(const atom_group *group, orr_conte
 typedef struct {
   const char *atoms_text, *centre_text; /* the keys */
   orr_selection atoms;
+  bool has_seen_frame;
+  int32_t first, count; /* of the chosen atoms, those that frames hold */
   atom_group centre;
   double (*position)[3], (*velocity)[3], (*force)[3]; /* made when first needed */
 } frame_view;
@@ -112,27 +114,41 @@ static inline orr_status view_select(frame_view *view, orr_context *context) {
   return group_select(&view->centre, context, view->centre_text);
 }
 
-/* `vectors` may be `*room` itself. */
-static inline const double (*view_pick(const frame_view *view, orr_context *context, const double (*vectors)[3],
-                                       double (**room)[3]))[3] {
-  if (view->atoms.count == orr->system(context)->atom_count) return vectors;
-  if (!*room) *room = orr->allocate(context, (size_t)view->atoms.count, sizeof **room);
-  for (int32_t n = 0; n < view->atoms.count; n++) memmove((*room)[n], vectors[view->atoms.atoms[n]], sizeof **room);
+static inline int32_t chosen_below(const frame_view *view, int32_t atom) {
+  int32_t count = 0;
+  while (count < view->atoms.count && view->atoms.atoms[count] < atom) count++;
+  return count;
+}
+
+/* `vectors`, which are the frame's, may be `*room` itself. */
+static inline const double (*view_pick(const frame_view *view, orr_context *context, const orr_frame *frame,
+                                       const double (*vectors)[3], double (**room)[3]))[3] {
+  if (view->count == frame->atom_count) return vectors;
+  if (!*room) *room = orr->allocate(context, (size_t)view->count, sizeof **room);
+  for (int32_t n = 0; n < view->count; n++)
+    memmove((*room)[n], vectors[view->atoms.atoms[view->first + n] - frame->first_atom], sizeof **room);
   return *room;
 }
 
-/* The frame with only the chosen atoms, lent until the next call. */
+/* The frame with only the chosen atoms, counted among those, and lent until the next call. Every frame must hold the
+ * same atoms. */
 static inline orr_frame view_of(frame_view *view, orr_context *context, const orr_frame *frame) {
+  if (!view->has_seen_frame) {
+    view->first = chosen_below(view, frame->first_atom);
+    view->count = chosen_below(view, frame->first_atom + frame->atom_count) - view->first;
+    view->has_seen_frame = true;
+  }
   orr_frame seen = *frame;
+  seen.first_atom = view->first, seen.atom_count = view->count;
   if (view->centre_text) {
     const size_t count = (size_t)orr->system(context)->atom_count;
     if (!view->position) view->position = orr->allocate(context, count, sizeof *view->position);
     seen.position = memcpy(view->position, frame->position, count * sizeof *view->position);
     group_centre(&view->centre, frame->box, view->position);
   }
-  seen.position = view_pick(view, context, seen.position, &view->position);
-  if (seen.velocity) seen.velocity = view_pick(view, context, seen.velocity, &view->velocity);
-  if (seen.force) seen.force = view_pick(view, context, seen.force, &view->force);
+  seen.position = view_pick(view, context, frame, seen.position, &view->position);
+  if (seen.velocity) seen.velocity = view_pick(view, context, frame, seen.velocity, &view->velocity);
+  if (seen.force) seen.force = view_pick(view, context, frame, seen.force, &view->force);
   return seen;
 }
 

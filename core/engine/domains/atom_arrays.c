@@ -84,6 +84,10 @@ static void gather_atoms(orr_sim *sim, const char *own, size_t bytes, id_range w
 void collect_atoms(orr_sim *sim, const orr_array *array, int plane, id_range wanted, void *bytes) {
   const size_t each = bytes_per_atom(sim, (const owned_array *)array),
                size = (size_t)(wanted.end - wanted.first) * each;
+  if (!sim->division && size == array->bytes) {
+    download_part(sim, array, bytes);
+    return;
+  }
   char *part = part_on_host(sim, array), *first = part + (size_t)plane * atom_room(sim) * each;
   if (size) memset(bytes, 0, size);
   if (!sim->division && size) memcpy(bytes, first + (size_t)wanted.first * each, size);

@@ -80,11 +80,6 @@ bool takes_pairs(const domain_cuts *cuts, int rank, int other);
 void balance_domains(orr_sim *sim);
 
 /* atom_arrays.c */
-/* Ids from `first` up to `end`. */
-typedef struct {
-  int first, end;
-} id_range;
-
 orr_array *host_atom_array(orr_context *context, const char *name, orr_atom_layout layout);
 size_t bytes_per_atom(const orr_sim *sim, const owned_array *array); /* in one plane */
 /* All ranks call it together, each with any range. It gets one plane of an array by atom for those ids, in input order
@@ -93,6 +88,15 @@ void collect_atoms(orr_sim *sim, const orr_array *array, int plane, id_range wan
 void upload_own_atoms(orr_sim *sim, const orr_array *array, const void *whole);
 /* Makes the rooms of all ranks large enough for each one's counts. It keeps only own atoms. */
 void make_room(orr_sim *sim, int own_atoms, int halo_atoms);
+
+/* blocks.c */
+id_range even_block(const orr_sim *sim); /* this rank's share of the ids */
+/* The atoms that this rank gets of a frame. */
+molecule_block frame_block(orr_sim *sim, unsigned wants);
+/* Whether it is an output of a divided system that is called on rank 0 alone. */
+bool is_leaders_output(const orr_context *context);
+/* Refuses such an output a collective call, in which it would wait for ever. */
+void check_all_ranks_ask(orr_context *context);
 
 /* chores.c: the device's work between steps. */
 void run_chore(orr_sim *sim, chore *emit, const void *subject);

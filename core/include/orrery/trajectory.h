@@ -6,10 +6,10 @@
 #include <orrery/plugin.h>
 #include <stdio.h>
 
-enum { ORR_TRAJECTORY_HEAD_BYTES = 16 };
+enum { ORR_TRAJECTORY_HEAD_BYTES = 16, ORR_MOST_BLOCKS = 9 /* in a frame */ };
 
 /* A file being written. The caller flushes the stream and reports its errors. */
-typedef struct {
+typedef struct orr_frame_sink {
   orr_context *context;
   const char *path;
   FILE *stream;
@@ -21,6 +21,10 @@ typedef struct {
   int64_t first_step, interval, frame_count; /* the last counts the whole frames in the file */
   void *scratch;                             /* the format's, from orr->allocate; NULL at first */
   const int32_t *atoms;                      /* the system's atoms that the frames hold */
+  /* For a format that takes blocks. The frame holds only its own `atom_count` of the sink's atoms, and this writes
+   * `size` bytes for each where they belong in an array of all, which begins at the stream's place. The stream moves
+   * past that array. The values must last until the next frame. */
+  void (*write_block)(struct orr_frame_sink *sink, const void *values, size_t size);
 } orr_frame_sink;
 
 /* A file being read. */
@@ -39,6 +43,7 @@ typedef struct orr_frame_source {
 struct orr_trajectory_format {
   unsigned can_hold; /* as orr_frame_sink.holds */
   bool rounds;       /* positions, to the sink's resolution */
+  bool takes_blocks; /* it writes atoms only by write_block, so all ranks of a divided system can `append` together */
   /* Optional. Refuses what cannot be written, before the stream is open. */
   orr_status (*verify)(const orr_frame_sink *sink);
   /* Writes a frame at the stream's end, after the header if it is the first. */

@@ -5,7 +5,8 @@ static bool recognizes(const unsigned char *head) {
   return !memcmp(head + 4, "CORD", 4);
 }
 
-static const orr_trajectory_format frames = {.verify = dcd_verify,
+static const orr_trajectory_format frames = {.takes_blocks = true,
+                                             .verify = dcd_verify,
                                              .append = dcd_append,
                                              .recount = dcd_write_control,
                                              .recognizes = recognizes,

@@ -9,11 +9,16 @@ orr_status dcd_verify(const orr_frame_sink *sink) {
   return ORR_OK;
 }
 
-static void write_record(FILE *stream, const void *bytes, size_t size) {
+/* A record lies between two of these. */
+static void write_marker(FILE *stream, size_t size) {
   const int32_t marker = (int32_t)size;
   fwrite(&marker, sizeof marker, 1, stream);
+}
+
+static void write_record(FILE *stream, const void *bytes, size_t size) {
+  write_marker(stream, size);
   fwrite(bytes, size, 1, stream);
-  fwrite(&marker, sizeof marker, 1, stream);
+  write_marker(stream, size);
 }
 
 /* Once step numbers outgrow 32 bits, the record counts each interval as one long step, which keeps the times right.
@@ -46,7 +51,7 @@ static void write_header(const orr_frame_sink *sink) {
 }
 
 orr_status dcd_append(orr_frame_sink *sink, const orr_frame *frame) {
-  const size_t count = (size_t)sink->atom_count;
+  const size_t count = (size_t)frame->atom_count;
   if (!sink->frame_count) write_header(sink);
   if (sink->periodic) {
     const unit_cell cell = unit_cell_of(frame->box);
@@ -58,6 +63,10 @@ orr_status dcd_append(orr_frame_sink *sink, const orr_frame *frame) {
   float *axes = sink->scratch;
   for (size_t atom = 0; atom < count; atom++)
     for (size_t k = 0; k < 3; k++) axes[k * count + atom] = (float)(ANGSTROMS_PER_NM * frame->position[atom][k]);
-  for (size_t k = 0; k < 3; k++) write_record(sink->stream, axes + k * count, count * sizeof *axes);
+  for (size_t k = 0; k < 3; k++) {
+    write_marker(sink->stream, (size_t)sink->atom_count * sizeof *axes);
+    sink->write_block(sink, axes + k * count, sizeof *axes);
+    write_marker(sink->stream, (size_t)sink->atom_count * sizeof *axes);
+  }
   return ORR_OK;
 }

@@ -12,7 +12,6 @@ typedef struct {
   int64_t every, lags, origin_count;
   orr_selection atoms;
   int64_t spacing; /* samples between origins */
-  double (*position)[3];
   time_t written;
 
   int64_t sample_count;
@@ -46,7 +45,6 @@ static void *kept_vectors(orr_context *context, const char *name, int64_t count)
 
 static orr_status setup(void *instance, orr_context *context) {
   msd *self = instance;
-  self->position = orr->allocate(context, (size_t)orr->system(context)->atom_count, sizeof *self->position);
   orr->keep(context, "sample_count", ORR_INT64, &self->sample_count, 1);
   self->fraction = kept_vectors(context, "fraction", self->atoms.count);
   self->path = kept_vectors(context, "path", self->atoms.count);
@@ -77,15 +75,13 @@ static orr_status finish(void *instance, orr_context *context) {
   return self->sample_count ? output_replace(context, self->name, write_table, self) : ORR_OK;
 }
 
-static void follow_atoms(const msd *self, orr_context *context) {
+static void follow_atoms(const msd *self, orr_context *context, const orr_frame *frame) {
   static const double open_space[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-  double box[3][3];
-  orr->positions(context, self->position, box);
-  if (!orr->system(context)->periodic) memcpy(box, open_space, sizeof box);
+  const double(*box)[3] = orr->system(context)->periodic ? frame->box : open_space;
   for (int32_t n = 0; n < self->atoms.count; n++) {
     double now[3], step[3];
     const double *before = self->fraction[n];
-    orr_cell_fractions(box, self->position[self->atoms.atoms[n]], now);
+    orr_cell_fractions(box, frame->unwrapped[self->atoms.atoms[n]], now);
     orr_cell_position(box, (double[]){now[0] - before[0], now[1] - before[1], now[2] - before[2]}, step);
     for (int k = 0; k < 3; k++) self->path[n][k] += step[k], self->fraction[n][k] = now[k];
   }
@@ -104,10 +100,9 @@ static void add_squares(const msd *self, const double (*origin)[3], double sum[3
 }
 
 static orr_status sample(void *instance, orr_context *context, const orr_frame *frame) {
-  (void)frame;
   msd *self = instance;
   const int64_t now = self->sample_count++;
-  follow_atoms(self, context);
+  follow_atoms(self, context, frame);
   for (int64_t lag = (now + self->spacing - 1) % self->spacing + 1; lag <= self->lags && lag <= now;
        lag += self->spacing)
     add_squares(self, origin_at(self, now - lag), self->squares[lag - 1]);
@@ -115,7 +110,7 @@ static orr_status sample(void *instance, orr_context *context, const orr_frame *
   return output_is_stale(&self->written) ? finish(self, context) : ORR_OK;
 }
 
-static const orr_output output = {.wants = ORR_ON_EVERY_RANK, .period = period, .write = sample, .finish = finish};
+static const orr_output output = {.wants = ORR_WANTS_UNWRAPPED, .period = period, .write = sample, .finish = finish};
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "msd", .summary = "Writes the mean squared displacement against time as CSV",
            .parameters = parameters, .size = sizeof(msd), .interface = &output, .verify = verify, .setup = setup);

@@ -12,6 +12,9 @@ typedef struct {
   bool velocities, forces;
   const orr_trajectory_format *format;
   orr_frame_sink sink;
+  const orr_network *network; /* NULL unless all ranks write their own blocks */
+  orr_file_part blocks[ORR_MOST_BLOCKS];
+  int block_count;
 } trajectory;
 
 static const orr_parameter parameters[] = {
@@ -48,11 +51,43 @@ static orr_status choose_format(trajectory *self, orr_context *context) {
   return ORR_OK;
 }
 
+/* Rank 0 leaves a gap in the stream, which all ranks fill once the rest of the frame is there. */
+static void write_block(orr_frame_sink *sink, const void *values, size_t size) {
+  trajectory *self = (trajectory *)((char *)sink - offsetof(trajectory, sink));
+  const size_t bytes = (size_t)self->view.count * size;
+  if (!self->network) {
+    fwrite(values, 1, bytes, sink->stream);
+    return;
+  }
+  int64_t start = ftello(sink->stream);
+  self->network->broadcast(&start, sizeof start, 0);
+  self->blocks[self->block_count++] = (orr_file_part){start + self->view.first * (int64_t)size, values, bytes};
+  if (fseeko(sink->stream, sink->atom_count * (off_t)size, SEEK_CUR)) output_failed(sink->context, self->name);
+}
+
+static orr_status fill_gaps(trajectory *self, orr_context *context, bool syncs) {
+  if (!self->network) return ORR_OK;
+  const char *path = orr->output_path(context, self->name);
+  const char *fault = self->network->write_file(path, self->blocks, self->block_count, syncs);
+  if (fault) return orr->fail(context, "cannot write %s: %s", path, fault);
+  self->block_count = 0;
+  orr->release(context, (void *)path);
+  return ORR_OK;
+}
+
+/* The core syncs the stream, but that does not reach what other machines have written. */
+static orr_status sync_blocks(void *instance, orr_context *context) {
+  trajectory *self = instance;
+  return self->sink.frame_count ? fill_gaps(self, context, true) : ORR_OK;
+}
+
 static orr_status verify(void *instance, orr_context *context) {
   trajectory *self = instance;
   orr_frame_sink *sink = &self->sink;
   ORR_TRY(choose_format(self, context));
   ORR_TRY(view_select(&self->view, context));
+  if (self->format->takes_blocks && !self->view.centre_text) self->network = orr->domain(context)->network;
+  sink->write_block = write_block;
   sink->context = context;
   sink->path = self->name;
   sink->atom_count = self->view.atoms.count;
@@ -73,8 +108,9 @@ static int64_t period(const void *self) {
   return ((const trajectory *)self)->sink.interval;
 }
 
-static unsigned also_wants(const void *self) {
-  return ((const trajectory *)self)->sink.holds;
+static unsigned also_wants(const void *instance) {
+  const trajectory *self = instance;
+  return self->sink.holds | (self->network ? ORR_ON_EVERY_RANK : 0);
 }
 
 static orr_status recount(void *instance, orr_context *context) {
@@ -101,12 +137,17 @@ static orr_status write_frame(void *instance, orr_context *context, const orr_fr
   const orr_frame seen = view_of(&self->view, context, frame);
   ORR_TRY(self->format->append(sink, &seen));
   ORR_TRY(output_flush(context, self->name, sink->stream));
+  ORR_TRY(fill_gaps(self, context, false));
   sink->frame_count++;
   return recount(self, context);
 }
 
-static const orr_output output = {
-    .wants = ORR_WANTS_POSITIONS, .also_wants = also_wants, .period = period, .write = write_frame, .resume = recount};
+static const orr_output output = {.wants = ORR_WANTS_POSITIONS,
+                                  .also_wants = also_wants,
+                                  .period = period,
+                                  .write = write_frame,
+                                  .flush = sync_blocks,
+                                  .resume = recount};
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "trajectory",
            .summary = "Writes frames as XTC, DCD, AMBER NetCDF, extended XYZ or a LAMMPS dump",
