@@ -1,5 +1,6 @@
 /* driver.c: the CUDA device's driver, on the CPU. Nodes and blocks run one at a time, in orders that are random but
- * repeatable, so that a missing dependency changes the results. */
+ * repeatable, so that a missing dependency changes the results. For the same reason, what is in a queue runs only when
+ * something waits for it. */
 #include "driver.h"
 
 #include <fftw3.h>
@@ -12,7 +13,26 @@
 
 enum { MULTIPROCESSORS = 4, MAX_STATIC_SHARED_BYTES = 48 * 1024, MAX_PARAMETER_BYTES = 32764 };
 
+/* A place in a queue: the count of entries before it. */
+typedef struct {
+  int queue;
+  int64_t entries;
+} queue_place;
+
+typedef struct queue_entry {
+  gpu_graph *graph; /* of one node; NULL if it waits for `awaited` instead */
+  queue_place awaited;
+  struct queue_entry *next;
+} queue_entry;
+
+typedef struct {
+  queue_entry *first, *last;
+  int64_t added, finished;
+} lazy_queue;
+
 struct gpu {
+  lazy_queue queues[GPU_QUEUES];
+  queue_place marks[GPU_MARKS];
   orr_context *context;
   scheduler *scheduler;
   gpu_kernel *kernels;
@@ -30,6 +50,26 @@ struct gpu_graph {
   int count;
   recorded_node nodes[];
 };
+
+static void run_graph(gpu *device, gpu_graph *graph);
+
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than there are queues */
+static void run_up_to(gpu *device, queue_place place) {
+  for (lazy_queue *queue = &device->queues[place.queue]; queue->finished < place.entries; queue->finished++) {
+    queue_entry *entry = queue->first;
+    if (entry->graph)
+      run_graph(device, entry->graph);
+    else
+      run_up_to(device, entry->awaited);
+    queue->first = entry->next;
+    gpu_discard(device, entry->graph);
+    orr->release(device->context, entry);
+  }
+}
+
+static queue_place end_of(const gpu *device, int queue) {
+  return (queue_place){queue, device->queues[queue].added};
+}
 
 int gpu_count(void) {
   return 1;
@@ -55,6 +95,7 @@ orr_status gpu_open(orr_context *context, orr_target *target, gpu **opened) {
 
 void gpu_close(gpu *device) {
   if (!device) return;
+  for (int queue = 0; queue < GPU_QUEUES; queue++) run_up_to(device, end_of(device, queue));
   unload_kernels(device->context, device->kernels);
   scheduler_destroy(device->scheduler);
   orr->release(device->context, device);
@@ -82,19 +123,27 @@ void *gpu_allocate(gpu *device, size_t bytes) {
 }
 
 void gpu_release(gpu *device, void *data) {
-  (void)device;
+  gpu_wait(device);
   bytes_in_use -= guarded_length(data);
   guarded_release(data);
 }
 
+void *gpu_allocate_shared(gpu *device, size_t bytes) {
+  return gpu_allocate(device, bytes);
+}
+
+void gpu_release_shared(gpu *device, void *data) {
+  gpu_release(device, data);
+}
+
 orr_status gpu_clear(gpu *device, void *data, size_t bytes) {
-  (void)device;
+  ORR_TRY(gpu_wait(device));
   if (bytes) memset(data, 0, bytes);
   return ORR_OK;
 }
 
 orr_status gpu_upload(gpu *device, void *data, const void *host, size_t bytes) {
-  (void)device;
+  ORR_TRY(gpu_wait(device));
   if (bytes) memcpy(data, host, bytes);
   return ORR_OK;
 }
@@ -104,7 +153,7 @@ orr_status gpu_download(gpu *device, void *host, const void *data, size_t bytes)
 }
 
 orr_status gpu_wait(gpu *device) {
-  (void)device;
+  run_up_to(device, end_of(device, 0));
   return ORR_OK;
 }
 
@@ -199,7 +248,7 @@ static recorded_node *pick_node(gpu *device, gpu_graph *graph) {
   return picked;
 }
 
-orr_status gpu_launch(gpu *device, gpu_graph *graph) {
+static void run_graph(gpu *device, gpu_graph *graph) {
   for (int i = 0; i < graph->count; i++) graph->nodes[i].done = false;
   for (recorded_node *next = pick_node(device, graph); next; next = pick_node(device, graph)) {
     if (next->node.kernel)
@@ -210,6 +259,42 @@ orr_status gpu_launch(gpu *device, gpu_graph *graph) {
       fftwf_execute(next->float_plan);
     next->done = true;
   }
+}
+
+orr_status gpu_launch(gpu *device, gpu_graph *graph) {
+  ORR_TRY(gpu_wait(device));
+  run_graph(device, graph);
+  return ORR_OK;
+}
+
+static void add_entry(gpu *device, lazy_queue *queue, queue_entry entry) {
+  queue_entry *added = copy_of(device, &entry, sizeof entry);
+  *(queue->first ? &queue->last->next : &queue->first) = added;
+  queue->last = added;
+  queue->added++;
+}
+
+orr_status gpu_enqueue(gpu *device, int queue, const gpu_node *node) {
+  gpu_node alone = *node;
+  alone.after_count = 0;
+  queue_entry entry = {0};
+  ORR_TRY(gpu_record(device, &alone, 1, &entry.graph));
+  add_entry(device, &device->queues[queue], entry);
+  return ORR_OK;
+}
+
+orr_status gpu_mark(gpu *device, int queue, int mark) {
+  device->marks[mark] = end_of(device, queue);
+  return ORR_OK;
+}
+
+orr_status gpu_follow(gpu *device, int queue, int mark) {
+  add_entry(device, &device->queues[queue], (queue_entry){.awaited = device->marks[mark]});
+  return ORR_OK;
+}
+
+orr_status gpu_await(gpu *device, int mark) {
+  run_up_to(device, device->marks[mark]);
   return ORR_OK;
 }
 

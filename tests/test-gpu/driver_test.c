@@ -22,7 +22,10 @@ enum { WORDS = 1024, SKIPPED = 77 };
 
 static orr_target target = {.threads = 2};
 static gpu *device;
-static int *words; /* on the device */
+static struct {
+  int *words;   /* on the device */
+  int *message; /* in shared memory */
+} parameters;
 
 static orr_status print_rejection(orr_context *context, const char *key, const char *format, ...) {
   (void)context, (void)key;
@@ -60,11 +63,11 @@ static const orr_target *get_target(orr_context *context) {
 const orr_host *orr = &(const orr_host){
     .fail = print_failure, .reject = print_rejection, .allocate = allocate, .release = release, .target = get_target};
 
-/* A node whose kernel runs `body`, which sees `words`, its index `t` in the block and the mask `all`. */
+/* A node whose kernel runs `body`, which sees `words`, `p.message`, its index `t` in the block and the mask `all`. */
 static gpu_node node_of(const char *body, int blocks, int threads) {
   char source[4096];
   snprintf(source, sizeof source,
-           "struct parameters { int *words; };\n"
+           "struct parameters { int *words, *message; };\n"
            "extern \"C\" __global__ void probe(const __grid_constant__ parameters p) {\n"
            "  [[maybe_unused]] int *const words = p.words, t = threadIdx.x;\n"
            "  [[maybe_unused]] const unsigned all = ~0U;\n%s\n}\n",
@@ -74,8 +77,8 @@ static gpu_node node_of(const char *body, int blocks, int threads) {
   return (gpu_node){.kernel = program.kernel,
                     .blocks = blocks,
                     .threads = threads,
-                    .parameters = (void *)&words,
-                    .parameter_bytes = sizeof words};
+                    .parameters = &parameters,
+                    .parameter_bytes = sizeof parameters};
 }
 
 /* Runs the nodes on zeroed words, and lends the words that result. */
@@ -83,9 +86,9 @@ static const int *run(const gpu_node *nodes, int count) {
   static int results[WORDS];
   gpu_graph *graph = NULL;
   assert_int_equal(gpu_record(device, nodes, count, &graph), ORR_OK);
-  assert_int_equal(gpu_clear(device, words, sizeof results), ORR_OK);
+  assert_int_equal(gpu_clear(device, parameters.words, sizeof results), ORR_OK);
   assert_int_equal(gpu_launch(device, graph), ORR_OK);
-  assert_int_equal(gpu_download(device, results, words, sizeof results), ORR_OK);
+  assert_int_equal(gpu_download(device, results, parameters.words, sizeof results), ORR_OK);
   gpu_discard(device, graph);
   return results;
 }
@@ -168,6 +171,33 @@ static void nodes_wait_for_their_predecessors(void **state) {
   assert_int_equal(run(nodes, 3 * ROUNDS)[0], (1 << ROUNDS) - 1);
 }
 
+static void enqueue_between(int followed, int queue, const gpu_node *node, int mark) {
+  assert_int_equal(gpu_follow(device, queue, followed), ORR_OK);
+  assert_int_equal(gpu_enqueue(device, queue, node), ORR_OK);
+  assert_int_equal(gpu_mark(device, queue, mark), ORR_OK);
+}
+
+/* A number goes round: one queue adds one, the next sends it, the host doubles it, and a third queue takes it back. */
+static void queues_meet_each_other_and_the_host_at_marks(void **state) {
+  (void)state;
+  enum { ROUNDS = 3 * GPU_QUEUES, ADDED = 0, RECEIVED = 1, SENT = GPU_MARKS - 1 };
+  const gpu_node add = node_of("words[0]++;", 1, 1), send = node_of("*p.message = words[0];", 1, 1),
+                 receive = node_of("words[0] = *p.message;", 1, 1);
+  int number = 0;
+  assert_int_equal(gpu_clear(device, parameters.words, sizeof number), ORR_OK);
+  assert_int_equal(gpu_mark(device, 0, RECEIVED), ORR_OK);
+  for (int round = 0; round < ROUNDS; round++) {
+    enqueue_between(RECEIVED, round % GPU_QUEUES, &add, ADDED);
+    enqueue_between(ADDED, (round + 1) % GPU_QUEUES, &send, SENT);
+    assert_int_equal(gpu_await(device, SENT), ORR_OK);
+    *parameters.message *= 2;
+    enqueue_between(SENT, (round + 2) % GPU_QUEUES, &receive, RECEIVED);
+  }
+  assert_int_equal(gpu_follow(device, 0, RECEIVED), ORR_OK);
+  assert_int_equal(gpu_download(device, &number, parameters.words, sizeof number), ORR_OK);
+  assert_int_equal(number, (2 << ROUNDS) - 2);
+}
+
 /* A kernel makes a unit impulse, which goes there and back twice in one graph, beside an unrelated kernel. */
 static void check_transforms(bool is_double, const char *impulse) {
   enum { POINTS = 4 * 6 * 10, AT = 7 };
@@ -175,7 +205,7 @@ static void check_transforms(bool is_double, const char *impulse) {
   gpu_node nodes[6] = {node_of(impulse, 1, 1), node_of("words[1000] = 1;", 1, 1)};
   void *spectrum = gpu_allocate(device, sizeof(double[4][6][6][2]));
   for (int i = 0; i < 4; i++)
-    nodes[2 + i] = (gpu_node){.fft = {{4, 6, 10}, i % 2 == 0, is_double, words, spectrum},
+    nodes[2 + i] = (gpu_node){.fft = {{4, 6, 10}, i % 2 == 0, is_double, parameters.words, spectrum},
                               .urgent = i > 1,
                               .after = after + i,
                               .after_count = 1};
@@ -236,16 +266,19 @@ int main(void) {
   if (!gpu_present()) return SKIPPED;
   if (gpu_open(NULL, &target, &device) != ORR_OK) return 1;
   puts(target.description);
-  words = gpu_allocate(device, WORDS * sizeof *words);
+  parameters.words = gpu_allocate(device, WORDS * sizeof(int));
+  parameters.message = gpu_allocate_shared(device, sizeof(int));
   const struct CMUnitTest tests[] = {cmocka_unit_test(warp_collectives_follow_cuda),
                                      cmocka_unit_test(built_in_functions_follow_cuda),
                                      cmocka_unit_test(barriers_order_shared_memory_and_skip_ended_threads),
                                      cmocka_unit_test(nodes_wait_for_their_predecessors),
+                                     cmocka_unit_test(queues_meet_each_other_and_the_host_at_marks),
                                      cmocka_unit_test(transforms_invert_each_other),
                                      cmocka_unit_test(large_copies_round_trip),
                                      cmocka_unit_test(the_test_gpu_exposes_mistakes)};
   const int failures = cmocka_run_group_tests(tests, NULL, NULL);
-  gpu_release(device, words);
+  gpu_release(device, parameters.words);
+  gpu_release_shared(device, parameters.message);
   gpu_close(device);
   return failures;
 }

@@ -19,6 +19,7 @@ static void constants_match(void **state) {
   assert_int_equal(NV_DEVICE_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   assert_int_equal(NV_DEVICE_MAX_SHARED_BYTES, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
   assert_int_equal(NV_STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING);
+  assert_int_equal(NV_EVENT_UNTIMED, CU_EVENT_DISABLE_TIMING);
   assert_int_equal(NV_FUNCTION_MAX_DYNAMIC_SHARED_BYTES, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   assert_int_equal(NV_LAUNCH_PRIORITY, CU_LAUNCH_ATTRIBUTE_PRIORITY);
   assert_int_equal(NV_USE_NODE_PRIORITY, CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
@@ -57,6 +58,7 @@ static void structs_match(void **state) {
 /* From here on, our lists of functions read in the toolkit's types. */
 #define nv_context struct CUctx_st
 #define nv_stream struct CUstream_st
+#define nv_event struct CUevent_st
 #define nv_module struct CUmod_st
 #define nv_function struct CUfunc_st
 #define nv_graph struct CUgraph_st

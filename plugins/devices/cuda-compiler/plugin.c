@@ -51,6 +51,14 @@ void gpu_release(gpu *device, void *data) {
   free(data);
 }
 
+void *gpu_allocate_shared(gpu *device, size_t bytes) {
+  return gpu_allocate(device, bytes);
+}
+
+void gpu_release_shared(gpu *device, void *data) {
+  gpu_release(device, data);
+}
+
 orr_status gpu_clear(gpu *device, void *data, size_t bytes) {
   (void)device;
   memset(data, 0, bytes);
@@ -102,6 +110,26 @@ orr_status gpu_launch(gpu *device, gpu_graph *graph) {
 
 void gpu_discard(gpu *device, gpu_graph *graph) {
   (void)device, (void)graph;
+}
+
+orr_status gpu_enqueue(gpu *device, int queue, const gpu_node *node) {
+  (void)device, (void)queue, (void)node;
+  return ORR_OK;
+}
+
+orr_status gpu_mark(gpu *device, int queue, int mark) {
+  (void)device, (void)queue, (void)mark;
+  return ORR_OK;
+}
+
+orr_status gpu_follow(gpu *device, int queue, int mark) {
+  (void)device, (void)queue, (void)mark;
+  return ORR_OK;
+}
+
+orr_status gpu_await(gpu *device, int mark) {
+  (void)device, (void)mark;
+  return ORR_OK;
 }
 
 static bool is_tested(const orr_launch *launch) {

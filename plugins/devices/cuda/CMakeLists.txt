@@ -5,7 +5,8 @@ find_package(Threads REQUIRED)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 # All but the driver, which the tests replace.
-add_library(cuda_common OBJECT compile.c device.c graphs.c modules.c steps.c source.c timing.c ../profile.c)
+add_library(cuda_common OBJECT compile.c device.c divided.c graphs.c modules.c nodes.c queues.c steps.c source.c timing.c
+            ../profile.c)
 set_target_properties(cuda_common PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_link_libraries(cuda_common PUBLIC Orrery::headers PkgConfig::XXHASH)
 target_include_directories(cuda_common PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")

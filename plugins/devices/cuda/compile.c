@@ -18,8 +18,8 @@ static int replicas_that_fit(const cuda_device *self, const kernel_source *sourc
 static orr_status describe_launch(const cuda_device *self, compiled_plan *compiled, int index) {
   const orr_launch *launch = &compiled->plan->launches[index];
   kernel_source *source = &compiled->sources[index];
-  if (launch->shape != ORR_FFT_SHAPE) {
-    if (!describe_kernel(launch, self->setting, source))
+  if (has_kernel(launch)) {
+    if (!describe_kernel(launch, compiled->setting, source))
       return orr->fail(self->context, "kernel %s has more parameters than a GPU takes", source->name);
     if (replicas_that_fit(self, source) < compiled->most_replicas)
       compiled->most_replicas = replicas_that_fit(self, source);
@@ -40,6 +40,8 @@ static orr_status describe_plan(cuda_device *self, const orr_plan *plan) {
   *compiled = (compiled_plan){
       .plan = plan, .serial = ++last_serial, .most_replicas = INT_MAX, .setting = self->setting, .next = self->plans};
   compiled->sources = orr->allocate(self->context, (size_t)plan->launch_count, sizeof *compiled->sources);
+  compiled->setting.plan = plan;
+  if (plan->is_halted) compiled->layout = lay_out_queues(plan);
   self->plans = compiled;
   for (int k = 0; k < plan->launch_count; k++) ORR_TRY(describe_launch(self, compiled, k));
   return ORR_OK;
@@ -98,8 +100,7 @@ static orr_status compile_new_kernels(cuda_device *self) {
 static void choose_for_plan(cuda_device *self, compiled_plan *compiled, int replicas) {
   if (compiled->kernel_owner == self->serial && compiled->kernel_replicas == replicas) return;
   for (int k = 0; k < compiled->plan->launch_count; k++)
-    if (compiled->plan->launches[k].shape != ORR_FFT_SHAPE)
-      compiled->kernels[k] = know_kernel(self, compiled, k, replicas);
+    if (has_kernel(&compiled->plan->launches[k])) compiled->kernels[k] = know_kernel(self, compiled, k, replicas);
   compiled->kernel_owner = self->serial, compiled->kernel_replicas = replicas;
 }
 

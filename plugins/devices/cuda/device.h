@@ -7,6 +7,25 @@
 
 enum { MAX_GRAPH_STEPS = 50 };
 
+static inline uint64_t launch_bit(int launch) {
+  return UINT64_C(1) << launch;
+}
+static inline bool has_launch(uint64_t launches, int launch) {
+  return launches >> launch & 1;
+}
+static inline bool has_kernel(const orr_launch *launch) {
+  return launch->ops->op;
+}
+
+enum { ON_HOST = -1 }; /* the queue of a transfer */
+
+typedef struct {
+  int queue[ORR_MAX_LAUNCHES];
+  uint64_t followed; /* a bit for each launch that has a successor */
+  uint64_t marked;   /* and for each that has one in another queue */
+  bool marks_start;  /* one with no predecessor is outside the first queue */
+} queue_layout;
+
 typedef struct compiled_plan {
   const orr_plan *plan;
   uint64_t serial;        /* no other plan of this process has had it */
@@ -17,6 +36,7 @@ typedef struct compiled_plan {
   int kernel_replicas;   /* that `kernels` have been chosen for */
   uint64_t kernel_owner; /* the serial of the device that has them; 0 for none */
   kernel_setting setting;
+  queue_layout layout; /* if the system is divided */
   struct compiled_plan *next;
 } compiled_plan;
 
@@ -59,10 +79,16 @@ typedef struct {
 
 enum { SIGHTINGS = 509 };
 
+typedef struct shared_memory {
+  void *data;
+  struct shared_memory *next;
+} shared_memory;
+
 typedef struct {
   orr_context *context;
   uint64_t serial;
   gpu *gpu;
+  shared_memory *shared;
   kernel_setting setting;
   known_kernel *kernels;
   const known_kernel *advance_clock;
@@ -78,6 +104,8 @@ typedef struct {
 orr_status cuda_open(void *instance, orr_context *context, orr_target *target);
 void *cuda_allocate(void *instance, size_t bytes);
 void cuda_release(void *instance, void *data);
+void *cuda_allocate_shared(void *instance, size_t bytes);
+void cuda_release_shared(void *instance, void *data);
 orr_status cuda_clear(void *instance, const orr_array *array);
 orr_status cuda_upload(void *instance, const orr_array *array, const void *bytes);
 orr_status cuda_download(void *instance, const orr_array *array, void *bytes);
@@ -86,7 +114,8 @@ void cuda_destroy(void *instance);
 
 #define CUDA_DEVICE_FUNCTIONS                                                                                        \
   .open = cuda_open, .allocate = cuda_allocate, .release = cuda_release, .clear = cuda_clear, .upload = cuda_upload, \
-  .download = cuda_download, .run = cuda_run, .run_together = cuda_run_together, .forget = cuda_forget
+  .download = cuda_download, .run = cuda_run, .run_together = cuda_run_together, .forget = cuda_forget,              \
+  .allocate_shared = cuda_allocate_shared, .release_shared = cuda_release_shared
 #define CUDA_PLUGIN_FIELDS .kind = ORR_DEVICE, .size = sizeof(cuda_device), .destroy = cuda_destroy
 
 /* steps.c */
@@ -95,6 +124,19 @@ int lanes_of_batch(const cuda_device *self);
 orr_status cuda_run(void *instance, int64_t first_step, const orr_plan *const *plans, int count);
 orr_status cuda_run_together(void *const *instances, int members, int64_t first_step, const orr_plan *const *plans,
                              int count);
+
+/* divided.c */
+orr_status run_divided(cuda_device *self, int64_t first_step, compiled_plan *const *plans, int count);
+
+/* queues.c */
+queue_layout lay_out_queues(const orr_plan *plan);
+
+/* nodes.c */
+gpu_node kernel_node_of(const compiled_plan *compiled, int launch); /* less its parameters */
+/* `timed_as` is the launch's place among the device's times. */
+void fill_parameters(const cuda_device *self, const kernel_source *source, int32_t since_clock, int timed_as,
+                     kernel_parameters *parameters);
+gpu_node fft_node_of(const cuda_device *self, const orr_bound_op *op);
 
 /* compile.c */
 /* Finds or makes the compiled form of each plan. */
@@ -111,8 +153,8 @@ void forget_graphs(cuda_device *self);
 
 /* timing.c */
 struct gpu_timing *create_timing(orr_context *context);
-/* Waits for a timed graph that was just launched, and adds up what its kernels took. */
-orr_status collect_times(cuda_device *self, const recorded_graph *graph, int64_t first_step);
+/* Waits for timed steps that were just launched, and adds up what their kernels took. */
+orr_status collect_times(cuda_device *self, const compiled_plan *const *steps, int count, int64_t first_step);
 void print_times(const cuda_device *self);
 
 #endif

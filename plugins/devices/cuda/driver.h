@@ -31,6 +31,9 @@ size_t gpu_parameter_limit(const gpu *device); /* in bytes, for one kernel */
 
 void *gpu_allocate(gpu *device, size_t bytes); /* NULL, with no error reported, if there is no room */
 void gpu_release(gpu *device, void *data);
+/* The same, for host memory that kernels reach at the same address. */
+void *gpu_allocate_shared(gpu *device, size_t bytes);
+void gpu_release_shared(gpu *device, void *data);
 /* These follow all earlier launches; upload and download also wait until they are done. */
 orr_status gpu_clear(gpu *device, void *data, size_t bytes);
 orr_status gpu_upload(gpu *device, void *data, const void *host, size_t bytes);
@@ -74,5 +77,18 @@ orr_status gpu_record(gpu *device, const gpu_node *nodes, int count, gpu_graph *
 orr_status gpu_launch(gpu *device, gpu_graph *graph);
 /* Waits for the graph if it is running. */
 void gpu_discard(gpu *device, gpu_graph *graph);
+
+/* Without graphs. Each queue runs its nodes in order, beside the other queues. Graphs and copies go in queue 0, and all
+ * that is said above of earlier launches holds only for that one. */
+enum { GPU_QUEUES = 6, GPU_FIRST_URGENT_QUEUE = 2, GPU_MARKS = 65 };
+
+/* Copies the parameters, and ignores `after`, `urgent` and `starts_early`. */
+orr_status gpu_enqueue(gpu *device, int queue, const gpu_node *node);
+/* Moves a mark to the present end of the queue. */
+orr_status gpu_mark(gpu *device, int queue, int mark);
+/* What the queue gets from now on waits for all that now lies before the mark. */
+orr_status gpu_follow(gpu *device, int queue, int mark);
+/* The host waits for that, and then sees what it wrote to shared memory. */
+orr_status gpu_await(gpu *device, int mark);
 
 #endif

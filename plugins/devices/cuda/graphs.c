@@ -33,36 +33,17 @@ static void add_node(graph_draft *draft, gpu_node node, const int *after, int af
 }
 
 static gpu_node kernel_node(const graph_draft *draft, int step, int launch, int timed_as) {
-  const compiled_plan *first = plan_of(draft->steps, 0, step);
-  const size_t bytes = first->sources[launch].parameter_bytes, capacity = (size_t)first->kernels[launch]->capacity;
-  char *sets = orr->allocate(draft->device->context, capacity, bytes);
-  gpu_node node = {first->kernels[launch]->program.kernel,
-                   .threads = first->sources[launch].threads,
-                   .shared_bytes = first->sources[launch].shared_bytes,
-                   .more_rows = draft->steps.replicas - 1,
-                   .parameters = sets,
-                   .parameter_bytes = capacity * bytes,
-                   .urgent = first->plan->launches[launch].ops->call.urgent,
-                   .starts_early = true};
+  gpu_node node = kernel_node_of(plan_of(draft->steps, 0, step), launch);
+  char *sets = orr->allocate(draft->device->context, node.parameter_bytes, 1);
+  node.parameters = sets, node.more_rows = draft->steps.replicas - 1;
   for (int replica = 0; replica < draft->steps.replicas; replica++) {
+    const kernel_source *source = &plan_of(draft->steps, replica, step)->sources[launch];
     kernel_parameters own;
-    memcpy(&own, &plan_of(draft->steps, replica, step)->sources[launch].parameters, bytes);
-    own.clock = draft->device->clock, own.step_in_graph = step;
-    own.times = draft->device->times + 2L * (draft->is_timed ? timed_as : SPARE_TIMES);
-    memcpy(sets + (size_t)replica * bytes, &own, bytes);
+    fill_parameters(draft->device, source, step, draft->is_timed ? timed_as : SPARE_TIMES, &own);
+    memcpy(sets + (size_t)replica * source->parameter_bytes, &own, source->parameter_bytes);
     if (own.blocks > node.blocks) node.blocks = own.blocks;
   }
   return node;
-}
-
-static gpu_node fft_node(const graph_draft *draft, const orr_bound_op *op) {
-  const orr_fft *fft = &op->fft;
-  return (gpu_node){.urgent = op->call.urgent,
-                    .fft = {{fft->size[0], fft->size[1], fft->size[2]},
-                            fft->forward,
-                            draft->device->setting.is_double,
-                            fft->values->data,
-                            fft->spectrum->data}};
 }
 
 /* One kernel serves all the replicas, but their FFTs follow one another. */
@@ -71,7 +52,7 @@ static void add_launch(graph_draft *draft, int step, int launch, const int *afte
   if (!is_fft) add_node(draft, kernel_node(draft, step, launch, draft->launch_count), after, after_count);
   for (int replica = 0; is_fft && replica < draft->steps.replicas; replica++) {
     const int previous = draft->count - 1;
-    add_node(draft, fft_node(draft, plan_of(draft->steps, replica, step)->plan->launches[launch].ops),
+    add_node(draft, fft_node_of(draft->device, plan_of(draft->steps, replica, step)->plan->launches[launch].ops),
              replica ? &previous : after, replica ? 1 : after_count);
   }
   draft->launch_count++;
@@ -100,7 +81,7 @@ static void add_step(graph_draft *draft, int step) {
   for (int k = 0; k < plan->launch_count; k++) {
     int after[ORR_MAX_LAUNCHES], after_count = 0;
     for (int earlier = 0; earlier < k; earlier++)
-      if (plan->launches[k].after >> earlier & 1) after[after_count++] = ends[earlier];
+      if (has_launch(plan->launches[k].after, earlier)) after[after_count++] = ends[earlier];
     add_launch(draft, step, k, after_count ? after : draft->last, after_count ? after_count : draft->last_count);
     add_repeats(draft, step, k);
     ends[k] = draft->count - 1;
@@ -108,7 +89,7 @@ static void add_step(graph_draft *draft, int step) {
   }
   if (plan->launch_count) draft->last_count = 0;
   for (int k = 0; k < plan->launch_count; k++)
-    if (!(followed >> k & 1)) draft->last[draft->last_count++] = ends[k];
+    if (!has_launch(followed, k)) draft->last[draft->last_count++] = ends[k];
 }
 
 static size_t count_nodes(shared_steps lane, int steps) {

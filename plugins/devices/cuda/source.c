@@ -9,6 +9,8 @@
 #include <xxhash.h>
 
 enum { ITEM_THREADS = 128, GROUP_THREADS = 64, SMALL_ARRAY_BYTES = 256, CACHE_LINE_BYTES = 128, SECTOR_BYTES = 32 };
+/* Items that cross the bus mostly wait. This many blocks keep it busy, and leave the GPU to other kernels. */
+enum { MESSAGE_BLOCKS_PER_MULTIPROCESSOR = 2 };
 
 /* A function's text is gathered in pieces. */
 typedef struct {
@@ -19,6 +21,7 @@ typedef struct {
 
 typedef struct {
   const orr_launch *launch;
+  kernel_setting setting;
   kernel_source *kernel;
   piece members, body, head, tail; /* the last two stand before and after the modules */
   int word_count;
@@ -100,6 +103,11 @@ static void write_arguments(writer *w, int op) {
   const int count = add_int(w, state->count), owner = add_int(w, state->owner);
   fprintf(out, "  module_%d::%s_arguments args_%d;\n", module_number(w->launch, op), bound->op->name, op);
   fprintf(out, "  args_%d.launch = orr_launch_state{status, step, p.word_%d[0], p.word_%d[0]};\n", op, count, owner);
+  if (bound->call.live.array) {
+    const int array = add_array(w, bound->call.live.array, ORR_READS), index = add_int(w, bound->call.live.index);
+    fprintf(out, "  args_%d.launch.count = orr_min_int(p.word_%d[0], ((const int32_t *)array_%d)[p.word_%d[0]]);\n", op,
+            count, array, index);
+  }
   for (int k = 0; bound->op->fields[k].name; k++) {
     const orr_field *field = &bound->op->fields[k];
     if (!bound->arrays[k])
@@ -119,17 +127,43 @@ static int blocks_for(int units, int per_block) {
   return (units + per_block - 1) / per_block;
 }
 
+static bool uses_message(const orr_plan *plan, const orr_bound_op *op) {
+  for (const orr_launch *other = plan->launches; other < plan->launches + plan->launch_count; other++)
+    for (int k = 0; other->shape == ORR_TRANSFER_SHAPE && op->op->fields[k].name; k++)
+      if (op->arrays[k] &&
+          (op->arrays[k] == other->ops->transfer.sent || op->arrays[k] == other->ops->transfer.received))
+        return true;
+  return false;
+}
+
+/* Returns how many blocks it takes. Each of their threads has several items. */
+static int write_item_loop(writer *w, int op, int first_block) {
+  const int most = MESSAGE_BLOCKS_PER_MULTIPROCESSOR * w->setting.multiprocessors,
+            needed = blocks_for(w->launch->ops[op].call.count, ITEM_THREADS), blocks = needed < most ? needed : most;
+  fprintf(w->body.file,
+          "  if (const unsigned block = blockIdx.x - p.word_%d[0], blocks = p.word_%d[0]; block < blocks)\n"
+          "    for (unsigned item = block * %d + threadIdx.x; item < (unsigned)args_%d.launch.count; item += blocks * "
+          "%d)\n    ",
+          first_block, add_int(w, blocks), ITEM_THREADS, op, ITEM_THREADS);
+  return blocks;
+}
+
+static int write_item_choice(writer *w, int op, int first_block) {
+  fprintf(w->body.file,
+          "  if (const unsigned item = (blockIdx.x - p.word_%d[0]) * %d + threadIdx.x; item < "
+          "(unsigned)args_%d.launch.count)\n  ",
+          first_block, ITEM_THREADS, op);
+  return blocks_for(w->launch->ops[op].call.count, ITEM_THREADS);
+}
+
 /* Each operation has a range of the blocks. */
 static void write_items(writer *w) {
   w->kernel->threads = ITEM_THREADS;
   if (!w->launch->ops->call.harmless) fputs("  if (status->fault.code) return;\n", w->body.file);
   for (int op = 0; op < w->launch->op_count; op++) {
     const int first = add_int(w, w->kernel->blocks);
-    w->kernel->blocks += blocks_for(w->launch->ops[op].call.count, ITEM_THREADS);
-    fprintf(w->body.file,
-            "  if (const unsigned item = (blockIdx.x - p.word_%d[0]) * %d + threadIdx.x; item < "
-            "(unsigned)args_%d.launch.count)\n  ",
-            first, ITEM_THREADS, op);
+    const bool loops = uses_message(w->setting.plan, &w->launch->ops[op]);
+    w->kernel->blocks += loops ? write_item_loop(w, op, first) : write_item_choice(w, op, first);
     write_call(w, op, ", (int)item");
   }
 }
@@ -169,6 +203,9 @@ static void write_cooperative(writer *w) {
   w->kernel->threads = call->gpu.threads;
   w->kernel->blocks = blocks_for(call->count, call->gpu.units_per_block);
   w->kernel->shared_bytes = call->gpu.shared_bytes;
+  if (call->live.array)
+    fprintf(w->body.file, "  if ((int)blockIdx.x * p.word_%d[0] >= args_0.launch.count) return;\n",
+            add_int(w, call->gpu.units_per_block));
   if (!call->harmless) fputs("  if (__syncthreads_or(status->fault.code)) return;\n", w->body.file);
   write_call(w, 0, "");
 }
@@ -209,11 +246,10 @@ static const char entry[] = "(const __grid_constant__ batch all) {\n"
 static void write_functions(FILE *out, const writer *w, bool timed) {
   const orr_call *call = &w->launch->ops->call;
   fprintf(out, "#line 1 \"launch\"\n%s", preamble);
-  fprintf(
-      out,
-      "struct parameters {\n  const int64_t *clock;\n  int32_t step_in_graph, blocks;\n  unsigned long long *times;\n"
-      "  orr_run_status *status;\n%s};\nstruct batch {\n  parameters of[ORR_CAPACITY];\n};\n",
-      w->members.text);
+  fprintf(out,
+          "struct parameters {\n  const int64_t *clock;\n  int32_t since_clock, blocks;\n  unsigned long long *times;\n"
+          "  orr_run_status *status;\n%s};\nstruct batch {\n  parameters of[ORR_CAPACITY];\n};\n",
+          w->members.text);
   fputs("ORR_FUNCTION void body(const parameters &p, int64_t step, orr_run_status *__restrict__ status", out);
   for (int word = 0; word < w->word_count; word++)
     if (w->arrays[word])
@@ -224,7 +260,7 @@ static void write_functions(FILE *out, const writer *w, bool timed) {
     fprintf(out, ", %d", call->gpu.blocks_per_multiprocessor);
   fprintf(out, ") %s%s", w->kernel->name, entry);
   if (timed) fputs("  if (threadIdx.x == 0 && blockIdx.x + blockIdx.y == 0) p.times[0] = nanoseconds();\n", out);
-  fputs("  body(p, *p.clock + p.step_in_graph, p.status", out);
+  fputs("  body(p, *p.clock + p.since_clock, p.status", out);
   for (int word = 0; word < w->word_count; word++)
     if (w->arrays[word]) fprintf(out, ", p.word_%d[0]", word);
   fputs(");\n", out);
@@ -247,12 +283,13 @@ static void open_piece(piece *part) {
 }
 
 /* Fills in `head` and `tail`, which the caller frees. */
-static void write_launch(writer *w, kernel_setting setting) {
+static void write_launch(writer *w) {
   static void (*const write_shape[])(writer *) = {[ORR_ITEM_SHAPE] = write_items,
                                                   [ORR_GROUP_SHAPE] = write_groups,
                                                   [ORR_SCALAR_SHAPE] = write_scalars,
                                                   [ORR_KERNEL_SHAPE] = write_cooperative};
   const orr_launch *launch = w->launch;
+  const kernel_setting setting = w->setting;
   *w->kernel = (kernel_source){.parameters.status = ((const orr_launch_state *)launch->ops->arguments)->status};
   name_kernel(launch, w->kernel->name);
   open_piece(&w->members), open_piece(&w->body), open_piece(&w->head), open_piece(&w->tail);
@@ -261,8 +298,9 @@ static void write_launch(writer *w, kernel_setting setting) {
   fclose(w->members.file), fclose(w->body.file);
   fprintf(w->head.file,
           "#define ORR_GPU 1\n#define ORR_DOUBLE %d\n#define ORR_TRICLINIC %d\n#define ORR_GROUP_SIZE %d\n"
-          "#undef gridDim\n#define gridDim replicas_share_a_grid_so_kernels_cannot_use_gridDim\n",
-          setting.is_double, setting.triclinic, setting.group_size);
+          "#define ORR_ITEM_THREADS %d\n#undef gridDim\n#define gridDim "
+          "replicas_share_a_grid_so_kernels_cannot_use_gridDim\n",
+          setting.is_double, setting.triclinic, setting.group_size, ITEM_THREADS);
   if (launch->shape == ORR_KERNEL_SHAPE) define_constants(w->head.file, launch->ops);
   if (w->word_count <= MAX_PARAMETER_WORDS) write_functions(w->tail.file, w, setting.timed);
   fclose(w->head.file), fclose(w->tail.file);
@@ -270,8 +308,8 @@ static void write_launch(writer *w, kernel_setting setting) {
 }
 
 bool describe_kernel(const orr_launch *launch, kernel_setting setting, kernel_source *kernel) {
-  writer w = {.launch = launch, .kernel = kernel};
-  write_launch(&w, setting);
+  writer w = {.launch = launch, .setting = setting, .kernel = kernel};
+  write_launch(&w);
   kernel->parameters.blocks = kernel->blocks;
   kernel->parameter_bytes = offsetof(kernel_parameters, words) + (size_t)w.word_count * sizeof(uint64_t);
   kernel->identity = XXH3_64bits_withSeed(w.head.text, w.head.size, XXH3_64bits(w.tail.text, w.tail.size));
@@ -285,8 +323,8 @@ bool describe_kernel(const orr_launch *launch, kernel_setting setting, kernel_so
 
 char *write_kernel(const orr_launch *launch, kernel_setting setting, int capacity) {
   kernel_source kernel;
-  writer w = {.launch = launch, .kernel = &kernel};
-  write_launch(&w, setting);
+  writer w = {.launch = launch, .setting = setting, .kernel = &kernel};
+  write_launch(&w);
   piece whole;
   open_piece(&whole);
   fprintf(whole.file, "#define ORR_CAPACITY %d\n%s", capacity, w.head.text);

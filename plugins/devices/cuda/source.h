@@ -5,18 +5,19 @@
 #include <orrery/device.h>
 #include <stdio.h>
 
-/* What all kernels of a simulation are compiled for. */
+/* What all kernels of a plan are compiled for. */
 typedef struct {
   bool is_double, triclinic, timed;
-  int group_size;
+  int group_size, multiprocessors;
+  const orr_plan *plan;
 } kernel_setting;
 
 enum { KERNEL_NAME_SIZE = 96, MAX_PARAMETER_WORDS = 480 };
 
 /* A kernel's parameters: this header, then a word or more for each array, count and VALUE field. */
 typedef struct {
-  const int64_t *clock; /* the first step of the running graph */
-  int32_t step_in_graph, blocks;
+  const int64_t *clock; /* a step, such as the first of the running graph */
+  int32_t since_clock, blocks;
   uint64_t *times; /* if timed: when the kernel began and ended, in ns */
   orr_run_status *status;
   uint64_t words[MAX_PARAMETER_WORDS];
@@ -27,7 +28,7 @@ typedef struct {
   uint64_t identity; /* a checksum of all that decides the text */
   int blocks, threads, shared_bytes;
   size_t parameter_bytes;
-  kernel_parameters parameters; /* less clock, step_in_graph and times */
+  kernel_parameters parameters; /* less clock, since_clock and times */
 } kernel_source;
 
 /* False if the parameters do not fit. */

@@ -52,7 +52,8 @@ static orr_status start_steps(cuda_device *self, int64_t first_step, const share
     ORR_TRY(find_graph(self, request, &graph));
     if (self->setting.timed) ORR_TRY(gpu_clear(self->gpu, self->times, TIME_BYTES));
     ORR_TRY(gpu_launch(self->gpu, graph->graph));
-    if (self->setting.timed && profile_counts(count)) ORR_TRY(collect_times(self, graph, step));
+    if (self->setting.timed && profile_counts(count))
+      ORR_TRY(collect_times(self, graph->steps, graph->step_count, step));
   }
   return ORR_OK;
 }
@@ -60,6 +61,7 @@ static orr_status start_steps(cuda_device *self, int64_t first_step, const share
 orr_status cuda_run(void *instance, int64_t first_step, const orr_plan *const *plans, int count) {
   compiled_plan *compiled[ORR_EPOCH];
   ORR_TRY(compile_plans(instance, plans, count, compiled));
+  if (plans[0]->is_halted) return run_divided(instance, first_step, compiled, count);
   return start_steps(instance, first_step, &(shared_steps){compiled, 1, count}, 1);
 }
 

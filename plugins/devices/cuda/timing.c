@@ -45,11 +45,12 @@ static interval span_of(const orr_plan *plan, const interval *times) {
   return span.end ? span : (interval){0, 0};
 }
 
-/* A library's FFT reads no timer, so it is given the gap between the kernels before and after it. */
+/* A library's FFT reads no timer, nor does a transfer, so each is given the gap between the kernels around it. */
 static interval gap_around(const orr_plan *plan, const interval *times, int index, interval step) {
   for (int k = 0; k < plan->launch_count; k++) {
-    if (plan->launches[index].after >> k & 1 && times[k].end > step.start) step.start = times[k].end;
-    if (plan->launches[k].after >> index & 1 && times[k].start && times[k].start < step.end) step.end = times[k].start;
+    if (has_launch(plan->launches[index].after, k) && times[k].end > step.start) step.start = times[k].end;
+    if (has_launch(plan->launches[k].after, index) && times[k].start && times[k].start < step.end)
+      step.end = times[k].start;
   }
   return step;
 }
@@ -62,22 +63,28 @@ static void add_step(step_profile *profile, const orr_plan *plan, const interval
   profile->steps++;
   profile->seconds += seconds_between(step.start, step.end);
   for (int k = 0; k < plan->launch_count; k++) {
-    const interval taken = plan->launches[k].ops->op ? times[k] : gap_around(plan, times, k, step);
+    const interval taken = has_kernel(&plan->launches[k]) ? times[k] : gap_around(plan, times, k, step);
     profile_add(profile, &plan->launches[k], seconds_between(step.start, taken.start),
                 seconds_between(taken.start, taken.end));
   }
 }
 
-orr_status collect_times(cuda_device *self, const recorded_graph *graph, int64_t first_step) {
-  read_clock(self->timing, self->gpu); /* while the graph is running */
+static const orr_run_status *status_of(const compiled_plan *step) {
+  const kernel_source *source = step->sources;
+  while (!source->parameters.status) source++;
+  return source->parameters.status;
+}
+
+orr_status collect_times(cuda_device *self, const compiled_plan *const *steps, int count, int64_t first_step) {
+  read_clock(self->timing, self->gpu); /* while the steps are running */
   interval times[MAX_GRAPH_STEPS * ORR_MAX_LAUNCHES];
   orr_run_status status;
   ORR_TRY(gpu_download(self->gpu, times, self->times, sizeof times));
-  ORR_TRY(gpu_download(self->gpu, &status, graph->steps[0]->sources->parameters.status, sizeof status));
+  ORR_TRY(gpu_download(self->gpu, &status, status_of(steps[0]), sizeof status));
   uint64_t previous_end = 0;
-  for (int k = 0, node = 0; k < graph->step_count; k++) {
+  for (int k = 0, node = 0; k < count; k++) {
     if (status.fault.code && first_step + k >= status.fault.step) break; /* the rest did no work */
-    const orr_plan *plan = graph->steps[k]->plan;
+    const orr_plan *plan = steps[k]->plan;
     interval step = span_of(plan, times + node);
     if (k > 0) step.start = previous_end;
     add_step(&self->timing->profile, plan, times + node, step);

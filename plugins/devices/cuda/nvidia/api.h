@@ -10,6 +10,7 @@ typedef unsigned nv_result; /* 0 is success, in all the libraries */
 typedef unsigned long long nv_address;
 typedef struct nv_context nv_context;
 typedef struct nv_stream nv_stream;
+typedef struct nv_event nv_event;
 typedef struct nv_module nv_module;
 typedef struct nv_function nv_function;
 typedef struct nv_graph nv_graph;
@@ -26,6 +27,7 @@ enum {
   NV_DEVICE_MINOR = 76,
   NV_DEVICE_MAX_SHARED_BYTES = 97,
   NV_STREAM_NON_BLOCKING = 1,
+  NV_EVENT_UNTIMED = 2,
   NV_FUNCTION_MAX_DYNAMIC_SHARED_BYTES = 8,
   NV_LAUNCH_PRIORITY = 8,
   NV_USE_NODE_PRIORITY = 8,
@@ -61,48 +63,55 @@ typedef union {
 } nv_launch_attribute;
 
 /* The lists hold X(result, symbol, parameters...). */
-#define NV_DRIVER_FUNCTIONS(X)                                                                                     \
-  X(nv_result, cuInit, unsigned)                                                                                   \
-  X(nv_result, cuDriverGetVersion, int *)                                                                          \
-  X(nv_result, cuGetErrorString, nv_result, const char **)                                                         \
-  X(nv_result, cuDeviceGetCount, int *)                                                                            \
-  X(nv_result, cuDeviceGet, int *, int)                                                                            \
-  X(nv_result, cuDeviceGetName, char *, int, int)                                                                  \
-  X(nv_result, cuDeviceTotalMem_v2, size_t *, int)                                                                 \
-  X(nv_result, cuDeviceGetPCIBusId, char *, int, int)                                                              \
-  X(nv_result, cuDeviceGetAttribute, int *, unsigned, int)                                                         \
-  X(nv_result, cuDevicePrimaryCtxRetain, nv_context **, int)                                                       \
-  X(nv_result, cuDevicePrimaryCtxRelease_v2, int)                                                                  \
-  X(nv_result, cuCtxSetCurrent, nv_context *)                                                                      \
-  X(nv_result, cuCtxGetStreamPriorityRange, int *, int *)                                                          \
-  X(nv_result, cuStreamCreateWithPriority, nv_stream **, unsigned, int)                                            \
-  X(nv_result, cuStreamSynchronize, nv_stream *)                                                                   \
-  X(nv_result, cuStreamDestroy_v2, nv_stream *)                                                                    \
-  X(nv_result, cuMemAlloc_v2, nv_address *, size_t)                                                                \
-  X(nv_result, cuMemGetInfo_v2, size_t *, size_t *)                                                                \
-  X(nv_result, cuMemFree_v2, nv_address)                                                                           \
-  X(nv_result, cuMemAllocHost_v2, void **, size_t)                                                                 \
-  X(nv_result, cuMemFreeHost, void *)                                                                              \
-  X(nv_result, cuMemsetD8Async, nv_address, unsigned char, size_t, nv_stream *)                                    \
-  X(nv_result, cuMemcpyHtoDAsync_v2, nv_address, const void *, size_t, nv_stream *)                                \
-  X(nv_result, cuMemcpyDtoHAsync_v2, void *, nv_address, size_t, nv_stream *)                                      \
-  X(nv_result, cuModuleLoadData, nv_module **, const void *)                                                       \
-  X(nv_result, cuModuleGetFunction, nv_function **, nv_module *, const char *)                                     \
-  X(nv_result, cuModuleUnload, nv_module *)                                                                        \
-  X(nv_result, cuFuncSetAttribute, nv_function *, unsigned, int)                                                   \
-  X(nv_result, cuGraphCreate, nv_graph **, unsigned)                                                               \
-  X(nv_result, cuGraphDestroy, nv_graph *)                                                                         \
-  X(nv_result, cuGraphAddKernelNode_v2, nv_node **, nv_graph *, nv_node *const *, size_t, const nv_kernel_node *)  \
-  X(nv_result, cuGraphKernelNodeSetAttribute, nv_node *, unsigned, const nv_launch_attribute *)                    \
-  X(nv_result, cuGraphAddDependencies_v2, nv_graph *, nv_node *const *, nv_node *const *, const nv_edge *, size_t) \
-  X(nv_result, cuStreamBeginCaptureToGraph, nv_stream *, nv_graph *, nv_node *const *, const nv_edge *, size_t,    \
-    unsigned)                                                                                                      \
-  X(nv_result, cuStreamGetCaptureInfo_v3, nv_stream *, unsigned *, uint64_t *, nv_graph **, nv_node *const **,     \
-    const nv_edge **, size_t *)                                                                                    \
-  X(nv_result, cuStreamEndCapture, nv_stream *, nv_graph **)                                                       \
-  X(nv_result, cuGraphInstantiateWithFlags, nv_executable **, nv_graph *, unsigned long long)                      \
-  X(nv_result, cuGraphUpload, nv_executable *, nv_stream *)                                                        \
-  X(nv_result, cuGraphLaunch, nv_executable *, nv_stream *)                                                        \
+#define NV_DRIVER_FUNCTIONS(X)                                                                                      \
+  X(nv_result, cuInit, unsigned)                                                                                    \
+  X(nv_result, cuDriverGetVersion, int *)                                                                           \
+  X(nv_result, cuGetErrorString, nv_result, const char **)                                                          \
+  X(nv_result, cuDeviceGetCount, int *)                                                                             \
+  X(nv_result, cuDeviceGet, int *, int)                                                                             \
+  X(nv_result, cuDeviceGetName, char *, int, int)                                                                   \
+  X(nv_result, cuDeviceTotalMem_v2, size_t *, int)                                                                  \
+  X(nv_result, cuDeviceGetPCIBusId, char *, int, int)                                                               \
+  X(nv_result, cuDeviceGetAttribute, int *, unsigned, int)                                                          \
+  X(nv_result, cuDevicePrimaryCtxRetain, nv_context **, int)                                                        \
+  X(nv_result, cuDevicePrimaryCtxRelease_v2, int)                                                                   \
+  X(nv_result, cuCtxSetCurrent, nv_context *)                                                                       \
+  X(nv_result, cuCtxGetStreamPriorityRange, int *, int *)                                                           \
+  X(nv_result, cuStreamCreateWithPriority, nv_stream **, unsigned, int)                                             \
+  X(nv_result, cuStreamSynchronize, nv_stream *)                                                                    \
+  X(nv_result, cuStreamDestroy_v2, nv_stream *)                                                                     \
+  X(nv_result, cuStreamWaitEvent, nv_stream *, nv_event *, unsigned)                                                \
+  X(nv_result, cuEventCreate, nv_event **, unsigned)                                                                \
+  X(nv_result, cuEventRecord, nv_event *, nv_stream *)                                                              \
+  X(nv_result, cuEventSynchronize, nv_event *)                                                                      \
+  X(nv_result, cuEventDestroy_v2, nv_event *)                                                                       \
+  X(nv_result, cuMemAlloc_v2, nv_address *, size_t)                                                                 \
+  X(nv_result, cuMemGetInfo_v2, size_t *, size_t *)                                                                 \
+  X(nv_result, cuMemFree_v2, nv_address)                                                                            \
+  X(nv_result, cuMemAllocHost_v2, void **, size_t)                                                                  \
+  X(nv_result, cuMemFreeHost, void *)                                                                               \
+  X(nv_result, cuMemsetD8Async, nv_address, unsigned char, size_t, nv_stream *)                                     \
+  X(nv_result, cuMemcpyHtoDAsync_v2, nv_address, const void *, size_t, nv_stream *)                                 \
+  X(nv_result, cuMemcpyDtoHAsync_v2, void *, nv_address, size_t, nv_stream *)                                       \
+  X(nv_result, cuModuleLoadData, nv_module **, const void *)                                                        \
+  X(nv_result, cuModuleGetFunction, nv_function **, nv_module *, const char *)                                      \
+  X(nv_result, cuModuleUnload, nv_module *)                                                                         \
+  X(nv_result, cuFuncSetAttribute, nv_function *, unsigned, int)                                                    \
+  X(nv_result, cuLaunchKernel, nv_function *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
+    nv_stream *, void **, void **)                                                                                  \
+  X(nv_result, cuGraphCreate, nv_graph **, unsigned)                                                                \
+  X(nv_result, cuGraphDestroy, nv_graph *)                                                                          \
+  X(nv_result, cuGraphAddKernelNode_v2, nv_node **, nv_graph *, nv_node *const *, size_t, const nv_kernel_node *)   \
+  X(nv_result, cuGraphKernelNodeSetAttribute, nv_node *, unsigned, const nv_launch_attribute *)                     \
+  X(nv_result, cuGraphAddDependencies_v2, nv_graph *, nv_node *const *, nv_node *const *, const nv_edge *, size_t)  \
+  X(nv_result, cuStreamBeginCaptureToGraph, nv_stream *, nv_graph *, nv_node *const *, const nv_edge *, size_t,     \
+    unsigned)                                                                                                       \
+  X(nv_result, cuStreamGetCaptureInfo_v3, nv_stream *, unsigned *, uint64_t *, nv_graph **, nv_node *const **,      \
+    const nv_edge **, size_t *)                                                                                     \
+  X(nv_result, cuStreamEndCapture, nv_stream *, nv_graph **)                                                        \
+  X(nv_result, cuGraphInstantiateWithFlags, nv_executable **, nv_graph *, unsigned long long)                       \
+  X(nv_result, cuGraphUpload, nv_executable *, nv_stream *)                                                         \
+  X(nv_result, cuGraphLaunch, nv_executable *, nv_stream *)                                                         \
   X(nv_result, cuGraphExecDestroy, nv_executable *)
 
 #define NV_NVRTC_FUNCTIONS(X)                                                                           \

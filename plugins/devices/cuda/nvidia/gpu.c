@@ -75,11 +75,10 @@ static orr_status start(gpu *device, orr_target *target) {
   if (device->compiler.architecture < FIRST_ARCHITECTURE_OF_CUDA_13) device->newest_cuda = OLDEST_CUDA;
   ORR_TRY(open_compiler(device->context, device->newest_cuda, &device->compiler));
 
-  int lowest_priority = 0;
   ORR_TRY(CALL(device, cuDevicePrimaryCtxRetain, &device->primary, device->handle));
   ORR_TRY(CALL(device, cuCtxSetCurrent, device->primary));
-  ORR_TRY(CALL(device, cuCtxGetStreamPriorityRange, &lowest_priority, &device->urgent_priority));
-  ORR_TRY(CALL(device, cuStreamCreateWithPriority, &device->stream, NV_STREAM_NON_BLOCKING, lowest_priority));
+  ORR_TRY(CALL(device, cuCtxGetStreamPriorityRange, &device->usual_priority, &device->urgent_priority));
+  ORR_TRY(CALL(device, cuStreamCreateWithPriority, &device->stream, NV_STREAM_NON_BLOCKING, device->usual_priority));
   ORR_TRY(CALL(device, cuStreamCreateWithPriority, &device->urgent_stream, NV_STREAM_NON_BLOCKING,
                device->urgent_priority));
   return open_memory(device);
@@ -99,6 +98,7 @@ void gpu_close(gpu *device) {
   if (!device) return;
   const nv_driver *driver = &device->driver;
   if (device->stream) driver->cuStreamSynchronize(device->stream);
+  close_queues(device);
   destroy_fft_plans(device);
   while (device->kernels) {
     gpu_kernel *kernel = device->kernels;
@@ -115,6 +115,14 @@ void gpu_close(gpu *device) {
 
 size_t gpu_parameter_limit(const gpu *device) {
   return device->compiler.architecture >= FIRST_ARCHITECTURE_WITH_LONG_PARAMETERS ? 32764 : 4096;
+}
+
+orr_status allow_shared_bytes(gpu *device, const gpu_node *node) {
+  gpu_kernel *kernel = node->kernel;
+  if (node->shared_bytes <= kernel->shared_limit) return ORR_OK;
+  ORR_TRY(CALL(device, cuFuncSetAttribute, kernel->function, NV_FUNCTION_MAX_DYNAMIC_SHARED_BYTES, node->shared_bytes));
+  kernel->shared_limit = node->shared_bytes;
+  return ORR_OK;
 }
 
 static orr_status load_kernel(gpu *device, gpu_program *program, blob cubin) {

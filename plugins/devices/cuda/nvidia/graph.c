@@ -37,14 +37,9 @@ static orr_status add_edges(const recording *work, int index) {
 static orr_status add_kernel(const recording *work, int index) {
   gpu *device = work->device;
   const gpu_node *node = &work->nodes[index];
-  gpu_kernel *kernel = node->kernel;
-  if (node->shared_bytes > kernel->shared_limit) {
-    ORR_TRY(
-        CALL(device, cuFuncSetAttribute, kernel->function, NV_FUNCTION_MAX_DYNAMIC_SHARED_BYTES, node->shared_bytes));
-    kernel->shared_limit = node->shared_bytes;
-  }
+  ORR_TRY(allow_shared_bytes(device, node));
   void *parameters[] = {(void *)node->parameters};
-  const nv_kernel_node launch = {.function = kernel->function,
+  const nv_kernel_node launch = {.function = node->kernel->function,
                                  .grid = {(unsigned)node->blocks, 1 + (unsigned)node->more_rows, 1},
                                  .block = {(unsigned)node->threads, 1, 1},
                                  .shared_bytes = (unsigned)node->shared_bytes,

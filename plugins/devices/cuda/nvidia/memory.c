@@ -57,6 +57,17 @@ void gpu_release(gpu *device, void *data) {
   device->driver.cuMemFree_v2(address_of(data));
 }
 
+/* With unified addresses, which every 64-bit driver has, all pinned memory is mapped. */
+void *gpu_allocate_shared(gpu *device, size_t bytes) {
+  void *data = NULL;
+  return device->driver.cuMemAllocHost_v2(&data, bytes ? bytes : 1) ? NULL : data;
+}
+
+void gpu_release_shared(gpu *device, void *data) {
+  device->driver.cuStreamSynchronize(device->stream);
+  device->driver.cuMemFreeHost(data);
+}
+
 void note_work(gpu *device) {
   device->is_busy = true;
   changes++;
