@@ -133,30 +133,89 @@ ORR_FUNCTION void orr_add_listed_energy(orr_sum *own, orr_sum *coulomb, orr_list
 
 #if ORR_GPU
 
-/* Everything for one row. On a GPU its loads come in two rounds: the row, then its atoms. */
+#include <orrery/kernel/warp.h>
+
+/* A warp's rows name a few neighbouring atoms again and again, and scattered additions to the accumulators are slow. So
+ * it sums the forces on 32 consecutive atoms in shared memory, and each lane then adds one atom's. The bits stay. */
+typedef struct {
+  bool is_open; /* not for a warp that lacks lanes, nor for 64 bits, which shared memory adds slowly */
+  bool holds_row;
+  int first_atom;
+  int slot; /* of this lane's atom */
+} orr_force_window;
+
+ORR_FUNCTION orr_fixed *orr_window_counts(int axis) {
+  __shared__ orr_fixed counts[3][ORR_ITEM_THREADS];
+  return counts[axis] + threadIdx.x / 32 * 32;
+}
+
+ORR_FUNCTION orr_force_window orr_open_window(bool is_whole_warp, int arity, const int32_t *atoms,
+                                              const int32_t *slot_of_atom) {
+  orr_force_window window = {is_whole_warp && !ORR_DOUBLE, false, 0, 0};
+  if (!window.is_open) return window;
+  int least = atoms[0], most = atoms[0];
+  ORR_UNROLLED (int k = 1; k < arity; k++) least = orr_min_int(least, atoms[k]), most = orr_max_int(most, atoms[k]);
+  window.first_atom = orr_warp_min(least);
+  window.holds_row = most - window.first_atom < 32;
+  window.slot = slot_of_atom[orr_min_int(window.first_atom + orr_lane(), orr_warp_max(most))];
+  ORR_UNROLLED (int axis = 0; axis < 3; axis++) orr_window_counts(axis)[orr_lane()] = 0;
+  __syncwarp();
+  return window;
+}
+
+ORR_FUNCTION void orr_close_window(orr_force_window window, orr_forces forces) {
+  if (!window.is_open) return;
+  __syncwarp();
+  ORR_UNROLLED (int axis = 0; axis < 3; axis++)
+    if (const orr_fixed sum = orr_window_counts(axis)[orr_lane()])
+      orr_add_fixed(forces.force + orr_force_index(forces.slot_count, window.slot, axis), sum);
+}
+
+/* Outside the window the loop is rolled, since the code for a spill is long; moving up keeps the arrays in registers.
+ */
+ORR_FUNCTION void orr_add_row(orr_force_window window, orr_forces forces, int arity, const int32_t *atoms, int *slot,
+                              orr_vec *force) {
+  bool in_window = window.holds_row;
+  ORR_UNROLLED (int k = 0; k < arity; k++) in_window &= orr_force_fits(force[k]);
+  if (in_window) {
+    ORR_UNROLLED (int k = 0; k < arity; k++) {
+      const orr_real parts[] = {force[k].x, force[k].y, force[k].z};
+      ORR_UNROLLED (int axis = 0; axis < 3; axis++)
+        orr_add_fixed(orr_window_counts(axis) + (atoms[k] - window.first_atom),
+                      orr_round(parts[axis] * ORR_FORCE_SCALE));
+    }
+    return;
+  }
+  ORR_ROLLED (int added = 0; added < arity; added++) {
+    orr_add_force(forces, slot[0], force[0]);
+    ORR_UNROLLED (int k = 1; k < arity; k++) slot[k - 1] = slot[k], force[k - 1] = force[k];
+  }
+}
+
+/* Everything for one row; a warp has 32 consecutive ones. Its loads come in two rounds: the row, then its atoms. */
 #define ORR_LISTED_ITEM(arity)                                                                                      \
-  ORR_FUNCTION void term_item(const term_args *args, int item, bool adds_forces) {                                  \
+  ORR_FUNCTION void term(const term_args *args, int item) {                                                         \
     const term_atoms_row atoms = args->term_atoms[item];                                                            \
     const term_parameters parameters = args->term_rows[item];                                                       \
-    const orr_links chain = orr_links_in_nm(args->box->tick, orr_load_links(arity, args->position, atoms.atom));    \
+    const orr_links ticks = orr_load_links(arity, args->position, atoms.atom);                                      \
     int slot[arity];                                                                                                \
     ORR_UNROLLED (int k = 0; k < (arity); k++) slot[k] = args->slot_of_atom[atoms.atom[k]];                         \
+    const orr_triangle tick = args->box->tick;                                                                      \
+    const orr_force_window window =                                                                                 \
+        orr_open_window((item | 31) < args->launch.count, arity, atoms.atom, args->slot_of_atom);                   \
+    const orr_links chain = orr_links_in_nm(tick, ticks);                                                           \
     const orr_coordinate x = orr_measure(arity, chain);                                                             \
     const orr_listed_result result = term_function(x.value, parameters, ORR_TIME_OF(args), args->term_data);        \
-    if (adds_forces) {                                                                                              \
-      ORR_UNROLLED (int k = 0; k < (arity); k++)                                                                    \
-        orr_add_force(ORR_FORCES_OF(args), slot[k], orr_chain_force(arity, x.gradient, result.slope, k));           \
-    }                                                                                                               \
+    orr_vec force[arity];                                                                                           \
+    ORR_UNROLLED (int k = 0; k < (arity); k++) force[k] = orr_chain_force(arity, x.gradient, result.slope, k);      \
+    orr_add_row(window, ORR_FORCES_OF(args), arity, atoms.atom, slot, force);                                       \
+    orr_close_window(window, ORR_FORCES_OF(args));                                                                  \
     if (args->wants_energy)                                                                                         \
       orr_add_listed_energy(args->energy + args->energy_index, args->energy + args->coulomb_index, result);         \
     if (args->wants_virial) orr_add_tensor(args->virial, orr_chain_virial(arity, chain, x.gradient, result.slope)); \
   }
 
-#define ORR_LISTED_OPERATION(arity)                         \
-  typedef term_args term_arguments;                         \
-  ORR_FUNCTION void term(const term_args *args, int item) { \
-    term_item(args, item, true);                            \
-  }
+#define ORR_LISTED_OPERATION(arity) typedef term_args term_arguments;
 
 #else
 
