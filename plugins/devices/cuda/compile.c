@@ -24,8 +24,8 @@ static orr_status describe_launch(const cuda_device *self, compiled_plan *compil
     if (replicas_that_fit(self, source) < compiled->most_replicas)
       compiled->most_replicas = replicas_that_fit(self, source);
   }
-  const uint64_t traits[] = {compiled->identity, source->identity, launch->after, (uint64_t)source->shared_bytes,
-                             (uint64_t)launch->ops->call.loop.calls};
+  const uint64_t traits[] = {compiled->identity, source->identity, XXH3_64bits(&launch->after, sizeof launch->after),
+                             (uint64_t)source->shared_bytes, (uint64_t)launch->ops->call.loop.calls};
   compiled->identity = XXH3_64bits(traits, sizeof traits);
   return ORR_OK;
 }

@@ -7,10 +7,7 @@
 
 enum { MAX_GRAPH_STEPS = 50 };
 
-static inline uint64_t launch_bit(int launch) {
-  return UINT64_C(1) << launch;
-}
-static inline bool has_launch(uint64_t launches, int launch) {
+static inline bool has_launch(orr_launch_set launches, int launch) {
   return launches >> launch & 1;
 }
 static inline bool has_kernel(const orr_launch *launch) {
@@ -21,9 +18,9 @@ enum { ON_HOST = -1 }; /* the queue of a transfer */
 
 typedef struct {
   int queue[ORR_MAX_LAUNCHES];
-  uint64_t followed; /* a bit for each launch that has a successor */
-  uint64_t marked;   /* and for each that has one in another queue */
-  bool marks_start;  /* one with no predecessor is outside the first queue */
+  orr_launch_set followed; /* the launches that have a successor */
+  orr_launch_set marked;   /* and those that have one in another queue */
+  bool marks_start;        /* one with no predecessor is outside the first queue */
 } queue_layout;
 
 typedef struct compiled_plan {

@@ -12,11 +12,11 @@ _Static_assert((int)START_MARK < (int)GPU_MARKS, "too few marks");
 typedef struct {
   cuda_device *device;
   const compiled_plan *compiled;
-  int32_t since_clock; /* the step, less the device's clock */
-  int first_time;      /* the place of its first launch among the device's times */
-  uint64_t started;    /* a bit for each launch; a transfer has then ended too */
-  uint64_t repeated;   /* those that have had their first round */
-  int round;           /* of the loop under way */
+  int32_t since_clock;     /* the step, less the device's clock */
+  int first_time;          /* the place of its first launch among the device's times */
+  orr_launch_set started;  /* a transfer has then ended too */
+  orr_launch_set repeated; /* those that have had their first round */
+  int round;               /* of the loop under way */
 } running_step;
 
 static orr_status wait_in(const running_step *step, int queue, int mark) {
@@ -25,7 +25,7 @@ static orr_status wait_in(const running_step *step, int queue, int mark) {
 
 static orr_status follow_predecessors(const running_step *step, int launch) {
   const int *queue = step->compiled->layout.queue;
-  const uint64_t after = step->compiled->plan->launches[launch].after;
+  const orr_launch_set after = step->compiled->plan->launches[launch].after;
   if (!after && queue[launch] != 0) return wait_in(step, queue[launch], START_MARK);
   for (int earlier = 0; earlier < launch; earlier++)
     if (has_launch(after, earlier) && queue[earlier] != ON_HOST && queue[earlier] != queue[launch])
@@ -52,7 +52,7 @@ static orr_status enqueue(const running_step *step, int launch) {
 static orr_status start_launch(running_step *step, int launch) {
   const orr_launch *of = &step->compiled->plan->launches[launch];
   ORR_TRY(follow_predecessors(step, launch));
-  step->started |= launch_bit(launch);
+  step->started |= orr_launch_bit(launch);
   if (of->shape != ORR_TRANSFER_SHAPE) return enqueue(step, launch);
   const orr_transfer *transfer = &of->ops->transfer;
   transfer->start(transfer->user);
@@ -61,7 +61,7 @@ static orr_status start_launch(running_step *step, int launch) {
 }
 
 /* Makes the first queue, and so all copies and the next step, wait for these launches. */
-static orr_status join(const running_step *step, uint64_t launches) {
+static orr_status join(const running_step *step, orr_launch_set launches) {
   for (int k = 0; k < step->compiled->plan->launch_count; k++) {
     const int queue = step->compiled->layout.queue[k];
     if (!has_launch(launches, k) || queue == 0 || queue == ON_HOST) continue;
@@ -76,12 +76,12 @@ static orr_status end_round(running_step *step, int last) {
   const orr_call *call = &step->compiled->plan->launches[last].ops->call;
   int32_t is_over = ++step->round >= call->loop.rounds;
   if (!is_over) {
-    ORR_TRY(join(step, launch_bit(last)));
+    ORR_TRY(join(step, orr_launch_bit(last)));
     ORR_TRY(gpu_download(step->device->gpu, &is_over, call->loop.until->data, sizeof is_over));
   }
   if (is_over) step->round = 0;
   for (int k = last + 1 - call->loop.calls; k <= last && !is_over; k++)
-    step->started &= ~launch_bit(k), step->repeated |= launch_bit(k);
+    step->started &= ~orr_launch_bit(k), step->repeated |= orr_launch_bit(k);
   return ORR_OK;
 }
 

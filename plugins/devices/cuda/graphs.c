@@ -77,7 +77,7 @@ static void add_repeats(graph_draft *draft, int step, int last) {
 static void add_step(graph_draft *draft, int step) {
   const orr_plan *plan = plan_of(draft->steps, 0, step)->plan;
   int ends[ORR_MAX_LAUNCHES]; /* the last node of each launch */
-  uint64_t followed = 0;
+  orr_launch_set followed = 0;
   for (int k = 0; k < plan->launch_count; k++) {
     int after[ORR_MAX_LAUNCHES], after_count = 0;
     for (int earlier = 0; earlier < k; earlier++)

@@ -3,7 +3,7 @@
 
 typedef struct {
   const orr_plan *plan;
-  uint64_t ancestors[ORR_MAX_LAUNCHES];
+  orr_launch_set ancestors[ORR_MAX_LAUNCHES];
   int last[GPU_QUEUES]; /* the latest launch in each; -1 for none */
 } dealer;
 
@@ -37,7 +37,7 @@ static void find_marks(const orr_plan *plan, queue_layout *layout) {
     const orr_launch *launch = &plan->launches[k];
     for (int earlier = 0; earlier < k; earlier++)
       if (has_launch(launch->after, earlier) && layout->queue[earlier] != layout->queue[k])
-        layout->marked |= launch_bit(earlier);
+        layout->marked |= orr_launch_bit(earlier);
     layout->followed |= launch->after;
     layout->marks_start |= !launch->after && layout->queue[k] != 0;
   }
@@ -50,7 +50,7 @@ queue_layout lay_out_queues(const orr_plan *plan) {
   for (int k = 0; k < plan->launch_count; k++)
     for (int earlier = 0; earlier < k; earlier++)
       if (has_launch(plan->launches[k].after, earlier))
-        deal.ancestors[k] |= deal.ancestors[earlier] | launch_bit(earlier);
+        deal.ancestors[k] |= deal.ancestors[earlier] | orr_launch_bit(earlier);
   for (int k = 0; k < plan->launch_count; k++) {
     layout.queue[k] = plan->launches[k].shape == ORR_TRANSFER_SHAPE ? ON_HOST : choose_queue(&deal, k);
     if (layout.queue[k] != ON_HOST) deal.last[layout.queue[k]] = k;
