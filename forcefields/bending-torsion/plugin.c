@@ -9,7 +9,8 @@
 enum { ARITY = 4, COLUMNS = 5 };
 
 typedef struct {
-  int count, energy_index;
+  orr_rows rows;
+  int energy_index;
 } torsions;
 
 static orr_status prepare(void *instance, orr_context *context) {
@@ -18,11 +19,12 @@ static orr_status prepare(void *instance, orr_context *context) {
 }
 
 static orr_status verify(void *instance, orr_context *context) {
-  return claim_rows(context, FORM, ARITY, COLUMNS, &((torsions *)instance)->count);
+  return claim_rows(context, FORM, ARITY, COLUMNS, &((torsions *)instance)->rows.count);
 }
 
 static orr_status setup(void *instance, orr_context *context) {
-  const size_t count = (size_t)((const torsions *)instance)->count;
+  torsions *self = instance;
+  const size_t count = (size_t)self->rows.count;
   int32_t(*atoms)[ARITY] = orr->allocate(context, count, sizeof *atoms);
   double(*rows)[COLUMNS] = orr->allocate(context, count, sizeof *rows);
   int64_t done = 0;
@@ -31,8 +33,10 @@ static orr_status setup(void *instance, orr_context *context) {
     memcpy(rows + done, table->parameters, (size_t)table->count * sizeof *rows);
     done += table->count;
   }
-  orr_array_of(context, "bending_torsion_atoms", ORR_INT32, count * ARITY, atoms);
-  orr_array_of(context, "bending_torsion_rows", ORR_REAL, count * COLUMNS, rows);
+  self->rows.arity = ARITY;
+  self->rows.atoms = orr_array_of(context, "bending_torsion_atoms", ORR_INT32, count * ARITY, atoms);
+  self->rows.with[0] = orr_array_of(context, "bending_torsion_rows", ORR_REAL, count * COLUMNS, rows);
+  orr->divide_rows(context, &self->rows);
   orr->release(context, atoms);
   orr->release(context, rows);
   return ORR_OK;
@@ -44,7 +48,8 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
   if (slot != ORR_SLOT_FORCES) return;
   orr_emit_in_group(context, "torsion",
                     &(orr_call){.op = "bending_torsion",
-                                .count = self->count,
+                                .count = self->rows.count,
+                                .live = self->rows.live,
                                 .harmless = true,
                                 .urgent = true,
                                 .with = ORR_WITH({"energy_index", .number = self->energy_index})});
@@ -52,4 +57,5 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
 
 ORR_PLUGIN(.kind = ORR_FORCE, .name = FORM,
            .summary = "Torsions of Martini: sin^3 theta1 sin^3 theta2 times a polynomial in cos phi",
-           .size = sizeof(torsions), .prepare = prepare, .verify = verify, .setup = setup, .plan = plan);
+           .size = sizeof(torsions), .prepare = prepare, .verify = verify, .setup = setup, .plan = plan,
+           .divides = true);

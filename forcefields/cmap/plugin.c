@@ -10,6 +10,7 @@
 typedef struct {
   int64_t row_count, patch_count;
   int energy_index;
+  orr_rows rows;
 } cmap;
 
 /* The first CMAP table from `table` on, or NULL. */
@@ -84,7 +85,7 @@ static void fill_table(orr_context *context, const orr_table *table, int32_t *ro
 }
 
 static orr_status setup(void *instance, orr_context *context) {
-  const cmap *self = instance;
+  cmap *self = instance;
   if (!self->row_count) return ORR_OK;
   const size_t row_words = (size_t)self->row_count * CMAP_ROW_WORDS;
   const size_t patch_words = (size_t)self->patch_count * CMAP_PATCH_WORDS;
@@ -95,7 +96,9 @@ static orr_status setup(void *instance, orr_context *context) {
     fill_table(context, table, rows + CMAP_ROW_WORDS * rows_done, patches, &patches_done);
     rows_done += table->count;
   }
-  orr_array_of(context, "cmap_rows", ORR_INT32, row_words, rows);
+  self->rows = (orr_rows){orr_array_of(context, "cmap_rows", ORR_INT32, row_words, rows), ORR_CMAP_ATOMS,
+                          .count = (int)self->row_count};
+  orr->divide_rows(context, &self->rows);
   orr_array_of(context, "cmap_patches", ORR_REAL, patch_words, patches);
   orr->release(context, rows);
   orr->release(context, patches);
@@ -108,12 +111,13 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
   if (slot != ORR_SLOT_FORCES || !self->row_count) return;
   orr_emit_in_group(context, "cmap",
                     &(orr_call){.op = "cmap",
-                                .count = (int)self->row_count,
+                                .count = self->rows.count,
+                                .live = self->rows.live,
                                 .harmless = true,
                                 .urgent = true,
                                 .with = ORR_WITH({"energy_index", .number = self->energy_index})});
 }
 
 ORR_PLUGIN(.kind = ORR_FORCE, .name = "cmap", .summary = "Backbone corrections: a bicubic spline over two dihedrals",
-           .size = sizeof(cmap), .prepare = prepare, .verify = verify, .setup = setup, .plan = plan,
+           .size = sizeof(cmap), .prepare = prepare, .verify = verify, .setup = setup, .plan = plan, .divides = true,
            .citation = "MacKerell, Feig and Brooks, J. Comput. Chem. 25, 1400 (2004). doi:10.1002/jcc.20065");

@@ -17,7 +17,7 @@ typedef struct {
   int32_t *atoms;
   double (*springs)[4];
   reference_place *places;
-  orr_array *atom_array, *spring_array, *place_array;
+  orr_rows rows; /* with the springs and the places */
 } restraint_set;
 
 typedef struct {
@@ -145,9 +145,10 @@ static orr_status setup(void *instance, orr_context *context) {
     restraint_set *set = ((restraints *)instance)->sets + k;
     const size_t count = (size_t)set->count;
     if (!count) continue;
-    set->atom_array = upload(context, "atoms", k, ORR_INT32, count, set->atoms);
-    set->spring_array = upload(context, "springs", k, ORR_REAL, 4 * count, set->springs);
-    set->place_array = upload(context, "places", k, ORR_FLOAT64, 6 * count, set->places);
+    set->rows = (orr_rows){upload(context, "atoms", k, ORR_INT32, count, set->atoms), .arity = 1, .count = set->count};
+    set->rows.with[0] = upload(context, "springs", k, ORR_REAL, 4 * count, set->springs);
+    set->rows.with[1] = upload(context, "places", k, ORR_FLOAT64, 6 * count, set->places);
+    orr->divide_rows(context, &set->rows);
   }
   return ORR_OK;
 }
@@ -157,16 +158,17 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
   const restraints *self = instance;
   for (const restraint_set *set = self->sets; slot == ORR_SLOT_FORCES && set < self->sets + SET_COUNT; set++) {
     const orr_binding *with =
-        ORR_WITH({"restrained_atoms", .array = set->atom_array}, {"restraint_springs", .array = set->spring_array},
-                 {"restraint_places", .array = set->place_array}, {"strength", .schedule = &set->strength},
+        ORR_WITH({"restrained_atoms", .array = set->rows.atoms}, {"restraint_springs", .array = set->rows.with[0]},
+                 {"restraint_places", .array = set->rows.with[1]}, {"strength", .schedule = &set->strength},
                  {"energy_index", .number = self->energy_index},
                  {"places_are_fractions", .number = orr->system(context)->periodic});
     if (set->count)
-      orr->emit(context, &(orr_call){"restrain_position", with, set->count, .harmless = true, .urgent = true});
+      orr->emit(context, &(orr_call){"restrain_position", with, set->rows.count, .live = set->rows.live,
+                                     .harmless = true, .urgent = true});
   }
 }
 
 ORR_PLUGIN(.kind = ORR_FORCE, .name = ORR_RESTRAINT_FORM,
            .summary = "Holds a selection, or the atoms that a topology lists, near reference positions",
            .parameters = parameters, .size = sizeof(restraints), .prepare = prepare, .verify = verify, .setup = setup,
-           .plan = plan);
+           .plan = plan, .divides = true);

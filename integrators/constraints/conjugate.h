@@ -1,6 +1,7 @@
 /* conjugate.h: nets too large for a group. Each round measures the true errors, and cancels most of them by conjugate
  * gradients on the linearized constraints. A team solves a batch: a GPU's block, or one CPU thread. */
 #include "common.h"
+#include <orrery/kernel/domains.h>
 #include <orrery/kernel/warp.h>
 
 enum { MAX_ROUNDS = 60, MAX_DESCENTS = 2000 };
@@ -26,6 +27,7 @@ typedef struct {
 } atom_work;
 
 #define NET_FIELDS(X)                     \
+  ORR_DOMAIN_FIELDS(X)                    \
   X(READS, orr_box, box)                  \
   X(READS, orr_site, position)            \
   X(READS, net_batch, net_batches)        \
@@ -80,6 +82,10 @@ ORR_FUNCTION orr_real fold(team *all, orr_real value, bool largest) {
 }
 #endif
 
+ORR_FUNCTION int atom_at(const team *all, int place) {
+  return ORR_ATOM_OF(all->args, all->atoms[place].id);
+}
+
 /* Returns the largest error that may remain. */
 ORR_FUNCTION orr_real load_batch(team *all) {
   const solve_nets_args *args = all->args;
@@ -89,7 +95,7 @@ ORR_FUNCTION orr_real load_batch(team *all) {
   }
   orr_real fastest = 0;
   SHARE(k, all->batch.link_count) {
-    const int first = all->atoms[all->links[k].first].atom, second = all->atoms[all->links[k].second].atom;
+    const int first = atom_at(all, all->links[k].first), second = atom_at(all, all->links[k].second);
     const orr_real squared = args->net_squared_lengths[all->batch.first_link + k];
     const orr_vec bond = orr_separation(args->box->tick, args->position[second], args->position[first]);
     link_work *link = &all->link[k];
@@ -193,7 +199,7 @@ ORR_FUNCTION void store_batch(const team *all) {
   const solve_nets_args *args = all->args;
   const orr_real rate = 1 / args->timestep;
   SHARE(k, all->batch.atom_count) {
-    orr_pending *atom = &args->pending[all->atoms[k].atom];
+    orr_pending *atom = &args->pending[atom_at(all, k)];
     const orr_vec correction = all->atom[k].correction;
     if (args->mode != SOLVE_VELOCITY) atom->displacement = orr_plus(atom->displacement, correction);
     if (args->mode != SOLVE_PROJECTION)

@@ -79,9 +79,10 @@ ORR_FUNCTION void store_lane(const group_lanes *lanes, int lane, int size, orr_g
 
 /* Cuts a block of groups down to those from `first` up to `end`, and returns their number. */
 ORR_FUNCTION int clip_block(orr_group **groups, int count, int first, int end) {
-  const int index = (*groups)->index, skipped = orr_min_int(orr_max_int(first - index, 0), count);
-  *groups += skipped;
-  return orr_min_int(count, end - index) - skipped;
+  if ((*groups)->index >= end || (*groups)[count - 1].index < first) return 0;
+  while ((*groups)[count - 1].index >= end) count--;
+  while (count > 0 && (*groups)->index < first) ++*groups, count--;
+  return count;
 }
 
 #endif

@@ -14,18 +14,20 @@ enum { STAR_PAIRS = 4, ALL_PAIRS = 10 };
 #define FIRST_PLACE(pair) ((int)(0x3221110000ULL >> 4 * (pair)&15))
 #define SECOND_PLACE(pair) ((int)(0x4434324321ULL >> 4 * (pair)&15))
 
-/* Nets that one block of threads, or one CPU task, solves together. Its links and atoms count from its first. */
+/* Nets that one block of threads, or one CPU task, solves together. Its links and atoms count from its first. In a
+ * divided system it is one net, which lies whole on the rank of its `anchor` atom. */
 typedef struct {
-  int first_link, link_count, first_atom, atom_count;
+  int anchor, first_link, link_count, first_atom, atom_count;
 } net_batch;
 
 typedef struct {
   int first, second;
 } net_link;
 
-/* The atom's links are "net_ends" from `begin` up to `end`: twice the link, plus 1 where it is the second atom. */
+/* The links of the atom with this id are "net_ends" from `begin` up to `end`: twice the link, plus 1 where it is the
+ * second atom. */
 typedef struct {
-  int atom, begin, end;
+  int id, begin, end;
 } net_atom;
 
 /* Reals of scratch memory. The first two are odd, so that threads meet different banks of shared memory. */

@@ -22,6 +22,11 @@ static bool is_net(const connected_set *set) {
   return set->atom_count > ORR_GROUP_LIMIT;
 }
 
+void tie_nets(const constraint_graph *graph, orr_context *context) {
+  for (const connected_set *set = graph->sets; set < graph->sets + graph->set_count; set++)
+    for (int k = 1; is_net(set) && k < set->atom_count; k++) orr->tie(context, set->atoms[0], set->atoms[k]);
+}
+
 /* A link is numbered as the first of its atoms is packed. */
 static void pack_atom(packing *pack, net_batch *batch, int atom, int first_of_set) {
   const constraint_graph *graph = pack->graph;
@@ -45,7 +50,8 @@ static void pack_atom(packing *pack, net_batch *batch, int atom, int first_of_se
 static void pack_set(packing *pack, const connected_set *set, int capacity) {
   int *count = &pack->nets->batch_count;
   if (!*count || pack->batches[*count - 1].link_count + set->link_count > capacity)
-    pack->batches[(*count)++] = (net_batch){.first_link = pack->link_count, .first_atom = pack->atom_count};
+    pack->batches[(*count)++] =
+        (net_batch){set->atoms[0], .first_link = pack->link_count, .first_atom = pack->atom_count};
   net_batch *batch = &pack->batches[*count - 1];
   for (int k = 0; k < set->atom_count; k++) pack_atom(pack, batch, set->atoms[k], batch->atom_count);
   batch->atom_count += set->atom_count;
@@ -67,9 +73,10 @@ static void shape_blocks(net_solver *nets, const net_batch *batches, const orr_t
   nets->shared_bytes = (int)((FOLD_WORDS + (nets->in_shared_memory ? words : 0)) * word_bytes);
 }
 
-static void hand_over(orr_context *context, const char *name, orr_word word, size_t count, void *values) {
-  orr_array_of(context, name, word, count, values);
+static orr_array *hand_over(orr_context *context, const char *name, orr_word word, size_t count, void *values) {
+  orr_array *array = orr_array_of(context, name, word, count, values);
   orr->release(context, values);
+  return array;
 }
 
 void upload_nets(net_solver *nets, const constraint_graph *graph, orr_context *context) {
@@ -83,6 +90,7 @@ void upload_nets(net_solver *nets, const constraint_graph *graph, orr_context *c
     if (target->is_gpu && set->link_count > capacity) capacity = set->link_count;
   }
   if (!links) return;
+  if (orr->domain(context)->network) capacity = 0;
 
   nets->link_of = orr->allocate(context, links, sizeof *nets->link_of);
   packing pack = {.graph = graph,
@@ -100,8 +108,10 @@ void upload_nets(net_solver *nets, const constraint_graph *graph, orr_context *c
   shape_blocks(nets, pack.batches, target);
 
   orr->array(context, "net_scratch", ORR_REAL, nets->in_shared_memory ? 0 : scratch_words((int)links, (int)atoms));
-  hand_over(context, "net_batches", ORR_INT32, (size_t)nets->batch_count * sizeof(net_batch) / sizeof(int),
-            pack.batches);
+  const size_t batch_words = (size_t)nets->batch_count * sizeof(net_batch) / sizeof(int);
+  nets->batches = (orr_rows){hand_over(context, "net_batches", ORR_INT32, batch_words, pack.batches), .arity = 1,
+                             .count = nets->batch_count};
+  orr->divide_rows(context, &nets->batches);
   hand_over(context, "net_links", ORR_INT32, links * sizeof(net_link) / sizeof(int), pack.links);
   hand_over(context, "net_atoms", ORR_INT32, atoms * sizeof(net_atom) / sizeof(int), pack.atoms);
   hand_over(context, "net_squared_lengths", ORR_REAL, links, pack.squared_lengths);
@@ -116,7 +126,8 @@ void emit_nets(const net_solver *nets, orr_context *context, int mode, bool adds
                                  .with = ORR_WITH({"timestep", .number = orr->number(context, "timestep", 1)},
                                                   {"mode", .number = mode}, {"adds_virial", .number = adds_virial},
                                                   {"in_shared_memory", .number = nets->in_shared_memory}),
-                                 .count = nets->batch_count,
+                                 .count = nets->batches.count,
+                                 .live = nets->batches.live,
                                  .cpu_grain = 1,
                                  .gpu = {nets->threads, 1, .shared_bytes = nets->shared_bytes}});
 }

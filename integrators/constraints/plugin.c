@@ -14,7 +14,10 @@ typedef struct {
 } solver;
 
 static orr_status prepare(void *self, orr_context *context) {
-  return form_groups(&((solver *)self)->groups, context);
+  constraint_groups *groups = &((solver *)self)->groups;
+  ORR_TRY(form_groups(groups, context));
+  tie_nets(&groups->graph, context);
+  return ORR_OK;
 }
 
 static void upload_lengths(shake_range *range, orr_context *context, const char *name) {
@@ -114,6 +117,7 @@ static orr_status repair(void *instance, orr_context *context, const orr_fault *
 
 ORR_PLUGIN(.kind = ORR_CONSTRAINTS, .name = "constraints",
            .summary = "SETTLE for rigid water, matrix SHAKE for up to five atoms, conjugate gradients for larger nets",
-           .size = sizeof(solver), .prepare = prepare, .setup = setup, .start = start, .plan = plan, .repair = repair,
+           .size = sizeof(solver), .prepare = prepare, .setup = setup, .start = start, .plan = plan, .divides = true,
+           .repair = repair,
            .citation = "SHAKE: Ryckaert et al., J. Comput. Phys. 23, 327 (1977). doi:10.1016/0021-9991(77)90098-5\n"
                        "SETTLE: Miyamoto and Kollman, J. Comput. Chem. 13, 952 (1992). doi:10.1002/jcc.540130805");

@@ -1,14 +1,15 @@
 /* kernels.h: makes starting velocities, and measures the sums "kinetic" of kernel/thermo.h. */
 #include <orrery/kernel.h>
+#include <orrery/kernel/domains.h>
 #include <orrery/kernel/group_loop.h>
 #include <orrery/kernel/random.h>
 #include <orrery/kernel/thermo.h>
 
-#define DRAW_FIELDS(X) X(VALUE, orr_real, thermal_energy) X(VALUE, int64_t, seed)
+#define DRAW_FIELDS(X) ORR_DOMAIN_FIELDS(X) X(VALUE, orr_real, thermal_energy) X(VALUE, int64_t, seed)
 ORR_ATOM_OP(draw_velocity, DRAW_FIELDS) {
   const orr_random random = orr_random_at(args->seed, ORR_RANDOM_VELOCITIES, args->launch.step);
-  atom->velocity =
-      orr_times(orr_sqrt(args->thermal_energy * atom->inverse_mass), orr_normal_vector(random, atom->index));
+  const orr_vec normal = orr_normal_vector(random, ORR_ID_OF(args, atom->index));
+  atom->velocity = orr_times(orr_sqrt(args->thermal_energy * atom->inverse_mass), normal);
 }
 
 /* Turns time round, and proposes a step that way. */

@@ -40,8 +40,9 @@ static orr_status setup(void *self, orr_context *context) {
   state->from_baths_address = &state->from_baths;
   orr->offer(context, "conserved/1", &state->from_baths_address);
   state->has_constraints = orr_count_freedoms(system) < 3 * (int64_t)orr_count_mobile(system);
-  if (state->has_constraints || is_set(context, "on_step_velocities"))
-    state->kept_velocity = orr->array(context, "kept_velocity", ORR_REAL, 3 * (size_t)system->atom_count);
+  const bool recalls_input = is_set(context, "on_step_velocities");
+  const orr_atom_layout layout = {ORR_REAL, 3, .use = recalls_input ? ORR_TRAVELS : ORR_SCRATCH};
+  if (state->has_constraints || recalls_input) state->kept_velocity = orr->atom_array(context, "kept_velocity", layout);
   return ORR_OK;
 }
 
@@ -202,4 +203,4 @@ static orr_status report(void *self, orr_context *context) {
 
 ORR_PLUGIN(.kind = ORR_KINETICS, .name = "kinetics",
            .summary = "Starts the velocities, and measures temperature and pressure", .size = sizeof(kinetics),
-           .verify = verify, .setup = setup, .start = start, .plan = plan, .report = report);
+           .verify = verify, .setup = setup, .start = start, .plan = plan, .divides = true, .report = report);

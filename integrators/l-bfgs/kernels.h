@@ -1,6 +1,7 @@
 /* kernels.h: the vector work of l-bfgs. */
 #include "layout.h"
 #include <orrery/kernel.h>
+#include <orrery/kernel/domains.h>
 #include <orrery/kernel/random.h>
 #include <orrery/kernel/thermo.h>
 
@@ -10,8 +11,8 @@
 #define CLASH_FORCE ORR_R(1e5)
 #define NUDGE_SPREAD ORR_R(0.004)
 
-#define VECTOR_FIELDS(X) X(WRITES, orr_vec, vectors) X(READS, orr_real, orders) X(VALUE, int32_t, atom_count)
-#define VECTOR_OF(args, vector, atom) (args)->vectors[(int64_t)(vector) * (args)->atom_count + (atom)->index]
+#define VECTOR_FIELDS(X) X(WRITES, orr_vec, vectors) X(READS, orr_real, orders) X(VALUE, int32_t, atom_room)
+#define VECTOR_OF(args, vector, atom) (args)->vectors[(int64_t)(vector) * (args)->atom_room + (atom)->index]
 
 /* The factor that brings a vector whose square is `squared` within `limit`. */
 ORR_FUNCTION orr_real cut_to(orr_real limit, orr_real squared) {
@@ -70,9 +71,10 @@ ORR_GROUP_OP(take_products, PRODUCT_FIELDS) {
 
 /* Parts atoms that lie on top of each other. All groups move, since which of several such atoms raises the fault
  * depends on the threads. */
-#define NUDGE_FIELDS(X) X(VALUE, int32_t, attempt)
+#define NUDGE_FIELDS(X) ORR_DOMAIN_FIELDS(X) X(VALUE, int32_t, attempt)
 ORR_GROUP_OP(nudge, NUDGE_FIELDS) {
-  const orr_vec normal = orr_normal_vector(orr_random_at(0, ORR_RANDOM_MINIMIZER, args->attempt), group->atom[0].index);
+  const orr_random random = orr_random_at(0, ORR_RANDOM_MINIMIZER, args->attempt);
+  const orr_vec normal = orr_normal_vector(random, ORR_ID_OF(args, group->atom[0].index));
   ORR_EACH_ATOM (group, k)
     group->atom[k].displacement = orr_times(group->atom[k].inverse_mass > 0 ? NUDGE_SPREAD : 0, normal);
 }

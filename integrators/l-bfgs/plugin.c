@@ -156,7 +156,7 @@ static orr_status minimize(void *self, orr_context *context) {
   search run = {.settings = settings, .context = context, .atom_count = orr_count_mobile(orr->system(context))};
   settings->orders = orr->array(context, "orders", ORR_REAL, ORDERS);
   settings->products = orr->sums(context, "products", PRODUCTS);
-  orr->array(context, "vectors", ORR_REAL, (size_t)orr->system(context)->atom_count * 3 * VECTORS);
+  orr->atom_array(context, "vectors", (orr_atom_layout){ORR_REAL, 3, ORR_TRAVELS, VECTORS});
 
   ORR_TRY(begin(&run));
   const double first_energy = run.best.energy;
@@ -175,5 +175,5 @@ static orr_status minimize(void *self, orr_context *context) {
 
 ORR_PLUGIN(.kind = ORR_MINIMIZER, .name = "l-bfgs",
            .summary = "Minimizes the energy within the constraints, and survives clashes", .parameters = parameters,
-           .size = sizeof(minimizer), .interface = &(const orr_minimizer){minimize}, .plan = plan,
+           .size = sizeof(minimizer), .interface = &(const orr_minimizer){minimize}, .plan = plan, .divides = true,
            .citation = "Liu and Nocedal, Math. Program. 45, 503 (1989). doi:10.1007/BF01589116");

@@ -2,6 +2,7 @@
  * The solver projects only what the bath adds. One projection is then enough, and no noise is left along a constraint
  * to be counted as heat. */
 #include <orrery/kernel.h>
+#include <orrery/kernel/domains.h>
 #include <orrery/kernel/ramp.h>
 #include <orrery/kernel/random.h>
 #include <orrery/kernel/thermo.h>
@@ -22,11 +23,12 @@ ORR_SCALAR_OP(set_stirring, SET_FIELDS) {
 }
 
 /* Parks the kicked velocity in `displacement`, and leaves the bath's change of it in `velocity`. */
-#define STIR_FIELDS(X) X(READS, stirring_rates, stirring) X(VALUE, orr_real, timestep) X(VALUE, int64_t, seed)
+#define STIR_FIELDS(X) \
+  ORR_DOMAIN_FIELDS(X) X(READS, stirring_rates, stirring) X(VALUE, orr_real, timestep) X(VALUE, int64_t, seed)
 ORR_ARGUMENTS(stir, STIR_FIELDS)
 
-ORR_FUNCTION orr_vec noise_of(const stir_args *args, int atom) {
-  return orr_normal_vector(orr_random_at(args->seed, ORR_RANDOM_LANGEVIN, args->launch.step), atom);
+ORR_FUNCTION orr_vec noise_of(const stir_args *args, int id) {
+  return orr_normal_vector(orr_random_at(args->seed, ORR_RANDOM_LANGEVIN, args->launch.step), id);
 }
 
 ORR_FUNCTION void stir_atom(const stir_args *args, orr_atom *atom, orr_vec normal) {
@@ -38,7 +40,7 @@ ORR_FUNCTION void stir_atom(const stir_args *args, orr_atom *atom, orr_vec norma
 
 #if ORR_GPU
 ORR_GROUP_OP_ON(kick_and_stir, stir, STIR_FIELDS) {
-  ORR_EACH_ATOM (group, k) stir_atom(args, &group->atom[k], noise_of(args, group->atom[k].index));
+  ORR_EACH_ATOM (group, k) stir_atom(args, &group->atom[k], noise_of(args, ORR_ID_OF(args, group->atom[k].index)));
 }
 #else
 #include "stir_cpu.h"
@@ -53,16 +55,19 @@ ORR_FUNCTION double heat_of_step(const orr_group *group) {
   return (double)heat;
 }
 
-/* Each group keeps its own total of the heat that it has been given, so that a step needs no sum. */
-#define COUNT_FIELDS(X) X(WRITES, double, group_heat)
+/* Each group adds up the heat that it is given, so that a step needs no sum. The array is by atom, and only its total
+ * has a meaning: a group may use any element that is on its rank, and consecutive ones are faster. */
+#define COUNT_FIELDS(X) X(WRITES, double, group_heat) X(CONSTANT, int32_t, is_divided)
 ORR_GROUP_OP(count_heat, COUNT_FIELDS) {
-  args->group_heat[group->index] += heat_of_step(group);
+  args->group_heat[args->is_divided ? group->atom[0].index : group->index] += heat_of_step(group);
 }
 
 /* The kinetic energy of an observed step is a mean over before and after, so it holds half of that step's heat. */
 #define TOTAL_FIELDS(X) X(READS, double, group_heat) X(ADDS, orr_sum, heat)
 ORR_GROUP_OP(total_heat, TOTAL_FIELDS) {
-  orr_add_to_sum(args->heat, args->group_heat[group->index] + heat_of_step(group) / 2);
+  double earlier = 0;
+  ORR_EACH_ATOM (group, k) earlier += args->group_heat[group->atom[k].index];
+  orr_add_to_sum(args->heat, earlier + heat_of_step(group) / 2);
 }
 
 #define DRIFT_FIELDS(X) X(VALUE, orr_real, timestep)

@@ -29,7 +29,7 @@ static orr_status setup(void *self, orr_context *context) {
   orr->array(context, "stirring", ORR_REAL, 2);
   orr->sums(context, "heat", 1);
   orr->keep_array(context,
-                  orr->array(context, "group_heat", ORR_FLOAT64, (size_t)orr->number(context, "group_count", 0)));
+                  orr->atom_array(context, "group_heat", (orr_atom_layout){ORR_FLOAT64, 1, .use = ORR_TRAVELS}));
   return ORR_OK;
 }
 
@@ -57,5 +57,6 @@ static orr_status report(void *self, orr_context *context) {
 
 ORR_PLUGIN(.kind = ORR_INTEGRATOR, .name = "langevin",
            .summary = "Langevin dynamics by the middle scheme; it is its own thermostat", .parameters = parameters,
-           .size = sizeof(langevin), .prepare = prepare, .setup = setup, .plan = plan, .report = report,
+           .size = sizeof(langevin), .prepare = prepare, .setup = setup, .plan = plan, .divides = true,
+           .report = report,
            .citation = "Zhang et al., J. Phys. Chem. A 123, 6056 (2019). doi:10.1021/acs.jpca.9b02771");

@@ -24,4 +24,4 @@ static void plan(void *self, orr_context *context, orr_slot slot, const orr_step
 
 ORR_PLUGIN(.kind = ORR_INTEGRATOR, .name = "leapfrog",
            .summary = "Newtonian dynamics; energy is constant unless there is a thermostat", .parameters = parameters,
-           .size = sizeof(leapfrog), .prepare = prepare, .plan = plan);
+           .size = sizeof(leapfrog), .prepare = prepare, .plan = plan, .divides = true);

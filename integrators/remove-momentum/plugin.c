@@ -63,4 +63,5 @@ static orr_status report(void *self, orr_context *context) {
 
 ORR_PLUGIN(.kind = ORR_MOMENTUM, .name = "remove-momentum",
            .summary = "Removes net momentum, and net rotation if there is no box", .parameters = parameters,
-           .size = sizeof(remover), .prepare = prepare, .setup = setup, .plan = plan, .report = report);
+           .size = sizeof(remover), .prepare = prepare, .setup = setup, .plan = plan, .divides = true,
+           .report = report);

@@ -38,5 +38,5 @@ static void plan(void *self, orr_context *context, orr_slot slot, const orr_step
 
 ORR_PLUGIN(.kind = ORR_INTEGRATOR, .name = "velocity-verlet",
            .summary = "Newtonian dynamics, with velocities and positions of the same time", .parameters = parameters,
-           .size = sizeof(verlet), .prepare = prepare, .setup = setup, .plan = plan,
+           .size = sizeof(verlet), .prepare = prepare, .setup = setup, .plan = plan, .divides = true,
            .citation = "Swope et al., J. Chem. Phys. 76, 637 (1982). doi:10.1063/1.442716");

@@ -51,10 +51,13 @@ orr_status arrange_sites(orr_context *context, site_list *sites) {
   for (int level = 1; level <= MAX_LEVELS; level++)
     for (site *each = sites->items; each < sites->items + sites->count; each++)
       if (each->level == UNSORTED && is_ready(sites, each, level)) each->level = level;
-  for (const site *each = sites->items; each < sites->items + sites->count; each++)
+  for (const site *each = sites->items; each < sites->items + sites->count; each++) {
     if (each->level == UNSORTED)
       return orr->reject(context, "system.topology",
                          "the virtual site %s is built on a cycle of sites, or on a chain of more than %d",
                          orr->describe_atom(context, each->atom), MAX_LEVELS - 1);
+    for (int k = 0; each->level > 0 && k < each->parent_count; k++)
+      orr->tie(context, each->parents[0], k ? each->parents[k] : each->atom);
+  }
   return ORR_OK;
 }

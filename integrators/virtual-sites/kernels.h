@@ -1,5 +1,6 @@
 /* kernels.h: places sites and spreads their forces, within the pass for a site in a group and as items for the rest. */
 #include "formula.h"
+#include <orrery/kernel/domains.h>
 
 #define SITE_FIELDS(X) X(READS, orr_box, box) X(READS, site_recipe, recipes) X(CONSTANT, int32_t, parts_used)
 #define PLACE_FIELDS(X) X(WRITES, orr_site, position) X(WRITES, int32_t, image)
@@ -61,13 +62,13 @@ ORR_GROUP_OP(spread_grouped, SPREAD_GROUPED_FIELDS) {
   if (args->wants_virial && args->parts_used) orr_add_tensor(args->virial, virial);
 }
 
-/* The items are the sites of one level, from `first`. */
+/* The items are the sites of one level. */
 #define LOOSE_FIELDS(X)               \
   SITE_FIELDS(X)                      \
   X(READS, loose_site, loose_sites)   \
   X(READS, int32_t, further)          \
   X(READS, orr_real, further_weights) \
-  X(VALUE, int32_t, first)
+  ORR_DOMAIN_FIELDS(X)
 
 ORR_FUNCTION void arms_of_site(const orr_box *box, const orr_site *position, const loose_site *site,
                                orr_vec arm[ARMS]) {
@@ -77,7 +78,7 @@ ORR_FUNCTION void arms_of_site(const orr_box *box, const orr_site *position, con
 
 #define PLACE_LOOSE_FIELDS(X) LOOSE_FIELDS(X) PLACE_FIELDS(X)
 ORR_ITEM_OP(place_loose, PLACE_LOOSE_FIELDS) {
-  const loose_site site = args->loose_sites[args->first + item];
+  const loose_site site = args->loose_sites[item];
   const site_recipe recipe = args->recipes[site.recipe];
   const orr_site origin = args->position[site.parent[0]];
   orr_site place = args->position[site.atom];
@@ -85,8 +86,9 @@ ORR_ITEM_OP(place_loose, PLACE_LOOSE_FIELDS) {
   arms_of_site(args->box, args->position, &site, arm);
   orr_vec offset = build_frame(&recipe, args->parts_used, arm).offset;
   for (int k = site.begin; k < site.end; k++)
-    offset = orr_plus_times(offset, args->further_weights[k],
-                            orr_separation(args->box->tick, args->position[args->further[k]], origin));
+    offset =
+        orr_plus_times(offset, args->further_weights[k],
+                       orr_separation(args->box->tick, args->position[ORR_ATOM_OF(args, args->further[k])], origin));
   put_site(args->launch, args->box, origin, offset, site.atom, &place, args->position, args->image);
 }
 
@@ -116,7 +118,7 @@ ORR_FUNCTION void hand_on(const spread_loose_args *args, int parent, orr_vec sha
 }
 
 ORR_ITEM_OP_ON(spread_loose, spread_loose, SPREAD_LOOSE_FIELDS) {
-  const loose_site site = args->loose_sites[args->first + item];
+  const loose_site site = args->loose_sites[item];
   const site_recipe recipe = args->recipes[site.recipe];
   const int slot = args->slot_of_atom[site.atom];
   const orr_vec force =
@@ -128,7 +130,7 @@ ORR_ITEM_OP_ON(spread_loose, spread_loose, SPREAD_LOOSE_FIELDS) {
   ORR_UNROLLED (int k = 0; k < ARMS; k++)
     if (site.parent[k + 1] != site.parent[0]) hand_on(args, site.parent[k + 1], pull[k], &rest);
   for (int k = site.begin; k < site.end; k++)
-    hand_on(args, args->further[k], orr_times(args->further_weights[k], force), &rest);
+    hand_on(args, ORR_ATOM_OF(args, args->further[k]), orr_times(args->further_weights[k], force), &rest);
   orr_add_force(ORR_FORCES_OF(args), args->slot_of_atom[site.parent[0]], rest);
 
   if (!args->wants_virial || !args->parts_used) return;

@@ -13,11 +13,11 @@ enum { ARMS = 3 };
 enum { LINEAR = 0, FIRST = ARMS, SECOND = 2 * ARMS, ALONG = 3 * ARMS, SKEW, NORMAL, ACROSS, PARTS, RECIPE_WORDS = 16 };
 enum { HAS_AXIS = 1, HAS_SKEW = 2, HAS_NORMAL = 4, BISECTS = 8 };
 
-/* A site that is in no group. A mean of many atoms has the rest in `further`, from `begin` up to `end`. */
+/* A site that is in no group. A mean of many atoms has the rest's ids in `further`, from `begin` up to `end`. */
 typedef struct {
-  int atom, recipe;
+  int atom;
   int parent[ARMS + 1]; /* absent ones repeat the first */
-  int begin, end;
+  int recipe, begin, end;
 } loose_site;
 
 enum { FAULT_NO_FRAME = 1 };

@@ -2,6 +2,7 @@
 #include "sites.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum { RECIPES_RECALLED = 16 }; /* a solvent's few recipes repeat, and are stored once */
 
@@ -10,7 +11,7 @@ typedef struct {
   recipe *recipes;
   int recipe_count;
   int grouped_parts, loose_parts, places_used;
-  int level_end[MAX_LEVELS + 1]; /* in "loose_sites" */
+  orr_rows levels[MAX_LEVELS + 1]; /* of loose_site, from 1 */
 } virtual_sites;
 
 static orr_status verify(void *instance, orr_context *context) {
@@ -53,8 +54,17 @@ static void upload_grouped(virtual_sites *self, orr_context *context) {
       recipe_of_atom[atoms[k]] = store_recipe(self, made, &self->grouped_parts);
       self->places_used |= 1 << (k - starts[group]);
     }
-  if (self->places_used) orr_array_of(context, "recipe_of_atom", ORR_INT32, atom_count, recipe_of_atom);
+  const orr_atom_layout layout = {ORR_INT32, 1, .use = ORR_TRAVELS};
+  if (self->places_used) orr->write(context, orr->atom_array(context, "recipe_of_atom", layout), recipe_of_atom);
   orr->release(context, recipe_of_atom);
+}
+
+static void upload_level(virtual_sites *self, orr_context *context, int level, const loose_site *sites, int count) {
+  char name[32];
+  snprintf(name, sizeof name, "loose_sites_%d", level);
+  orr_array *array = orr_array_of(context, name, ORR_INT32, (size_t)count * sizeof *sites / sizeof(int32_t), sites);
+  self->levels[level] = (orr_rows){array, .arity = ARMS + 2, .count = count};
+  orr->divide_rows(context, &self->levels[level]);
 }
 
 static void upload_loose(virtual_sites *self, orr_context *context) {
@@ -64,18 +74,20 @@ static void upload_loose(virtual_sites *self, orr_context *context) {
   loose_site *loose = orr->allocate(context, (size_t)self->sites.count, sizeof *loose);
   int32_t *further = orr->allocate(context, room, sizeof *further);
   double *weights = orr->allocate(context, room, sizeof *weights);
-  int count = 0, used = 0;
-  for (int level = 1; level <= MAX_LEVELS; self->level_end[level++] = count)
+  int used = 0;
+  for (int level = 1; level <= MAX_LEVELS; level++) {
+    int count = 0;
     for (const site *each = begin; each < end; each++) {
       if (each->level != level) continue;
       loose_site *row = &loose[count++];
-      *row = (loose_site){each->atom, store_recipe(self, recipe_of(each), &self->loose_parts), .begin = used};
+      *row = (loose_site){each->atom, .recipe = store_recipe(self, recipe_of(each), &self->loose_parts), .begin = used};
       for (int k = 0; k <= ARMS; k++) row->parent[k] = each->parents[k < each->parent_count ? k : 0];
       for (int k = ARMS + 1; k < each->parent_count; k++, used++)
         further[used] = each->parents[k], weights[used] = each->weights[k];
       row->end = used;
     }
-  orr_array_of(context, "loose_sites", ORR_INT32, (size_t)count * sizeof *loose / sizeof(int32_t), loose);
+    if (count) upload_level(self, context, level, loose, count);
+  }
   orr_array_of(context, "further", ORR_INT32, (size_t)used, further);
   orr_array_of(context, "further_weights", ORR_REAL, (size_t)used, weights);
   orr->release(context, loose);
@@ -101,13 +113,15 @@ static void emit_grouped(const virtual_sites *self, orr_context *context, const 
 }
 
 static void emit_level(const virtual_sites *self, orr_context *context, const char *op, int level) {
-  const int first = self->level_end[level - 1];
-  orr->emit(context,
-            &(orr_call){.op = op,
-                        .count = self->level_end[level] - first,
-                        .with = ORR_WITH({"parts_used", .number = self->loose_parts}, {"first", .number = first},
-                                         {"site_force", .array = orr->find_array(context, "force")},
-                                         {"site_spill", .array = orr->find_array(context, "force_spill")})});
+  const orr_rows *rows = &self->levels[level];
+  if (!rows->atoms) return;
+  orr->emit(context, &(orr_call){.op = op,
+                                 .count = rows->count,
+                                 .live = rows->live,
+                                 .with = ORR_WITH({"parts_used", .number = self->loose_parts},
+                                                  {"loose_sites", .array = rows->atoms},
+                                                  {"site_force", .array = orr->find_array(context, "force")},
+                                                  {"site_spill", .array = orr->find_array(context, "force_spill")})});
 }
 
 static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {
@@ -131,4 +145,5 @@ static orr_status repair(void *self, orr_context *context, const orr_fault *faul
 
 ORR_PLUGIN(.kind = ORR_FORCE, .name = "virtual-sites",
            .summary = "Places massless atoms from their parents, and hands their forces back to them",
-           .size = sizeof(virtual_sites), .verify = verify, .setup = setup, .plan = plan, .repair = repair);
+           .size = sizeof(virtual_sites), .verify = verify, .setup = setup, .plan = plan, .divides = true,
+           .repair = repair);

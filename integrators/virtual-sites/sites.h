@@ -31,7 +31,8 @@ typedef struct {
 /* list.c: claims and checks the tables. */
 orr_status list_sites(orr_context *context, site_list *sites);
 
-/* arrange.c: adds sites to their parents' groups where there is room, and gives the others their levels. */
+/* arrange.c: adds sites to their parents' groups where there is room, and gives the others their levels and
+ * ties them to their parents. */
 orr_status arrange_sites(orr_context *context, site_list *sites);
 
 /* recipes.c: the recipe for arms to the second, third and fourth parents. */

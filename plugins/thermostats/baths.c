@@ -154,7 +154,8 @@ orr_status set_up_baths(void *instance, orr_context *context) {
     return ORR_OK;
   }
   self->kinetic = orr->sums(context, "bath_kinetic", (size_t)self->bath_count);
-  orr_array_of(context, "bath_of_atom", ORR_INT32, (size_t)orr->system(context)->atom_count, self->bath_of_atom);
+  const orr_atom_layout layout = {ORR_INT32, 1, .use = ORR_TRAVELS};
+  orr->write(context, orr->atom_array(context, "bath_of_atom", layout), self->bath_of_atom);
   for (const heat_bath *bath = self->baths; bath < self->baths + self->bath_count; bath++)
     orr->note(context, "thermostat: %s has %.2f degrees of freedom", bath->column, bath->degrees);
   return ORR_OK;

@@ -54,5 +54,5 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
 ORR_PLUGIN(.kind = ORR_BAROSTAT, .name = "c-rescale",
            .summary = "Stochastic cell rescaling, which samples the isothermal-isobaric ensemble",
            .parameters = parameters, .size = sizeof(barostat), .prepare = prepare, .verify = verify, .setup = setup,
-           .plan = plan, .report = report_bath,
+           .plan = plan, .divides = true, .report = report_bath,
            .citation = "Bernetti and Bussi, J. Chem. Phys. 153, 114107 (2020). doi:10.1063/5.0020514");

@@ -1,5 +1,6 @@
 /* kernels.h: a trial change of the box, and its acceptance by the rule of Metropolis. */
 #include "../coupling.h"
+#include <orrery/kernel/domains.h>
 
 /* The most that a trial changes the logarithm of an edge. Only a gas comes near it. */
 #define LARGEST_STRAIN 0.03
@@ -89,8 +90,8 @@ ORR_GROUP_OP(keep_group_shape, SHAPE_FIELDS) {
   ORR_EACH_ATOM (group, k) group->atom[k].displacement = by_axis(args->scaling->shrinkage, arm[k]);
 }
 
-/* The `pivot` is the atom that carries this one's net, or -1. `shift` counts the box vectors that bring the two into
- * one piece. */
+/* The `pivot` is the id of the atom that carries this one's net, or -1. `shift` counts the box vectors that bring the
+ * two into one piece. */
 typedef struct {
   int32_t pivot, shift[3];
 } net_member;
@@ -99,13 +100,13 @@ ORR_FUNCTION orr_real ticks_apart(orr_unsigned to, orr_unsigned from, int32_t bo
   return ORR_R((double)to - (double)from + ORR_TICKS * boxes);
 }
 
-#define NET_FIELDS(X) SHAPE_FIELDS(X) SAVED_FIELDS(X) X(READS, net_member, net_members)
+#define NET_FIELDS(X) ORR_DOMAIN_FIELDS(X) SHAPE_FIELDS(X) SAVED_FIELDS(X) X(READS, net_member, net_members)
 ORR_ATOM_OP(keep_net_shape, NET_FIELDS) {
   const net_member member = args->net_members[atom->index];
   if (member.pivot < 0) return;
-  const orr_site pivot = args->saved_position[member.pivot];
-  const int32_t *to = args->saved_image + (int64_t)3 * atom->index,
-                *from = args->saved_image + (int64_t)3 * member.pivot;
+  const int carrier = ORR_ATOM_OF(args, member.pivot);
+  const orr_site pivot = args->saved_position[carrier];
+  const int32_t *to = args->saved_image + (int64_t)3 * atom->index, *from = args->saved_image + (int64_t)3 * carrier;
   const orr_vec ticks = orr_vector(ticks_apart(atom->site.x, pivot.x, to[0] - from[0] + member.shift[0]),
                                    ticks_apart(atom->site.y, pivot.y, to[1] - from[1] + member.shift[1]),
                                    ticks_apart(atom->site.z, pivot.z, to[2] - from[2] + member.shift[2]));

@@ -62,7 +62,9 @@ orr_status find_rigid_bodies(orr_context *context, rigid_bodies *found) {
                          orr->describe_atom(context, atom));
     found->body_count += member.parent == atom && system->mass[atom] > 0;
     pivots[atom] = summaries[member.parent].groups > 1 ? summaries[member.parent].pivot : -1;
-    if (pivots[atom] >= 0) found->pivots = pivots;
+    if (pivots[atom] < 0) continue;
+    found->pivots = pivots;
+    orr->tie(context, pivots[atom], atom);
   }
   if (!found->pivots) orr->release(context, pivots);
   orr->release(context, summaries);

@@ -51,8 +51,7 @@ static orr_status verify(void *instance, orr_context *context) {
 
 static orr_status setup(void *instance, orr_context *context) {
   barostat *self = instance;
-  const size_t atoms = (size_t)orr->system(context)->atom_count;
-  if (atoms > MANY_ATOMS && !orr->target(context)->is_double)
+  if (orr->system(context)->atom_count > MANY_ATOMS && !orr->target(context)->is_double)
     orr->note(context, "warning: with so many atoms, rounding blurs the energies of trial boxes, and may stall the "
                        "box; prefer the barostat c-rescale, or --precision double");
   const double reach = 0.13 / sqrt(self->bodies.body_count); /* suits water */
@@ -61,9 +60,10 @@ static orr_status setup(void *instance, orr_context *context) {
   orr->keep_array(context, sizes);
   set_up_bath(context);
   orr->array(context, "trial", ORR_FLOAT64, sizeof(orr_box) / sizeof(double) + 2);
-  orr->array(context, "saved_position", ORR_FIXED, 4 * atoms);
-  orr->array(context, "saved_image", ORR_INT32, 3 * atoms);
-  if (self->bodies.pivots) self->net_members = orr->array(context, "net_members", ORR_INT32, 4 * atoms);
+  orr->atom_array(context, "saved_position", (orr_atom_layout){ORR_FIXED, 4, .use = ORR_TRAVELS});
+  orr->atom_array(context, "saved_image", (orr_atom_layout){ORR_INT32, 3, .use = ORR_TRAVELS});
+  if (self->bodies.pivots)
+    self->net_members = orr->atom_array(context, "net_members", (orr_atom_layout){ORR_INT32, 4, .use = ORR_TRAVELS});
   orr->set_period(context, self->every, 0);
   return ORR_OK;
 }
@@ -94,7 +94,8 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
     return;
   }
   orr->emit(context, &(orr_call){.op = "propose_box", .with = with});
-  orr->emit(context, &(orr_call){.op = "save_atom", .count = orr->system(context)->atom_count});
+  const orr_domain *domain = orr->domain(context);
+  orr->emit(context, &(orr_call){.op = "save_atom", .count = domain->own_room, .live = domain->own_atoms});
   orr->emit(context, &(orr_call){.op = "keep_group_shape"});
   if (self->net_members) orr->emit(context, &(orr_call){.op = "keep_net_shape"});
 }
@@ -103,5 +104,5 @@ ORR_PLUGIN(.kind = ORR_BAROSTAT, .name = "monte-carlo",
            .summary =
                "Random changes of the box, judged by their energy, which sample the isothermal-isobaric ensemble",
            .parameters = parameters, .size = sizeof(barostat), .verify = verify, .setup = setup, .start = start,
-           .plan = plan, .report = report_bath, .before_step = before_step,
+           .plan = plan, .divides = true, .report = report_bath, .before_step = before_step,
            .citation = "Aqvist et al., Chem. Phys. Lett. 384, 288 (2004). doi:10.1016/j.cplett.2003.12.039");

@@ -46,5 +46,5 @@ static orr_status setup(void *instance, orr_context *context) {
 ORR_PLUGIN(.kind = ORR_THERMOSTAT, .name = "nose-hoover",
            .summary = "Nose-Hoover chains, which sample the canonical ensemble with no noise", .parameters = parameters,
            .size = sizeof(nose_hoover), .prepare = prepare, .verify = verify_baths, .setup = setup, .plan = plan_baths,
-           .report = report_baths,
+           .divides = true, .report = report_baths,
            .citation = "Martyna, Klein and Tuckerman, J. Chem. Phys. 97, 2635 (1992). doi:10.1063/1.463940");

@@ -92,4 +92,5 @@ static void plan(void *self, orr_context *context, orr_slot slot, const orr_step
 }
 
 ORR_PLUGIN(.kind = ORR_TRANSFORM, .name = "static-atoms", .summary = "Freezes atoms, in dynamics and in minimization",
-           .parameters = parameters, .size = sizeof(static_atoms), .prepare = prepare, .verify = verify, .plan = plan);
+           .parameters = parameters, .size = sizeof(static_atoms), .prepare = prepare, .verify = verify, .plan = plan,
+           .divides = true);

@@ -1,7 +1,7 @@
 /* group_loop.h: for a group operation that is worth a loop of its own on a CPU.
  *
  * ORR_GROUP_OP_THROUGH is ORR_GROUP_OP_ON, but a CPU calls `loop(args, body, groups, count)` for each block of groups
- * with consecutive indices. The loop calls the body, and is free to prepare its inputs or to run it in vector lanes.
+ * with rising indices. The loop calls the body, and is free to prepare its inputs or to run it in vector lanes.
  *
  * ORR_BLOCK_OP is for a CPU alone, beside an ORR_GROUP_OP of the same name for a GPU. Its body sees such a block, as
  * `groups` and `count`. */
