@@ -85,8 +85,10 @@ static inline orr_status prepare_boost(void *instance, orr_context *context) {
 }
 
 /* Their accumulators go by atom, so they do not depend on the pair list. */
-static inline void claim_dihedrals(boost *self, orr_context *context) {
-  const size_t atoms = (size_t)orr->system(context)->atom_count;
+static inline orr_status claim_dihedrals(void *instance, orr_context *context) {
+  boost *self = instance;
+  if (!has_part(self, DIHEDRAL)) return ORR_OK;
+  const size_t atoms = (size_t)orr->number(context, "atom_room", 0);
   int32_t *identity = orr->allocate(context, atoms, sizeof *identity);
   for (size_t atom = 0; atom < atoms; atom++) identity[atom] = (int32_t)atom;
   orr_array *own_slots = orr_array_of(context, "dihedral_slots", ORR_INT32, atoms, identity);
@@ -103,6 +105,7 @@ static inline void claim_dihedrals(boost *self, orr_context *context) {
   memcpy(self->dihedral_group, with, sizeof with);
   orr_claim_force_group(context, "torsion", self->dihedral_group);
   orr_claim_force_group(context, "cmap", self->dihedral_group);
+  return ORR_OK;
 }
 
 static inline orr_status set_up_boost(void *instance, orr_context *context) {
@@ -118,7 +121,7 @@ static inline orr_status set_up_boost(void *instance, orr_context *context) {
     own->gathered = orr->array(context, arrays[part][1], ORR_FLOAT64, 2 * sizeof(statistics) / sizeof(double));
     if (orr->keep_array(context, own->gathered) && !goes_on) orr->write(context, own->gathered, (statistics[2]){0});
   }
-  if (has_part(self, DIHEDRAL)) claim_dihedrals(self, context);
+  ORR_TRY(claim_dihedrals(self, context));
   /* Other biases add their forces unscaled, and virtual sites their virial from scaled ones. */
   const orr_variables *all = orr->extension(context, ORR_VARIABLES);
   const orr_system *system = orr->system(context);
@@ -145,7 +148,7 @@ static inline void plan_boost(void *instance, orr_context *context, orr_slot slo
   const boost *self = instance;
   if (slot == ORR_SLOT_FORCES && has_part(self, DIHEDRAL)) {
     emit_boost(self, context, step, DIHEDRAL, "boost_dihedrals", 1);
-    emit_boost(self, context, step, DIHEDRAL, "add_dihedral_forces", orr->system(context)->atom_count);
+    emit_boost(self, context, step, DIHEDRAL, "add_dihedral_forces", (int)orr->number(context, "atom_room", 0));
   }
   if (!has_part(self, TOTAL)) return;
   if (slot == ORR_SLOT_FORCES_TAKEN && self->scales_in_pass) emit_boost(self, context, step, TOTAL, "scale_forces", 1);
@@ -159,6 +162,8 @@ static inline void plan_boost(void *instance, orr_context *context, orr_slot slo
     emit_boost(self, context, step, TOTAL, "scale_accumulators", (int)orr->number(context, "slot_count", 0));
 }
 
-#define BOOST_MEMBERS .kind = ORR_BIAS, .size = sizeof(boost), .setup = set_up_boost, .plan = plan_boost
+#define BOOST_MEMBERS                                                                                  \
+  .kind = ORR_BIAS, .size = sizeof(boost), .setup = set_up_boost, .plan = plan_boost, .divides = true, \
+  .resize = claim_dihedrals
 
 #endif

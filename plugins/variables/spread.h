@@ -76,6 +76,7 @@ typedef struct {
   int weights;
   double (*references)[4]; /* by atom of the group */
   orr_binding with[2];
+  orr_rows rows;
 } spread;
 
 enum { BY_MASS = 1 };
@@ -100,12 +101,14 @@ static inline orr_status select_group(spread *self, orr_context *context, bool f
 }
 
 static inline orr_status set_up_spread(void *instance, orr_context *context) {
-  const spread *self = instance;
+  spread *self = instance;
   const size_t count = (size_t)self->head.item_count;
-  orr_array_of(context, "spread_atoms", ORR_INT32, count, self->head.points->atoms);
-  orr_array_of(context, "references", ORR_REAL, 4 * count, self->references);
-  orr->array(context, "arms", ORR_REAL, 3 * count);
-  orr->array(context, "moments", ORR_INT64, MOMENTS);
+  self->rows = (orr_rows){orr_array_of(context, "spread_atoms", ORR_INT32, count, self->head.points->atoms), .arity = 1,
+                          .count = (int)count};
+  self->rows.with[0] = orr_array_of(context, "references", ORR_REAL, 4 * count, self->references);
+  self->rows.with[1] = orr->array(context, "arms", ORR_REAL, 3 * count);
+  orr->divide_rows(context, self->head.items = &self->rows);
+  self->head.partial_sums = orr->array(context, "moments", ORR_INT64, MOMENTS);
   return ORR_OK;
 }
 
@@ -120,5 +123,5 @@ static const orr_variable_form spread_form = {.unit = "nm"};
 
 #define SPREAD_MEMBERS                                                                             \
   .kind = ORR_VARIABLE, .size = sizeof(spread), .interface = &spread_form, .setup = set_up_spread, \
-  .repair = refuse_wide_group
+  .repair = refuse_wide_group, .divides = true
 #endif

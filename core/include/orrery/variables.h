@@ -66,6 +66,9 @@ struct orr_variable {
   orr_point points[ORR_MAX_POINTS];
   int item_count;       /* of "measure" and "push", unless it is a function of points */
   unsigned unused_axes; /* for a function of points: a bit for each of x, y and z that has no part in it */
+  /* From `setup`, for a divided system. There a "measure" that is no function of points needs orr_plugin.divides. */
+  orr_rows *items;         /* divided rows, in the place of item_count */
+  orr_array *partial_sums; /* what "measure" adds to, which is totalled over the ranks before "finish" */
   /* Known from `verify` on. */
   bool is_biased;
   orr_variable *next;
@@ -144,6 +147,23 @@ static inline orr_status orr_read_selections(orr_context *context, const orr_nod
                           count);
   ORR_EACH_CHILD(item, list) ORR_TRY(orr->read_value(context, item, &row, (void *)texts++));
   return ORR_OK;
+}
+
+/* In `setup`, for a divided system: the rank that owns the first atom of each of `pair_count` pairs of `groups` gets
+ * all of that pair's atoms. No operation reads `rows`, which must last. */
+static inline void orr_gather_groups(orr_context *context, orr_rows *rows, const orr_selection *groups,
+                                     int pair_count) {
+  if (!orr->domain(context)->network) return;
+  int count = 0;
+  for (int group = 0; group < 2 * pair_count; group++) count += groups[group].count;
+  int32_t *atoms = orr->allocate(context, (size_t)count, 2 * sizeof *atoms), *next = atoms;
+  for (int group = 0; group < 2 * pair_count; group++)
+    for (int k = 0; k < groups[group].count; k++)
+      *next++ = groups[group & ~1].atoms[0], *next++ = groups[group].atoms[k];
+  *rows = (orr_rows){orr_array_of(context, "gathered_atoms", ORR_INT32, 2 * (size_t)count, atoms), .arity = 2,
+                     .count = count};
+  orr->divide_rows(context, rows);
+  orr->release(context, atoms);
 }
 
 /* The `repair` of a function of points. */

@@ -84,7 +84,7 @@ static orr_status setup(void *instance, orr_context *context) {
   self->grid = orr->array(context, "grid", ORR_FLOAT64, (size_t)self->shape.size);
   orr->keep_array(context, self->grid);
   orr->keep_array(context, orr->array(context, "totals", ORR_FLOAT64, sizeof(hill_totals) / sizeof(double)));
-  orr->sums(context, "means", 2);
+  orr->own_sums(context, "means", 2);
   orr->set_period(context, self->height > 0 ? self->every : 0, 0);
   return ORR_OK;
 }
@@ -134,7 +134,7 @@ static const orr_output output = {.write = write_at_end, .flush = flush};
 ORR_PLUGIN(.kind = ORR_BIAS, .name = "metadynamics",
            .summary = "Well-tempered metadynamics: fills the wells along one to three variables with Gaussian hills",
            .parameters = parameters, .size = sizeof(metadynamics), .interface = &output, .verify = verify,
-           .setup = setup, .plan = plan, .repair = repair,
+           .setup = setup, .plan = plan, .divides = true, .repair = repair,
            .citation = "Barducci, Bussi and Parrinello, Phys. Rev. Lett. 100, 020603 (2008). "
                        "doi:10.1103/PhysRevLett.100.020603\n"
                        "Tiwary and Parrinello, J. Phys. Chem. B 119, 736 (2015). doi:10.1021/jp504920s");

@@ -1,4 +1,5 @@
 /* nmr.c: restraints on distances between groups of atoms, averaged as r^-6, as for nuclear Overhauser effects. */
+#include <orrery/kernel/domains.h>
 #include <orrery/kernel/flat_well.h>
 #include <orrery/kernel/variable.h>
 
@@ -7,21 +8,32 @@ typedef struct ORR_ALIGNED(16) {
   orr_real weight; /* of each pair in the sum of r^-6 */
 } noe_row;
 
-/* Restraint n has the pairs from pair_starts[n] up to the next one's. */
+/* A restraint's first atom, and its part of "noe_pairs", which holds ids. */
+typedef struct {
+  int32_t atom, begin, end;
+} noe_range;
+
 #define RESTRAIN_FIELDS(X)           \
+  ORR_DOMAIN_FIELDS(X)               \
   ORR_FORCE_FIELDS(X)                \
   ORR_ENERGY_FIELDS(X)               \
   X(READS, orr_box, box)             \
   X(READS, orr_site, position)       \
   X(READS, int32_t, slot_of_atom)    \
   X(READS, noe_row, noe_rows)        \
-  X(READS, int32_t, pair_starts)     \
+  X(READS, noe_range, noe_ranges)    \
   X(READS, orr_two_atoms, noe_pairs) \
   X(ADDS, orr_sum, noe_energy)       \
   X(VALUE, orr_real, linear_beyond)  \
   X(VALUE, int32_t, energy_index)    \
   X(CONSTANT, int32_t, is_sampled)
 ORR_ARGUMENTS(restrain, RESTRAIN_FIELDS)
+
+ORR_FUNCTION orr_two_atoms pair_at(const restrain_args *args, int index) {
+  const orr_two_atoms ids = args->noe_pairs[index];
+  const orr_two_atoms pair = {{ORR_ATOM_OF(args, ids.atom[0]), ORR_ATOM_OF(args, ids.atom[1])}};
+  return pair;
+}
 
 ORR_FUNCTION orr_vec link_of(const restrain_args *args, orr_two_atoms pair) {
   return orr_separation(args->box->tick, args->position[pair.atom[1]], args->position[pair.atom[0]]);
@@ -33,21 +45,21 @@ ORR_FUNCTION orr_real inverse_square(orr_vec link) {
 
 ORR_ITEM_OP_ON(restrain, restrain, RESTRAIN_FIELDS) {
   const noe_row row = args->noe_rows[item];
-  const int begin = args->pair_starts[item], end = args->pair_starts[item + 1];
+  const noe_range range = args->noe_ranges[item];
   orr_real sum = 0;
-  for (int k = begin; k < end; k++) {
-    const orr_real inverse_r2 = inverse_square(link_of(args, args->noe_pairs[k]));
+  for (int k = range.begin; k < range.end; k++) {
+    const orr_real inverse_r2 = inverse_square(link_of(args, pair_at(args, k)));
     sum += inverse_r2 * inverse_r2 * inverse_r2;
   }
   const orr_real r = orr_pow(row.weight * sum, ORR_R(-1.0 / 6));
   if (!orr_link_is_short(args->box, orr_vector(r, 0, 0), 7))
-    orr_raise(args->launch, ORR_FAULT_FAR_APART, args->noe_pairs[begin].atom[0], 0);
+    orr_raise(args->launch, ORR_FAULT_FAR_APART, range.atom, 0);
   const orr_listed_result result = orr_flat_well(r, row.k, row.lower, row.upper, row.upper + args->linear_beyond);
   if (result.slope == 0) return;
 
   orr_tensor virial = orr_zero_tensor();
-  for (int k = begin; k < end; k++) {
-    const orr_two_atoms pair = args->noe_pairs[k];
+  for (int k = range.begin; k < range.end; k++) {
+    const orr_two_atoms pair = pair_at(args, k);
     const orr_vec link = link_of(args, pair);
     const orr_real inverse_r2 = inverse_square(link), share = inverse_r2 * inverse_r2 * inverse_r2 / sum;
     const orr_vec force = orr_times(-result.slope * r * share * inverse_r2, link);
@@ -73,7 +85,6 @@ enum { AS_SUM, AS_MEAN };
 typedef struct {
   const orr_node *atoms;
   double lower, upper, k;
-  orr_selection groups[2];
 } noe;
 
 typedef struct {
@@ -82,7 +93,9 @@ typedef struct {
   double k, linear_beyond;
   int averaging;
   noe *restraints;
+  orr_selection *groups; /* two for each */
   int pair_count;
+  orr_rows rows, gathered;
 } nmr;
 
 static const orr_parameter parameters[] = {
@@ -104,9 +117,8 @@ static const orr_parameter restraint_keys[] = {
     {"k", ORR_NUMBER, offsetof(noe, k), .unit = "kJ/mol/nm^2", .optional = true, .at_least = "0 kJ/mol/nm^2"},
     {0}};
 
-static orr_status read_restraint(orr_context *context, const orr_node *item, noe *restraint) {
+static orr_status read_restraint(orr_context *context, const orr_node *item, noe *restraint, orr_selection groups[2]) {
   const char *texts[2] = {0};
-  orr_selection *groups = restraint->groups;
   ORR_TRY(orr->check_keys(context, item, (const orr_parameter *const[]){restraint_keys, NULL}));
   ORR_TRY(orr->read_keys(context, item, restraint_keys, restraint));
   ORR_TRY(orr_read_selections(context, restraint->atoms, 2, texts));
@@ -125,36 +137,40 @@ static orr_status verify(void *instance, orr_context *context) {
   if (self->list->kind != ORR_NODE_LIST || !self->list->count)
     return orr->reject(context, "restraints", "expected a list of {atoms: [FIRST, SECOND], upper: ...}");
   noe *next = self->restraints = orr->allocate(context, (size_t)self->list->count, sizeof *next);
+  orr_selection *groups = self->groups = orr->allocate(context, (size_t)self->list->count, 2 * sizeof *groups);
   ORR_EACH_CHILD(item, self->list) {
-    ORR_TRY(read_restraint(context, item, next));
-    self->pair_count += next->groups[0].count * next->groups[1].count;
-    next++;
+    ORR_TRY(read_restraint(context, item, next, groups));
+    self->pair_count += groups[0].count * groups[1].count;
+    next++, groups += 2;
   }
   return ORR_OK;
 }
 
 static orr_status setup(void *instance, orr_context *context) {
-  const nmr *self = instance;
+  nmr *self = instance;
   const size_t count = (size_t)self->list->count;
   noe_row *rows = orr->allocate(context, count, sizeof *rows);
-  int32_t *starts = orr->allocate(context, count + 1, sizeof *starts);
+  noe_range *ranges = orr->allocate(context, count, sizeof *ranges);
   orr_two_atoms *pairs = orr->allocate(context, (size_t)self->pair_count, sizeof *pairs);
   for (size_t n = 0; n < count; n++) {
     const noe *given = &self->restraints[n];
-    const orr_selection *first = given->groups, *second = first + 1;
-    const int size = first->count * second->count;
+    const orr_selection *first = self->groups + 2 * n, *second = first + 1;
+    const int size = first->count * second->count, begin = n ? ranges[n - 1].end : 0;
     rows[n] = (noe_row){given->lower, given->upper, isnan(given->k) ? self->k : given->k,
                         self->averaging == AS_MEAN ? 1.0 / size : 1};
     for (int k = 0; k < size; k++)
-      pairs[starts[n] + k] = (orr_two_atoms){{first->atoms[k / second->count], second->atoms[k % second->count]}};
-    starts[n + 1] = starts[n] + size;
+      pairs[begin + k] = (orr_two_atoms){{first->atoms[k / second->count], second->atoms[k % second->count]}};
+    ranges[n] = (noe_range){first->atoms[0], begin, begin + size};
   }
-  orr_array_of(context, "noe_rows", ORR_REAL, 4 * count, rows);
-  orr_array_of(context, "pair_starts", ORR_INT32, count + 1, starts);
+  self->rows =
+      (orr_rows){orr_array_of(context, "noe_ranges", ORR_INT32, 3 * count, ranges), .arity = 1, .count = (int)count};
+  self->rows.with[0] = orr_array_of(context, "noe_rows", ORR_REAL, 4 * count, rows);
+  orr->divide_rows(context, &self->rows);
+  orr_gather_groups(context, &self->gathered, self->groups, (int)count);
   orr_array_of(context, "noe_pairs", ORR_INT32, 2 * (size_t)self->pair_count, pairs);
   orr->array(context, "noe_energy", ORR_INT64, 2);
   orr->release(context, rows);
-  orr->release(context, starts);
+  orr->release(context, ranges);
   orr->release(context, pairs);
   return ORR_OK;
 }
@@ -165,8 +181,10 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
       ORR_WITH({"linear_beyond", .number = self->linear_beyond}, {"energy_index", .number = self->head.energy_index},
                {"is_sampled", .number = orr_is_sampled(step)}, {"reading", .number = self->head.base.reading});
   if (slot != ORR_SLOT_BIAS_FORCES) return;
-  orr->emit(context, &(orr_call){"restrain", with, self->list->count, .urgent = true});
-  if (orr_is_sampled(step)) orr->emit(context, &(orr_call){"store_energy", with, .urgent = true});
+  orr->emit(context, &(orr_call){"restrain", with, self->rows.count, .urgent = true, .live = self->rows.live});
+  if (!orr_is_sampled(step)) return;
+  orr->emit_total(context, orr->find_array(context, "noe_energy"));
+  orr->emit(context, &(orr_call){"store_energy", with, .urgent = true});
 }
 
 static orr_status repair(void *self, orr_context *context, const orr_fault *fault) {
@@ -177,5 +195,5 @@ static orr_status repair(void *self, orr_context *context, const orr_fault *faul
 
 ORR_PLUGIN(.kind = ORR_BIAS, .name = "nmr", .summary = "Bounds on distances between groups of atoms, averaged as r^-6",
            .parameters = parameters, .size = sizeof(nmr), .verify = verify, .setup = setup, .plan = plan,
-           .repair = repair);
+           .divides = true, .repair = repair);
 #endif

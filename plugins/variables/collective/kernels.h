@@ -22,6 +22,17 @@ ORR_ITEM_OP(sum_centres, CENTRE_FIELDS) {
   orr_add_64(&sum->x, (int64_t)x), orr_add_64(&sum->y, (int64_t)y), orr_add_64(&sum->z, (int64_t)z);
 }
 
+/* Only in a divided system, where all ranks need each point and one has its atom. */
+#define ANCHOR_FIELDS(X) X(READS, orr_site, position) X(READS, anchor_row, anchors) X(ADDS, orr_centre_sum, centres)
+ORR_ITEM_OP(add_anchors, ANCHOR_FIELDS) {
+  const anchor_row row = args->anchors[item];
+  const orr_site site = args->position[row.atom];
+  orr_centre_sum *sum = args->centres + row.centre;
+  orr_add_64(&sum->x, (int64_t)((uint64_t)site.x << (64 - ORR_FIXED_BITS)));
+  orr_add_64(&sum->y, (int64_t)((uint64_t)site.y << (64 - ORR_FIXED_BITS)));
+  orr_add_64(&sum->z, (int64_t)((uint64_t)site.z << (64 - ORR_FIXED_BITS)));
+}
+
 /* Centres are cleared here, once they have been used, which spares the next step a launch. */
 #define CLEAR_FIELDS(X)              \
   X(WRITES, orr_centre_sum, centres) \

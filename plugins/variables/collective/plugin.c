@@ -1,7 +1,9 @@
 /* plugin.c: runs the operations of all variables and biases, in few launches, and reports their readings.
  *
  * The chain is: centres, if any point has several atoms; every "measure"; all scalar operations on one thread; then the
- * forces. It needs nothing of the force field's, and so runs beside the pair loop. */
+ * forces. It needs nothing of the force field's, and so runs beside the pair loop.
+ *
+ * In a divided system the ranks total the centres, and then each finds the same readings and slopes. */
 #include "points.h"
 
 #include <inttypes.h>
@@ -65,9 +67,20 @@ static orr_status list_variable(collective *self, orr_variable *variable, int de
   return ORR_OK;
 }
 
+static orr_status check_division(const orr_variable *variable) {
+  const orr_collective *base = &variable->base;
+  if (!orr->domain(base->context)->network || base->plugin->divides || is_function_of_points(variable) ||
+      !orr->find_op(base->context, base->plugin, "measure"))
+    return ORR_OK;
+  return orr->reject(base->context, "",
+                     "the plugin %s does not work in a system that is divided among ranks; use one process",
+                     base->plugin->name);
+}
+
 static orr_status verify(void *instance, orr_context *context) {
   collective *self = instance;
   size_t bias_count = 0;
+  ORR_EACH_VARIABLE(variable, self->all) ORR_TRY(check_division(variable));
   ORR_EACH_VARIABLE(variable, self->all) variable->base.reading = self->variable_count++;
   ORR_EACH_BIAS(bias, self->all) bias_count++;
   self->parts = orr->allocate(context, (size_t)self->variable_count + bias_count, sizeof *self->parts);
@@ -144,7 +157,7 @@ static orr_status setup(void *instance, orr_context *context) {
     if (bias->moves) orr->keep_array(bias->base.context, orr->array(bias->base.context, "work_sums", ORR_FLOAT64, 4));
   }
   upload_inputs_and_ramps(self, context);
-  self->tables = upload_points(context, self->all, self->variable_count);
+  upload_points(context, self->all, self->variable_count, &self->tables);
   return ORR_OK;
 }
 
@@ -162,9 +175,9 @@ static double number_of(const orr_collective *base, const orr_parameter *row) {
 }
 
 /* Emits the call as the part's own operation, if it has one of that name. */
-static void emit_for(const part *of, const orr_step *step, const char *op, int count) {
+static void emit_for(const part *of, const orr_step *step, orr_call call) {
   const orr_collective *base = of->base;
-  if (!orr->find_op(base->context, base->plugin, op)) return;
+  if (!orr->find_op(base->context, base->plugin, call.op)) return;
   const orr_variable *subject = of->variable ? of->variable : base->inputs[0];
   const orr_binding *standard = ORR_WITH(
       {"reading", .number = base->reading}, {"first_point", .number = ORR_MAX_POINTS * base->reading},
@@ -180,28 +193,51 @@ static void emit_for(const part *of, const orr_step *step, const char *op, int c
     if (!isnan(number) && end < with + MAX_BINDINGS) *end++ = (orr_binding){row->name, .number = number};
   }
   for (; standard->name && end < with + MAX_BINDINGS; standard++) *end++ = *standard;
-  orr->emit(base->context, &(orr_call){op, with, count, .module = base->module, .urgent = true});
+  call.with = with, call.module = base->module, call.urgent = true;
+  orr->emit(base->context, &call);
+}
+
+static orr_call on_rows(const char *op, const orr_rows *rows) {
+  return (orr_call){op, .count = rows->count, .urgent = true, .live = rows->live};
+}
+
+static orr_call on_items(const char *op, const orr_variable *variable) {
+  return on_rows(op, variable->items ? variable->items : &(orr_rows){.count = variable->item_count});
 }
 
 static bool is_wanted(const part *each, const orr_step *step) {
   return !each->variable || each->variable->is_biased || orr_is_sampled(step);
 }
 
-static void plan_slopes(const collective *self, orr_context *context, const orr_step *step) {
-  const point_tables *tables = &self->tables;
-  bool measures = false;
-  orr->emit(context, &(orr_call){"sum_centres", .urgent = true,
-                                 .count = orr_is_sampled(step) ? tables->edge_rows : tables->biased_edge_rows});
+static void plan_centres(const point_tables *tables, orr_context *context, const orr_step *step) {
+  for (int biased = !orr_is_sampled(step); biased <= 1; biased++) {
+    orr_call call = on_rows("sum_centres", &tables->edges[biased]);
+    call.with = ORR_WITH({"edges", .array = tables->edges[biased].atoms});
+    orr->emit(context, &call);
+  }
+  const orr_call anchoring = on_rows("add_anchors", &tables->anchors);
+  orr->emit(context, &anchoring);
+  if (tables->centre_count) orr->emit_total(context, tables->centres);
+}
+
+static void plan_measuring(const collective *self, orr_context *context, const orr_step *step) {
+  plan_centres(&self->tables, context, step);
   EACH_PART(each, self) {
     if (!each->variable || !is_wanted(each, step)) continue;
-    emit_for(each, step, "measure", each->variable->item_count);
-    measures = true;
+    emit_for(each, step, on_items("measure", each->variable));
+    if (each->variable->partial_sums) orr->emit_total(context, each->variable->partial_sums);
   }
-  const orr_binding *sizes =
-      ORR_WITH({"centre_count", .number = tables->centre_count}, {"variable_count", .number = self->variable_count});
-  if (measures) orr->emit(context, &(orr_call){"clear_centres_and_slopes", sizes, .urgent = true});
+  const orr_binding *sizes = ORR_WITH({"centre_count", .number = self->tables.centre_count},
+                                      {"variable_count", .number = self->variable_count});
+  orr->emit(context, &(orr_call){"clear_centres_and_slopes", sizes, .urgent = true});
+}
+
+static void plan_slopes(const collective *self, orr_context *context, const orr_step *step) {
+  bool measures = false;
+  EACH_PART(each, self) measures |= each->variable && is_wanted(each, step);
+  if (measures) plan_measuring(self, context, step);
   EACH_PART(each, self) {
-    if (is_wanted(each, step)) emit_for(each, step, each->bias ? "bias" : "finish", 1);
+    if (is_wanted(each, step)) emit_for(each, step, (orr_call){each->bias ? "bias" : "finish", .count = 1});
   }
   for (const part *each = self->parts + self->variable_count; each-- > self->parts;) {
     const orr_binding *with =
@@ -216,9 +252,10 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
   const collective *self = instance;
   if (slot == ORR_SLOT_VARIABLES) plan_slopes(self, context, step);
   if (slot != ORR_SLOT_BIAS_FORCES) return;
-  orr->emit(context, &(orr_call){"push_points", .count = self->tables.member_count, .urgent = true});
+  const orr_call pushing = on_rows("push_points", &self->tables.members);
+  orr->emit(context, &pushing);
   EACH_PART(each, self) {
-    if (each->variable && each->variable->is_biased) emit_for(each, step, "push", each->variable->item_count);
+    if (each->variable && each->variable->is_biased) emit_for(each, step, on_items("push", each->variable));
   }
 }
 
@@ -237,4 +274,4 @@ static orr_status report(void *instance, orr_context *context) {
 
 ORR_PLUGIN(.kind = ORR_VARIABLE, .name = "collective",
            .summary = "Runs the variables and biases of a run, which it joins by itself", .size = sizeof(collective),
-           .prepare = prepare, .verify = verify, .setup = setup, .plan = plan, .report = report);
+           .prepare = prepare, .verify = verify, .setup = setup, .plan = plan, .divides = true, .report = report);

@@ -25,7 +25,7 @@ static void add_edge(edge_table *table, int centre, int from, int to, double wei
       orr->release(table->context, table->rows);
       table->rows = larger;
     }
-    table->rows[table->row_count++].centre = centre;
+    table->rows[table->row_count++] = (edge_row){{to, to, to, to}, {to, to, to, to}, .centre = centre};
     table->edges_in_last = 0;
   }
   edge_row *row = &table->rows[table->row_count - 1];
@@ -111,37 +111,45 @@ static int vectors_that_count(const orr_system *system, const orr_variable *vari
   return (int)vectors;
 }
 
+static orr_rows upload_rows(orr_context *context, const char *name, int arity, int count, size_t row_bytes,
+                            const void *rows) {
+  orr_array *array = orr_array_of(context, name, ORR_INT32, (size_t)count * row_bytes / sizeof(int32_t), rows);
+  return (orr_rows){array, arity, .count = count};
+}
+
 static void upload_centres(orr_context *context, const orr_variables *all, int variable_count, point_tables *tables) {
   const size_t rows = (size_t)variable_count * ORR_MAX_POINTS;
+  const bool is_divided = orr->domain(context)->network;
   int32_t(*points)[4] = orr->allocate(context, rows, sizeof *points);
+  anchor_row *anchors = orr->allocate(context, rows, sizeof *anchors);
   edge_table edges = open_table(context);
   for (int biased = 1; biased >= 0; biased--) {
-    tables->biased_edge_rows = edges.row_count;
     ORR_EACH_VARIABLE(variable, all) {
       for (int k = 0; variable->is_biased == biased && k < variable->point_count; k++) {
         const orr_point *point = &variable->points[k];
-        int32_t *row = points[ORR_MAX_POINTS * variable->base.reading + k];
-        row[1] = point->count > 1 ? tables->centre_count++ : -1;
-        row[0] = point->count > 1 ? add_centre(&edges, point, row[1]) : point->atoms[0];
-        row[2] = vectors_that_count(orr->system(context), variable);
+        const int centre = point->count > 1 || is_divided ? tables->centre_count++ : -1;
+        const int atom = point->count > 1 ? add_centre(&edges, point, centre) : point->atoms[0];
+        const int32_t row[] = {is_divided ? -1 : atom, centre, vectors_that_count(orr->system(context), variable)};
+        memcpy(points[ORR_MAX_POINTS * variable->base.reading + k], row, sizeof row);
+        if (is_divided) anchors[centre] = (anchor_row){atom, centre};
       }
     }
+    tables->edges[biased] = upload_rows(context, biased ? "biased_edges" : "other_edges", 2 * EDGES_IN_ROW,
+                                        edges.row_count, sizeof(edge_row), edges.rows);
+    edges.row_count = 0;
   }
-  tables->edge_rows = edges.row_count;
+  tables->anchors = upload_rows(context, "anchors", 1, is_divided ? tables->centre_count : 0, sizeof *anchors, anchors);
   orr_array_of(context, "points", ORR_INT32, 4 * rows, points);
-  orr_array_of(context, "edges", ORR_INT64, (size_t)edges.row_count * sizeof(edge_row) / sizeof(int64_t), edges.rows);
-  orr->array(context, "centres", ORR_INT64, 3 * (size_t)tables->centre_count);
-  orr->release(context, points);
-  orr->release(context, edges.rows);
-  orr->release(context, edges.weight);
-  orr->release(context, edges.whole);
+  tables->centres = orr->array(context, "centres", ORR_INT64, 3 * (size_t)tables->centre_count);
+  void *const spent[] = {points, anchors, edges.rows, edges.weight, edges.whole};
+  for (size_t k = 0; k < sizeof spent / sizeof *spent; k++) orr->release(context, spent[k]);
 }
 
 static int pushed_points(const orr_variable *variable) {
   return variable->is_biased && is_function_of_points(variable) ? variable->point_count : 0;
 }
 
-static int upload_members(orr_context *context, const orr_variables *all) {
+static orr_rows upload_members(orr_context *context, const orr_variables *all) {
   size_t count = 0, next = 0;
   ORR_EACH_VARIABLE(variable, all) {
     for (int k = 0; k < pushed_points(variable); k++) count += (size_t)variable->points[k].count;
@@ -156,15 +164,16 @@ static int upload_members(orr_context *context, const orr_variables *all) {
         weights[next] = variable->points[k].weights[n];
       }
   }
-  orr_array_of(context, "members", ORR_INT32, 4 * count, members);
-  orr_array_of(context, "member_weights", ORR_REAL, count, weights);
+  orr_rows rows = upload_rows(context, "members", 1, (int)count, sizeof *members, members);
+  rows.with[0] = orr_array_of(context, "member_weights", ORR_REAL, count, weights);
   orr->release(context, members);
   orr->release(context, weights);
-  return (int)count;
+  return rows;
 }
 
-point_tables upload_points(orr_context *context, const orr_variables *all, int variable_count) {
-  point_tables tables = {.member_count = upload_members(context, all)};
-  upload_centres(context, all, variable_count, &tables);
-  return tables;
+void upload_points(orr_context *context, const orr_variables *all, int variable_count, point_tables *tables) {
+  *tables = (point_tables){.members = upload_members(context, all)};
+  upload_centres(context, all, variable_count, tables);
+  orr_rows *const made[] = {&tables->members, &tables->anchors, &tables->edges[0], &tables->edges[1]};
+  for (size_t k = 0; k < sizeof made / sizeof *made; k++) orr->divide_rows(context, made[k]);
 }

@@ -1,4 +1,6 @@
-/* coordination.c: a smooth count of the close pairs of atoms between two groups. */
+/* coordination.c: a smooth count of the close pairs of atoms between two groups. In a divided system the
+ * rank that owns the first atom has all the others in its halo, and does all the work. */
+#include <orrery/kernel/domains.h>
 #include <orrery/kernel/variable.h>
 
 #define COUNT_SCALE 4096.0 /* for the digits that a sum would lose */
@@ -19,8 +21,11 @@ ORR_FUNCTION orr_curve_point rational_switch(orr_real x, int n, int m) {
   return x > 1 ? outside : inside;
 }
 
-/* The groups follow one another in "partners". An atom that is in both is there as -1 less its index. */
+/* The groups follow one another in "partners". An atom that is in both is there as -1 less its id. */
 #define PAIR_FIELDS(X)           \
+  ORR_DOMAIN_FIELDS(X)           \
+  X(VALUE, int32_t, own_room)    \
+  X(VALUE, int32_t, first_id)    \
   X(READS, orr_box, box)         \
   X(READS, orr_site, position)   \
   X(READS, int32_t, partners)    \
@@ -41,21 +46,27 @@ typedef struct {
   bool counts;
 } contact;
 
-ORR_FUNCTION contact find_contact(const orr_box *box, const orr_site *position, int first, int second,
-                                  orr_real cutoff) {
+ORR_FUNCTION contact find_contact(const orr_box *box, const orr_site *position, const int32_t *atom_of_id, int first,
+                                  int second, orr_real cutoff) {
   const bool repeats = first < 0 && second < 0 && first <= second;
   first = first < 0 ? -1 - first : first, second = second < 0 ? -1 - second : second;
+  if (atom_of_id) first = atom_of_id[first], second = atom_of_id[second];
   const orr_vec link = orr_separation(box->tick, position[second], position[first]);
   const orr_real distance = orr_sqrt(orr_floored_square(link));
   const contact found = {first, second, link, distance, !repeats && distance < cutoff};
   return found;
 }
 
-#define CONTACT_OF(args, item)                                                                \
-  find_contact((args)->box, (args)->position, (args)->partners[(item) % (args)->first_count], \
+#define CONTACT_OF(args, item)                                                             \
+  find_contact((args)->box, (args)->position, (args)->is_divided ? (args)->atom_of_id : 0, \
+               (args)->partners[(item) % (args)->first_count],                             \
                (args)->partners[(args)->first_count + (item) / (args)->first_count], (args)->cutoff)
 
+#define IS_ELSEWHERE(args) \
+  ((args)->is_divided && (uint32_t)(args)->atom_of_id[(args)->first_id] >= (uint32_t)(args)->own_room)
+
 ORR_ITEM_OP(measure, MEASURE_FIELDS) {
+  if (IS_ELSEWHERE(args)) return;
   const contact pair = CONTACT_OF(args, item);
   if (!pair.counts) return;
   const orr_real value = rational_switch(pair.distance / args->radius, args->n, args->m).energy;
@@ -69,6 +80,7 @@ ORR_SCALAR_OP(finish, FINISH_FIELDS) {
 }
 
 ORR_ITEM_OP(push, PUSH_FIELDS) {
+  if (IS_ELSEWHERE(args)) return;
   const contact pair = CONTACT_OF(args, item);
   if (!pair.counts) return;
   const orr_real slope = rational_switch(pair.distance / args->radius, args->n, args->m).slope;
@@ -92,7 +104,8 @@ typedef struct {
   double radius, cutoff;
   int64_t n, m;
   orr_selection groups[2];
-  orr_binding with[3];
+  orr_binding with[4];
+  orr_rows gathered;
 } coordination;
 
 static const orr_parameter parameters[] = {
@@ -130,12 +143,14 @@ static orr_status verify(void *instance, orr_context *context) {
   const orr_curve_point end = rational_switch(self->cutoff / self->radius, (int)self->n, (int)self->m);
   self->with[0] = (orr_binding){"first_count", .number = self->groups[0].count};
   self->with[1] = (orr_binding){"at_cutoff", .number = end.energy};
+  self->with[2] = (orr_binding){"first_id", .number = self->groups[0].atoms[0]};
   self->head.base.with = self->with;
   return ORR_OK;
 }
 
 static orr_status setup(void *instance, orr_context *context) {
-  const orr_selection *groups = ((const coordination *)instance)->groups;
+  coordination *self = instance;
+  const orr_selection *groups = self->groups;
   const size_t count = (size_t)groups[0].count + (size_t)groups[1].count;
   int32_t *partners = orr->allocate(context, count, sizeof *partners), *next = partners;
   for (int k = 0; k < 2; k++)
@@ -143,7 +158,8 @@ static orr_status setup(void *instance, orr_context *context) {
       *next++ = groups[1 - k].contains[*atom] ? -1 - *atom : *atom;
   orr_array_of(context, "partners", ORR_INT32, count, partners);
   orr->release(context, partners);
-  orr->array(context, "contacts", ORR_INT64, 2);
+  self->head.partial_sums = orr->array(context, "contacts", ORR_INT64, 2);
+  orr_gather_groups(context, &self->gathered, groups, 1);
   return ORR_OK;
 }
 
@@ -151,5 +167,5 @@ static const orr_variable_form form = {0};
 
 ORR_PLUGIN(.kind = ORR_VARIABLE, .name = "coordination",
            .summary = "A smooth count of the close pairs of atoms between two groups", .parameters = parameters,
-           .size = sizeof(coordination), .interface = &form, .verify = verify, .setup = setup);
+           .size = sizeof(coordination), .interface = &form, .verify = verify, .setup = setup, .divides = true);
 #endif

@@ -19,7 +19,7 @@
 
 /* A row of the array "points". Once the sums "centres" are added to its atom's site, that is the point. */
 typedef struct ORR_ALIGNED(16) {
-  int32_t atom;
+  int32_t atom;    /* -1 in a divided system, where its owner adds it to the sums */
   int32_t centre;  /* -1 for a lone atom */
   int32_t axes;    /* a bit for each box vector along which the link to the next point must be short */
   int32_t padding; /* so that a row is one load */
@@ -55,7 +55,8 @@ typedef struct {
 #define ORR_NOTES_OF(args) ((args)->notes + (int64_t)ORR_NOTE_WORDS * (args)->reading)
 
 ORR_FUNCTION orr_site orr_place_point(orr_point_row point, const orr_site *position, const orr_centre_sum *centres) {
-  orr_site site = position[point.atom];
+  orr_site site = {0, 0, 0, 0};
+  if (point.atom >= 0) site = position[point.atom];
   if (point.centre < 0) return site;
   const orr_centre_sum sum = centres[point.centre];
   site.x += (orr_unsigned)(sum.x >> (64 - ORR_FIXED_BITS));
