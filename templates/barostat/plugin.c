@@ -41,4 +41,5 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
 }
 
 ORR_PLUGIN(.kind = ORR_BAROSTAT, .name = "my-plugin", .summary = "Berendsen's weak coupling to a pressure bath",
-           .parameters = parameters, .size = sizeof(barostat), .verify = verify, .setup = setup, .plan = plan);
+           .parameters = parameters, .size = sizeof(barostat), .verify = verify, .setup = setup, .plan = plan,
+           .divides = true);

@@ -78,4 +78,4 @@ static orr_status repair(void *self, orr_context *context, const orr_fault *faul
 
 ORR_PLUGIN(.kind = ORR_CONSTRAINTS, .name = "my-plugin", .summary = "Solves constraints that share no atom",
            .parameters = parameters, .size = sizeof(solver), .prepare = prepare, .setup = setup, .start = start,
-           .plan = plan, .repair = repair);
+           .plan = plan, .divides = true, .repair = repair);

@@ -11,7 +11,7 @@
   X(VALUE, int32_t, energy_index) \
   X(VALUE, orr_real, stiffness)
 
-/* The items are atoms. */
+/* The items are this rank's own atoms. */
 ORR_ITEM_OP(pull, PULL_FIELDS) {
   const orr_vec d = orr_separation(args->box->tick, args->position[item], args->anchor[item]);
   const orr_vec force = orr_times(-args->stiffness, d);

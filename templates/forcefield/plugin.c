@@ -24,12 +24,12 @@ static orr_status prepare(void *instance, orr_context *context) {
 
 static orr_status setup(void *self, orr_context *context) {
   (void)self;
-  orr->array(context, "pair_type", ORR_INT32, (size_t)orr->system(context)->atom_count);
-  const orr_array *position = orr->find_array(context, "position");
-  int64_t *words = orr->allocate(context, position->count, sizeof *words);
-  orr->read(context, position, words);
-  /* A resumed run gets the first anchors back from its checkpoint. */
-  orr->keep_array(context, orr_array_of(context, "anchor", ORR_FIXED, position->count, words));
+  orr->atom_array(context, "pair_type", (orr_atom_layout){ORR_INT32, 1, .use = ORR_SHOWN});
+  orr_array *anchor = orr->atom_array(context, "anchor", (orr_atom_layout){ORR_FIXED, 4, .use = ORR_TRAVELS});
+  int64_t *words = orr->allocate(context, (size_t)orr->system(context)->atom_count, 4 * sizeof *words);
+  orr->read(context, orr->find_array(context, "position"), words);
+  orr->write(context, anchor, words);
+  orr->keep_array(context, anchor); /* a resumed run gets the first anchors back from its checkpoint */
   orr->release(context, words);
   return ORR_OK;
 }
@@ -39,9 +39,11 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
   const crystal *self = instance;
   const orr_binding *with =
       ORR_WITH({"stiffness", .number = self->stiffness}, {"energy_index", .number = self->energy_index});
+  const orr_domain *domain = orr->domain(context);
   if (slot == ORR_SLOT_FORCES)
-    orr->emit(context, &(orr_call){"pull", with, .count = orr->system(context)->atom_count, .harmless = true});
+    orr->emit(context,
+              &(orr_call){"pull", with, .count = domain->own_room, .live = domain->own_atoms, .harmless = true});
 }
 
 ORR_PLUGIN(.kind = ORR_FORCEFIELD, .name = "my-plugin", .summary = "An Einstein crystal", .parameters = parameters,
-           .size = sizeof(crystal), .prepare = prepare, .setup = setup, .plan = plan);
+           .size = sizeof(crystal), .prepare = prepare, .setup = setup, .plan = plan, .divides = true);

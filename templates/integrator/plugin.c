@@ -28,4 +28,4 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
 }
 
 ORR_PLUGIN(.kind = ORR_INTEGRATOR, .name = "my-plugin", .summary = "Leapfrog with a speed limit",
-           .parameters = parameters, .size = sizeof(integrator), .prepare = prepare, .plan = plan);
+           .parameters = parameters, .size = sizeof(integrator), .prepare = prepare, .plan = plan, .divides = true);

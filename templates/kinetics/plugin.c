@@ -66,4 +66,5 @@ static orr_status report(void *instance, orr_context *context) {
 }
 
 ORR_PLUGIN(.kind = ORR_KINETICS, .name = "my-plugin", .summary = "Draws velocities, and reports the temperature",
-           .size = sizeof(kinetics), .verify = verify, .setup = setup, .start = start, .plan = plan, .report = report);
+           .size = sizeof(kinetics), .verify = verify, .setup = setup, .start = start, .plan = plan, .divides = true,
+           .report = report);

@@ -37,4 +37,4 @@ static orr_status minimize(void *instance, orr_context *context) {
 static const orr_minimizer interface = {minimize};
 
 ORR_PLUGIN(.kind = ORR_MINIMIZER, .name = "my-plugin", .summary = "Steepest descent", .parameters = parameters,
-           .size = sizeof(minimizer), .interface = &interface, .plan = plan);
+           .size = sizeof(minimizer), .interface = &interface, .plan = plan, .divides = true);

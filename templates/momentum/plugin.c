@@ -29,4 +29,4 @@ static void plan(void *self, orr_context *context, orr_slot slot, const orr_step
 }
 
 ORR_PLUGIN(.kind = ORR_MOMENTUM, .name = "my-plugin", .summary = "Stops the centre of mass", .parameters = parameters,
-           .size = sizeof(remover), .prepare = prepare, .setup = setup, .plan = plan);
+           .size = sizeof(remover), .prepare = prepare, .setup = setup, .plan = plan, .divides = true);

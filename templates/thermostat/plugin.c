@@ -51,4 +51,4 @@ static orr_status report(void *self, orr_context *context) {
 
 ORR_PLUGIN(.kind = ORR_THERMOSTAT, .name = "my-plugin", .summary = "Berendsen's weak coupling to a heat bath",
            .parameters = parameters, .size = sizeof(thermostat), .prepare = prepare, .setup = setup, .plan = plan,
-           .report = report);
+           .divides = true, .report = report);
