@@ -36,7 +36,7 @@ ORR_FUNCTION void add_bond_energies(const bonded_terms_args *args, centre *atom)
     const bond *own = atom->bonds + k;
     const bond_terms *terms = BOND_TERMS_OF(args, atom->span.type, own->type);
     if (terms->c2 != 0) add_c2_correction(atom, k, terms->c2);
-    const orr_real share = share_of(atom, own), sigma = own->part[SIGMA];
+    const orr_real share = share_of(args, atom, own), sigma = own->part[SIGMA];
     if (share == 0) continue;
     orr_real per_sigma = 0, by_sigma = 0;
     if (sigma > 0) {

@@ -1,7 +1,11 @@
 /* kernels.h: ReaxFF without its charges. Items and units are the places of kernel/cell_lists.h, which are slots too.
  *
  * The passes go forward from distances to bond orders and energies, and then back by the chain rule. An atom writes
- * only its own bond records. What it finds for another atom it adds as an integer, so no sum depends on the threads. */
+ * only its own bond records. What it finds for another atom it adds as an integer, so no sum depends on the threads.
+ *
+ * In a divided system only own atoms have terms, but a halo atom that may be bonded to one has its records too. The way
+ * back is linear, so each rank takes its own terms' derivatives through those. Two things cross between ranks: the
+ * uncorrected totals, and the derivatives by them. */
 #include "functions.h"
 
 #include <orrery/kernel/cell_lists.h>
@@ -32,6 +36,8 @@ ORR_FUNCTION orr_real slope_of(int64_t counts) {
 #define TERM_FIELDS(X)                       \
   TABLE_FIELDS(X)                            \
   RESULT_FIELDS(X)                           \
+  ORR_PLACE_FIELDS(X)                        \
+  X(READS, int32_t, id_of_place)             \
   X(READS, int32_t, angle_starts)            \
   X(READS, angle_terms, terms_of_angles)     \
   X(READS, int32_t, torsion_index)           \
@@ -57,10 +63,13 @@ typedef struct {
   orr_tensor virial;
 } centre;
 
-/* How much of a bond's own terms falls to this end. A bond to the atom's own image has both of its records here. */
-ORR_FUNCTION orr_real share_of(const centre *atom, const bond *own) {
-  if (own->partner == atom->place) return ORR_R(0.5);
-  return (own->partner > atom->place) == ((own->partner + atom->place) % 2 == 0) ? 1 : 0;
+/* How much of a bond's own terms falls to this end. A bond to the atom's own image has both of its records here, and
+ * two ranks agree only on ids. */
+ORR_FUNCTION orr_real share_of(const bonded_terms_args *args, const centre *atom, const bond *own) {
+  int here = atom->place, there = (int)own->partner;
+  if (there == here) return ORR_R(0.5);
+  if (!ORR_IS_OWN(args, there)) here = args->id_of_place[here], there = args->id_of_place[there];
+  return (there > here) == ((there ^ here) % 2 == 0) ? 1 : 0;
 }
 
 #include "angles.h"

@@ -2,6 +2,7 @@
 
 #define MEASURE_FIELDS(X)              \
   TABLE_FIELDS(X)                      \
+  ORR_PLACE_FIELDS(X)                  \
   X(READS, orr_list_frame, list_frame) \
   X(READS, orr_site, list_sites)       \
   X(READS, int32_t, candidates)        \
@@ -15,11 +16,15 @@
   X(VALUE, int32_t, pool_room)
 ORR_ARGUMENTS(measure_bonds, MEASURE_FIELDS)
 
+/* Vacant places, and most of the halo. */
+#define HAS_NO_WORK(args, place) \
+  (!ORR_IS_OWN(args, place) && (ORR_IS_VACANT(args, place) || !(args)->spans[place].count))
+
 /* The place of the atom's first record. If its pool is full, this raises a fault and returns -1. */
 ORR_FUNCTION int find_room(const measure_bonds_args *args, int place) {
   const int first = place / POOL * POOL;
   int before = 0, all = 0, most = 0;
-  for (int other = first; other < orr_min_int(first + POOL, args->launch.count); other++) {
+  for (int other = first; other < orr_min_int(first + POOL, ORR_PLACES(args)); other++) {
     const int count = args->candidate_count[other];
     before += other < place ? count : 0, all += count, most = orr_max_int(most, count);
   }
@@ -30,10 +35,11 @@ ORR_FUNCTION int find_room(const measure_bonds_args *args, int place) {
 }
 
 ORR_ITEM_OP_ON(measure_bonds, measure_bonds, MEASURE_FIELDS) {
+  if (ORR_IS_VACANT(args, item)) return;
   const orr_atom_row row = orr_make_atom_row(args->list_frame, args->list_sites, item,
                                              args->candidates + (int64_t)item * (args->pool_room / CROWDED_ATOM),
                                              args->candidate_count[item]);
-  bond_span span = {find_room(args, item), 0, 0, orr_type_of(row.own)};
+  bond_span span = {row.length ? find_room(args, item) : 0, 0, 0, orr_type_of(row.own)};
   if (span.first < 0) return;
   orr_real total = 0;
   for (int k = 0; k < row.length; k++) {
@@ -72,6 +78,7 @@ ORR_FUNCTION correction valency_correction(const general_terms *general, orr_rea
 
 #define CORRECT_FIELDS(X)                  \
   TABLE_FIELDS(X)                          \
+  ORR_PLACE_FIELDS(X)                      \
   X(READS, raw_bond, raw_bonds)            \
   X(READS, orr_real, raw_totals)           \
   X(WRITES, bond_span, spans)              \
@@ -114,6 +121,7 @@ ORR_FUNCTION atom_state state_at(orr_real total, orr_real electrons, orr_real lp
 }
 
 ORR_ITEM_OP_ON(correct_bonds, correct_bonds, CORRECT_FIELDS) {
+  if (HAS_NO_WORK(args, item)) return;
   const general_terms *general = args->general;
   const bond_span span = args->spans[item];
   const bond_slopes no_slopes = {0, 0, 0, 0, {0, 0, 0}};
@@ -141,6 +149,7 @@ ORR_ITEM_OP_ON(correct_bonds, correct_bonds, CORRECT_FIELDS) {
 
 /* From the derivatives by corrected orders to those by each bond's vector and by the uncorrected totals. */
 #define UNWIND_FIELDS(X)                  \
+  ORR_PLACE_FIELDS(X)                     \
   X(READS, bond_span, spans)              \
   X(READS, bond, bonds)                   \
   X(READS, raw_bond, raw_bonds)           \
@@ -150,6 +159,7 @@ ORR_ITEM_OP_ON(correct_bonds, correct_bonds, CORRECT_FIELDS) {
   X(WRITES, bond_slopes, slopes)          \
   X(ADDS, int64_t, raw_total_slopes)
 ORR_ITEM_OP(unwind_corrections, UNWIND_FIELDS) {
+  if (HAS_NO_WORK(args, item)) return;
   const bond_span span = args->spans[item];
   const orr_real by_total = slope_of(args->total_slopes[item]);
   orr_real by_raw_total = 0;
@@ -172,6 +182,7 @@ ORR_ITEM_OP(unwind_corrections, UNWIND_FIELDS) {
 }
 
 #define BOND_FORCE_FIELDS(X)    \
+  ORR_PLACE_FIELDS(X)           \
   RESULT_FIELDS(X)              \
   X(READS, bond_span, spans)    \
   X(READS, bond, bonds)         \
@@ -179,6 +190,7 @@ ORR_ITEM_OP(unwind_corrections, UNWIND_FIELDS) {
   X(READS, bond_slopes, slopes) \
   X(READS, int64_t, raw_total_slopes)
 ORR_ITEM_OP(bond_forces, BOND_FORCE_FIELDS) {
+  if (HAS_NO_WORK(args, item)) return;
   const bond_span span = args->spans[item];
   const orr_real by_raw_total = slope_of(args->raw_total_slopes[item]);
   orr_vec force = orr_vector(0, 0, 0);

@@ -16,16 +16,16 @@ ORR_FUNCTION orr_sloped wall_and_dispersion(orr_real r, orr_real height, orr_rea
   return orr_sloped_of(wall - c6 * share, 6 * c6 * (fifth * share) * share - decay * wall);
 }
 
-#define PAIR_FIELDS(X)                \
+#define CANDIDATE_FIELDS(X)           \
   ORR_CELL_LIST_FIELDS(X)             \
-  RESULT_FIELDS(X)                    \
-  X(READS, general_terms, general)    \
   X(READS, orr_real, pair_rows)       \
   X(WRITES, int32_t, candidates)      \
   X(WRITES, int32_t, candidate_count) \
   X(VALUE, int32_t, type_count)       \
   X(VALUE, int32_t, pool_room)
+#define PAIR_FIELDS(X) CANDIDATE_FIELDS(X) RESULT_FIELDS(X) X(READS, general_terms, general)
 
+#define PAIR_ROWS_OF(args, site) ((args)->pair_rows + (int64_t)orr_type_of(site) * PAIR_ROWS * MAX_TYPES)
 #define LOOK_UP(rows, row, met) orr_look_up((rows) + (int64_t)(row)*MAX_TYPES, args->type_count, (met).type)
 
 ORR_KERNEL_OP(pair_terms, PAIR_FIELDS) {
@@ -35,7 +35,7 @@ ORR_KERNEL_OP(pair_terms, PAIR_FIELDS) {
   const int room = args->pool_room / CROWDED_ATOM;
   ORR_EACH_UNIT (place) {
     const orr_atom_row row = ORR_ROW_OF(args, place);
-    const orr_real *rows = args->pair_rows + (int64_t)orr_type_of(row.own) * PAIR_ROWS * MAX_TYPES;
+    const orr_real *rows = PAIR_ROWS_OF(args, row.own);
     orr_row_sums sums = orr_zero_row_sums();
     int count = 0;
     for (int first = 0; first < row.length; first += ORR_ROW_STEP) {
@@ -73,5 +73,30 @@ ORR_KERNEL_OP(pair_terms, PAIR_FIELDS) {
     }
     if (orr_is_leader()) args->candidate_count[place] = count;
     ORR_END_ROW(args, &sums, ORR_R(0.5), place, args->first_energy + VDW_ENERGY);
+  }
+}
+
+/* The units are the halo's places. An atom keeps its candidates only if an own atom is among them. */
+ORR_KERNEL_OP(find_halo_candidates, CANDIDATE_FIELDS) {
+  const int room = args->pool_room / CROWDED_ATOM, own_places = ORR_OWN_PLACES(args);
+  ORR_EACH_UNIT (unit) {
+    const int place = own_places + unit;
+    const orr_atom_row row = ORR_ROW_OF(args, place);
+    int count = 0;
+    unsigned own_votes = 0;
+    /* Own atoms come first in a list. */
+    for (int first = 0; first < row.length && (own_votes || row.entries[first] < own_places); first += ORR_ROW_STEP) {
+      const orr_neighbor_lanes met = orr_meet(&row, first);
+      const orr_real_lanes reach = LOOK_UP(PAIR_ROWS_OF(args, row.own), BOND_REACH, met);
+      orr_int_lanes may_bond, is_own;
+      ORR_EACH_OWN_LANE (k) {
+        may_bond.lane[k] = orr_sqrt(met.squared.lane[k]) <= reach.lane[k];
+        is_own.lane[k] = met.place.lane[k] < own_places;
+      }
+      const unsigned votes = orr_votes(may_bond);
+      orr_append_indices(args->candidates + (int64_t)place * room, count, room, met.entry, votes);
+      count += orr_count_votes(votes), own_votes |= votes & orr_votes(is_own);
+    }
+    if (orr_is_leader()) args->candidate_count[place] = own_votes ? count : 0;
   }
 }

@@ -1,12 +1,10 @@
 /* plugin.c: the reactive force field ReaxFF. The electrostatics plugin qeq gives it its charges. */
+#include "bond_list.h"
 #include "tables.h"
 
-#include <orrery/bond_orders.h>
 #include <orrery/cell_lists.h>
-#include <orrery/device.h>
 #include <orrery/elements.h>
 #include <orrery/energy_units.h>
-#include <stdlib.h>
 
 enum { FIRST_POOL_ROOM = 12 * POOL };
 
@@ -19,7 +17,7 @@ typedef struct {
   term_tables tables;
   int32_t *type; /* by atom */
   int first_energy;
-  int pool_room;
+  int32_t pool_room;
   orr_bond_orders bond_orders;
 } reaxff;
 
@@ -81,40 +79,12 @@ static orr_status assign_types(reaxff *self, orr_context *context) {
   return ORR_OK;
 }
 
-static int compare_bonds(const void *first, const void *second) {
-  const orr_bond_order *a = first, *b = second;
-  if (a->atoms[0] != b->atoms[0]) return a->atoms[0] - b->atoms[0];
-  return a->atoms[1] != b->atoms[1] ? a->atoms[1] - b->atoms[1] : (a->order < b->order) - (a->order > b->order);
-}
-
-static void *read_whole(orr_context *context, const char *name, size_t word_bytes) {
-  const orr_array *array = orr->find_array(context, name);
-  void *values = orr->allocate(context, array->count, word_bytes);
-  orr->read(context, array, values);
-  return values;
-}
-
-static orr_bond_order *list_bonds(orr_context *context, double least, int64_t *count) {
-  const int atoms = orr->system(context)->atom_count;
-  int32_t(*spans)[4] = read_whole(context, "spans", sizeof(int32_t));
-  int32_t *atom_of = read_whole(context, "atom_of_place", sizeof *atom_of),
-          *partner = read_whole(context, "bond_partner", sizeof *partner);
-  double *order = read_whole(context, "bond_order", sizeof *order);
-  orr_bond_order *bonds = NULL;
-  for (int pass = 0; pass < 2; pass++) { /* the first only counts */
-    if (pass) bonds = orr->allocate(context, (size_t)*count + 1, sizeof *bonds);
-    *count = 0;
-    for (int place = 0; place < atoms; place++)
-      for (int k = spans[place][0]; k < spans[place][0] + spans[place][1]; k++) {
-        if (order[k] <= least || atom_of[place] > atom_of[partner[k]]) continue;
-        if (pass) bonds[*count] = (orr_bond_order){{atom_of[place], atom_of[partner[k]]}, order[k]};
-        ++*count;
-      }
-  }
-  qsort(bonds, (size_t)*count, sizeof *bonds, compare_bonds);
-  void *const scratch[] = {spans, atom_of, partner, order};
-  for (size_t k = 0; k < sizeof scratch / sizeof *scratch; k++) orr->release(context, scratch[k]);
-  return bonds;
+static double longest_bond(const term_tables *tables) {
+  double longest = 0;
+  for (int first = 0; first < tables->type_count; first++)
+    for (int second = 0; second < tables->type_count; second++)
+      longest = fmax(longest, tables->pair_rows[first][BOND_REACH][second]);
+  return longest;
 }
 
 static orr_status prepare(void *instance, orr_context *context) {
@@ -133,6 +103,7 @@ static orr_status prepare(void *instance, orr_context *context) {
   orr_publish(context, "coulomb_taper_start", general->taper_start);
   orr_publish(context, "coulomb_taper_end", general->taper_end);
   orr_publish(context, "needs_cell_lists", 1);
+  orr_request_halo_lists(context, longest_bond(&self->tables));
   orr_publish(context, "inseparable_terms", 1);
   self->bond_orders = (orr_bond_orders){context, list_bonds};
   orr->offer(context, ORR_BOND_ORDERS, &self->bond_orders);
@@ -187,12 +158,10 @@ static void upload_tables(const term_tables *tables, orr_context *context) {
   orr_array_of(context, "torsion_index", ORR_INT32, types * types * types * types, tables->torsion_index);
 }
 
-static orr_status create_bonds(reaxff *self, orr_context *context, int pool_room) {
-  const size_t atoms = (size_t)orr->system(context)->atom_count,
-               records = (atoms + POOL - 1) / POOL * (size_t)pool_room;
+static orr_status create_bonds(const reaxff *self, orr_context *context) {
+  const size_t places = (size_t)orr_place_room(context), records = (places + POOL - 1) / POOL * (size_t)self->pool_room;
   if (records > INT32_MAX) return orr->fail(context, "step %" PRId64 ": there are too many bonds", orr->step(context));
-  self->pool_room = pool_room;
-  orr->array(context, "candidates", ORR_INT32, atoms * (size_t)(pool_room / CROWDED_ATOM));
+  orr->array(context, "candidates", ORR_INT32, places * (size_t)(self->pool_room / CROWDED_ATOM));
   orr->array(context, "bonds", ORR_REAL, records * sizeof(bond) / sizeof(double));
   orr->array(context, "raw_bonds", ORR_REAL, records * sizeof(raw_bond) / sizeof(double));
   orr->array(context, "corrections", ORR_REAL, records * sizeof(bond_corrections) / sizeof(double));
@@ -203,41 +172,56 @@ static orr_status create_bonds(reaxff *self, orr_context *context, int pool_room
   return ORR_OK;
 }
 
+static orr_status resize(void *self, orr_context *context) {
+  const size_t places = (size_t)orr_place_room(context);
+  orr->array(context, "candidate_count", ORR_INT32, places);
+  orr->array(context, "spans", ORR_INT32, places * sizeof(bond_span) / sizeof(int32_t));
+  orr->array(context, "raw_totals", ORR_REAL, places);
+  orr->array(context, "states", ORR_REAL, places * sizeof(atom_state) / sizeof(double));
+  orr->array(context, "total_slopes", ORR_INT64, places);
+  orr->array(context, "raw_total_slopes", ORR_INT64, places);
+  return create_bonds(self, context);
+}
+
 static orr_status setup(void *instance, orr_context *context) {
   reaxff *self = instance;
-  const size_t atoms = (size_t)orr->system(context)->atom_count;
   upload_tables(&self->tables, context);
-  orr_array_of(context, "pair_type", ORR_INT32, atoms, self->type);
-  orr->array(context, "candidate_count", ORR_INT32, atoms);
-  orr->array(context, "spans", ORR_INT32, atoms * sizeof(bond_span) / sizeof(int32_t));
-  orr->array(context, "raw_totals", ORR_REAL, atoms);
-  orr->array(context, "states", ORR_REAL, atoms * sizeof(atom_state) / sizeof(double));
-  orr->array(context, "total_slopes", ORR_INT64, atoms);
-  orr->array(context, "raw_total_slopes", ORR_INT64, atoms);
-  return create_bonds(self, context, FIRST_POOL_ROOM);
+  orr_write_pair_types(context, self->type);
+  self->pool_room = FIRST_POOL_ROOM;
+  /* In a divided system a fault renews the lists, so a resumed run must meet the same ones. */
+  orr->keep(context, "pool_room", ORR_INT32, &self->pool_room, 1);
+  return resize(self, context);
 }
 
 static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {
   (void)step;
   const reaxff *self = instance;
   if (slot != ORR_SLOT_FORCES) return;
-  const int atoms = orr->system(context)->atom_count;
+  const int places = orr_place_room(context);
   const orr_binding *with =
       ORR_WITH({"type_count", .number = self->tables.type_count}, {"pool_room", .number = self->pool_room},
                {"first_energy", .number = self->first_energy});
-  const orr_call calls[] = {orr_row_call("pair_terms", with, atoms),
-                            {"measure_bonds", with, atoms, .cpu_grain = POOL},
-                            {"correct_bonds", with, atoms, .cpu_grain = POOL},
-                            {"bonded_terms", with, atoms, .cpu_grain = POOL},
-                            orr_row_call("hydrogen_bonds", with, self->tables.has_hbonds ? atoms : 0),
-                            {"unwind_corrections", with, .count = atoms},
-                            {"bond_forces", with, .count = atoms}};
-  for (size_t k = 0; k < sizeof calls / sizeof *calls; k++) orr->emit(context, &calls[k]);
+  orr_call on_halo = orr_row_call("find_halo_candidates", with, orr->domain(context)->halo_room);
+  on_halo.live = orr->domain(context)->halo_atoms;
+
+  orr_emit_on_own_places(context, orr_row_call("pair_terms", with, 0));
+  orr->emit(context, &on_halo);
+  orr->emit(context, &(orr_call){"measure_bonds", with, places, .cpu_grain = POOL});
+  orr_emit_slot_halo(context, "raw_totals", 1, false);
+  orr->emit(context, &(orr_call){"correct_bonds", with, places, .cpu_grain = POOL});
+  orr_emit_on_own_places(context, (orr_call){"bonded_terms", with, .cpu_grain = POOL});
+  if (self->tables.has_hbonds) orr_emit_on_own_places(context, orr_row_call("hydrogen_bonds", with, 0));
+  orr->emit(context, &(orr_call){"unwind_corrections", with, .count = places});
+  orr_emit_slot_halo(context, "raw_total_slopes", 1, true);
+  orr->emit(context, &(orr_call){"bond_forces", with, .count = places});
 }
 
 static orr_status repair(void *instance, orr_context *context, const orr_fault *fault) {
   reaxff *self = instance;
-  if (fault->code == BONDS_FULL) return create_bonds(self, context, fault->amount + fault->amount / 6);
+  if (fault->code == BONDS_FULL) {
+    self->pool_room = orr_grown_room(self->pool_room, fault->amount);
+    return create_bonds(self, context);
+  }
   const term_tables *tables = &self->tables;
   return orr->reject(context, "parameters",
                      "%s has no bond entry for %s and %s, and at step %" PRId64
@@ -248,6 +232,6 @@ static orr_status repair(void *instance, orr_context *context, const orr_fault *
 
 ORR_PLUGIN(.kind = ORR_FORCEFIELD, .name = "reaxff", .summary = "Bonds that form and break, by their orders",
            .parameters = parameters, .size = sizeof(reaxff), .prepare = prepare, .verify = verify, .setup = setup,
-           .plan = plan, .repair = repair,
+           .plan = plan, .repair = repair, .divides = true, .resize = resize,
            .citation = "van Duin et al., J. Phys. Chem. A 105, 9396 (2001). doi:10.1021/jp004368u\n"
                        "Chenoweth, van Duin and Goddard, J. Phys. Chem. A 112, 1040 (2008). doi:10.1021/jp709896w");

@@ -85,7 +85,7 @@ ORR_FUNCTION orr_vec add_torsions_to(const bonded_terms_args *args, centre *atom
 ORR_FUNCTION void add_torsions_about(const bonded_terms_args *args, centre *atom, int index) {
   const bond *axis = atom->bonds + index;
   const bond_span far_span = args->spans[axis->partner];
-  const orr_real share = share_of(atom, axis);
+  const orr_real share = share_of(args, atom, axis);
   if (share == 0 || far_span.strong_count < 2) return;
   const orr_real excess = atom->state.total - atom->element.angle_valency + args->states[axis->partner].total -
                           args->elements[axis->type].angle_valency;

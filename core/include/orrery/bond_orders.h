@@ -16,7 +16,8 @@ typedef struct {
 typedef struct {
   orr_context *owner;
   /* The bonds of the last evaluation whose order is above `least`, sorted by their atoms. An output gets those of its
-   * frame by wanting observables. The caller releases them. */
+   * frame by wanting observables. The caller releases them. In a divided system all ranks call it, and only
+   * rank 0 gets any. */
   orr_bond_order *(*list)(orr_context *owner, double least, int64_t *count);
 } orr_bond_orders;
 

@@ -78,6 +78,12 @@ static inline orr_slots orr_own_slots(orr_context *context) {
   return (orr_slots){(int)orr->number(context, "own_slot_count", 0), {orr->find_array(context, "slots_used"), 0}};
 }
 
+/* `plan`: orr_host.emit_halo for an array by slot. */
+static inline void orr_emit_slot_halo(orr_context *context, const char *name, int width, bool collects) {
+  orr->emit_halo(
+      context, &(orr_halo){orr->find_array(context, name), width, collects, orr->find_array(context, "slot_of_atom")});
+}
+
 /* A pair force makes a call for each part of the list: the pairs of own atoms, then any with the halo. */
 typedef struct {
   orr_binding with[3];

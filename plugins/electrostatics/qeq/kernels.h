@@ -17,6 +17,7 @@ typedef struct {
 
 /* The items are places. "history" has a ring of solutions by atom. A minimizer has only the last one. */
 #define SEAT_FIELDS(X)                  \
+  ORR_PLACE_FIELDS(X)                   \
   X(READS, int32_t, atom_of_place)      \
   X(READS, atom_terms, atom_parameters) \
   X(READS, orr_couple, history)         \
@@ -43,16 +44,18 @@ ORR_FUNCTION orr_couple guess_for(const seat_atoms_args *args, int atom) {
 }
 
 ORR_ITEM_OP_ON(seat_atoms, seat_atoms, SEAT_FIELDS) {
+  if (item == 0) args->progress[CONVERGED] = args->progress[FINISHED] = args->progress[ROUND] = 0;
+  if (ORR_IS_VACANT(args, item)) return;
   const int atom = args->atom_of_place[item];
   const atom_terms own = args->atom_parameters[atom];
   args->hardness[item] = own.hardness, args->softening[item] = own.softening;
   args->solution[item] = couple_of(0, 0);
   args->residual[item] = couple_of(-own.electronegativity, -1);
-  args->direction[item] = guess_for(args, atom);
-  if (item == 0) args->progress[CONVERGED] = args->progress[FINISHED] = args->progress[ROUND] = 0;
+  if (ORR_IS_OWN(args, item)) args->direction[item] = guess_for(args, atom);
 }
 
 #define ASSIGN_FIELDS(X)                   \
+  ORR_PLACE_FIELDS(X)                      \
   X(READS, int32_t, atom_of_place)         \
   X(READS, atom_terms, atom_parameters)    \
   X(READS, orr_couple, solution)           \
@@ -65,13 +68,14 @@ ORR_ITEM_OP_ON(seat_atoms, seat_atoms, SEAT_FIELDS) {
   X(VALUE, int32_t, polarization_index)
 ORR_ITEM_OP(assign_charges, ASSIGN_FIELDS) {
   if (item == 0 && !args->progress[CONVERGED]) orr_raise(args->launch, NOT_CONVERGED, -1, args->progress[ROUND]);
+  if (ORR_IS_VACANT(args, item)) return;
   const int atom = args->atom_of_place[item];
   const atom_terms own = args->atom_parameters[atom];
   const double charge =
       (double)args->solution[item].first - args->coefficients->mu * (double)args->solution[item].second;
   args->sources[item] = couple_of(ORR_R(charge), own.softening);
   args->equilibrated_charge[atom] = ORR_R(charge);
-  if (args->wants_energy)
+  if (args->wants_energy && ORR_IS_OWN(args, item))
     orr_add_to_sum(args->energy + args->polarization_index,
                    ENERGY_OF_EV * charge * ((double)own.electronegativity + (double)own.hardness * charge / 2));
 }
@@ -79,12 +83,14 @@ ORR_ITEM_OP(assign_charges, ASSIGN_FIELDS) {
 /* Reading the forces puts this after every operation that may have the step run again. */
 #define REMEMBER_FIELDS(X)         \
   X(READS, orr_fixed, force)       \
+  ORR_PLACE_FIELDS(X)              \
   X(READS, int32_t, atom_of_place) \
   X(READS, orr_couple, solution)   \
   X(READS, int32_t, progress)      \
   X(WRITES, orr_couple, history)   \
   X(WRITES, int64_t, record)
 ORR_ITEM_OP(remember_solution, REMEMBER_FIELDS) {
-  args->history[args->launch.step % HISTORY * args->launch.count + args->atom_of_place[item]] = args->solution[item];
+  if (ORR_IS_OWN(args, item))
+    args->history[args->launch.step % HISTORY * args->launch.count + args->atom_of_place[item]] = args->solution[item];
   if (item == 0 && args->progress[ROUND] > args->record[MOST_ROUNDS]) args->record[MOST_ROUNDS] = args->progress[ROUND];
 }

@@ -3,12 +3,14 @@
 #include "shared.h"
 
 #include <orrery/cell_lists.h>
+#include <orrery/device.h>
 
 enum {
   FIRST_ROUNDS = 12, /* enough to reach the default tolerance with no guess */
   SPARE_ROUNDS = 2,
   FIRST_USER_ROOM = 16,
   LOOP_CALLS = 5,
+  DIVIDED_LOOP_CALLS = 7,
   COEFFICIENT_WORDS = 8, /* the last is the error */
 };
 
@@ -32,6 +34,7 @@ typedef struct {
   int32_t is_minimizing;
   int rows_per_unit;
   orr_array *progress, *record;
+  orr_array *product_total, *residual_total; /* over the ranks of a divided system */
 } qeq;
 
 static const orr_parameter parameters[] = {
@@ -63,6 +66,11 @@ static orr_status prepare(void *instance, orr_context *context) {
   self->of_energy = (taper){orr->number(context, "coulomb_taper_start", self->of_matrix.start),
                             orr->number(context, "coulomb_taper_end", self->of_matrix.end)};
   self->has_own_lists = !orr->number(context, "has_cell_lists", 0);
+  if (self->has_own_lists && orr->domain(context)->network)
+    return orr->reject(
+        context, "",
+        "qeq can be divided among ranks only with a force field on cell lists, such as reaxff; run this on one rank");
+  orr_request_halo_lists(context, PATTERN_REACH(true) * self->of_matrix.end);
   if (!self->has_own_lists)
     orr_publish(context, "list_cutoff", fmax(reach_of(self), orr->number(context, "list_cutoff", 0)));
   orr_publish(context, "equilibrates_charges", 1);
@@ -83,36 +91,29 @@ static orr_status verify(void *instance, orr_context *context) {
 }
 
 static void create_matrix(const qeq *self, orr_context *context) {
-  const size_t words = (size_t)orr->system(context)->atom_count * (size_t)self->matrix_room;
+  const size_t words = (size_t)orr->domain(context)->own_room * (size_t)self->matrix_room;
   orr->array(context, "matrix_entries", ORR_INT32, words);
   orr->array(context, "matrix_values", ORR_REAL, words);
 }
 
 static void create_users(const qeq *self, orr_context *context) {
-  orr->array(context, "users", ORR_REAL, 2 * (size_t)orr->system(context)->atom_count * (size_t)self->user_room);
+  orr->array(context, "users", ORR_REAL, 2 * (size_t)orr->domain(context)->own_room * (size_t)self->user_room);
 }
 
-static void create_vectors(orr_context *context, size_t atoms) {
+static void create_vectors(orr_context *context, size_t places) {
   static const struct {
     const char *name;
     orr_word word;
     size_t width;
-  } vectors[] = {{"hardness", ORR_REAL, 1},
-                 {"softening", ORR_REAL, 1},
-                 {"equilibrated_charge", ORR_REAL, 1},
-                 {"solution", ORR_REAL, 2},
-                 {"residual", ORR_REAL, 2},
-                 {"direction", ORR_REAL, 2},
-                 {"product", ORR_REAL, 2},
-                 {"projection", ORR_REAL, 2},
-                 {"sources", ORR_REAL, 2},
-                 {"factor_diagonal", ORR_REAL, 1},
-                 {"factor_rows", ORR_REAL, (size_t)2 * PATTERN},
-                 {"users_found", ORR_INT32, 1},
-                 {"user_count", ORR_INT32, 1},
+  } vectors[] = {{"hardness", ORR_REAL, 1},        {"softening", ORR_REAL, 1},
+                 {"solution", ORR_REAL, 2},        {"residual", ORR_REAL, 2},
+                 {"direction", ORR_REAL, 2},       {"product", ORR_REAL, 2},
+                 {"projection", ORR_REAL, 2},      {"sources", ORR_REAL, 2},
+                 {"factor_diagonal", ORR_REAL, 1}, {"factor_rows", ORR_REAL, (size_t)2 * PATTERN},
+                 {"users_found", ORR_INT32, 1},    {"user_count", ORR_INT32, 1},
                  {"matrix_lengths", ORR_INT32, 1}};
   for (size_t k = 0; k < sizeof vectors / sizeof *vectors; k++)
-    orr->array(context, vectors[k].name, vectors[k].word, vectors[k].width * atoms);
+    orr->array(context, vectors[k].name, vectors[k].word, vectors[k].width * places);
 }
 
 static int parts_of(int count, int part) {
@@ -127,13 +128,32 @@ static int planned_rounds(const qeq *self, orr_context *context) {
   return orr->target(context)->is_gpu && self->rounds < most_rounds(self) ? self->rounds : most_rounds(self);
 }
 
+static int product_parts(const qeq *self, orr_context *context) {
+  return parts_of(orr->domain(context)->own_room, self->rows_per_unit);
+}
+
+static orr_status resize(void *instance, orr_context *context) {
+  const qeq *self = instance;
+  create_vectors(context, (size_t)orr_place_room(context));
+  create_matrix(self, context);
+  create_users(self, context);
+  orr->array(context, "product_parts", ORR_FLOAT64, PRODUCT_WORDS * (size_t)product_parts(self, context));
+  orr->array(context, "residual_parts", ORR_FLOAT64, RESIDUAL_WORDS * (size_t)parts_of(orr_place_room(context), CHUNK));
+  return ORR_OK;
+}
+
+static orr_array *create_history(orr_context *context) {
+  return orr->atom_array(context, "history", (orr_atom_layout){ORR_REAL, 2, ORR_TRAVELS, HISTORY});
+}
+
 static orr_status setup(void *instance, orr_context *context) {
   qeq *self = instance;
   const orr_target *target = orr->target(context);
-  const int atoms = orr->system(context)->atom_count;
+  const orr_network *network = orr->domain(context)->network;
+  const int rows = parts_of(orr->system(context)->atom_count, network ? network->size : 1);
   self->lists = (orr_cell_lists){.cutoff = reach_of(self), .skin = 0.08};
   if (self->has_own_lists) ORR_TRY(orr_create_cell_lists(&self->lists, context));
-  self->rows_per_unit = target->is_gpu ? (int)fmin(8, parts_of(atoms, 256 * target->multiprocessors)) : CHUNK;
+  self->rows_per_unit = target->is_gpu ? (int)fmin(8, parts_of(rows, 256 * target->multiprocessors)) : CHUNK;
   self->matrix_room = orr_row_room(orr_expected_neighbors(context, reach_of(self)));
   self->user_room = FIRST_USER_ROOM;
   self->rounds = FIRST_ROUNDS;
@@ -142,19 +162,19 @@ static orr_status setup(void *instance, orr_context *context) {
   orr->keep(context, "rounds", ORR_INT32, &self->rounds, 1);
   orr->keep(context, "is_minimizing", ORR_INT32, &self->is_minimizing, 1);
 
-  orr_array_of(context, "atom_parameters", ORR_REAL, (size_t)atoms * ATOM_WORDS, self->atoms);
+  orr->write(context,
+             orr->atom_array(context, "atom_parameters", (orr_atom_layout){ORR_REAL, ATOM_WORDS, .use = ORR_SHOWN}),
+             self->atoms);
   orr->release(context, self->atoms);
-  create_vectors(context, (size_t)atoms);
-  create_matrix(self, context);
-  create_users(self, context);
-  orr->array(context, "product_parts", ORR_FLOAT64, 2 * (size_t)parts_of(atoms, self->rows_per_unit));
-  orr->array(context, "residual_parts", ORR_FLOAT64, 6 * (size_t)parts_of(atoms, CHUNK));
+  orr->atom_array(context, "equilibrated_charge", (orr_atom_layout){ORR_REAL, 1, .use = ORR_SCRATCH});
+  self->product_total = orr->array(context, "product_total", ORR_FLOAT64, PRODUCT_WORDS);
+  self->residual_total = orr->array(context, "residual_total", ORR_FLOAT64, RESIDUAL_WORDS);
   orr->array(context, "coefficients", ORR_FLOAT64, COEFFICIENT_WORDS);
   orr->array(context, "factor_generation", ORR_INT32, 1);
   self->progress = orr->array(context, "progress", ORR_INT32, PROGRESS_WORDS);
   orr->keep_array(context, self->record = orr->array(context, "record", ORR_INT64, RECORD_WORDS));
-  orr->keep_array(context, orr->array(context, "history", ORR_REAL, (size_t)atoms * 2 * HISTORY));
-  return ORR_OK;
+  orr->keep_array(context, create_history(context));
+  return resize(self, context);
 }
 
 static orr_status start(void *instance, orr_context *context, bool dynamics) {
@@ -162,52 +182,109 @@ static orr_status start(void *instance, orr_context *context, bool dynamics) {
   if (self->has_own_lists) orr_expire_cell_lists(context);
   if (self->is_minimizing == dynamics) orr->replan(context);
   self->is_minimizing = !dynamics;
-  if (self->is_minimizing)
-    orr->array(context, "history", ORR_REAL, (size_t)orr->system(context)->atom_count * 2 * HISTORY);
+  if (self->is_minimizing) create_history(context);
   orr->write(context, self->record,
              (const int64_t[RECORD_WORDS]){[FIRST_STEP] = orr->step(context), [IS_MINIMIZING] = !dynamics});
   return ORR_OK;
 }
 
+/* What judge_residual aims at. */
+#define GOAL_BINDINGS(self)                                                                   \
+  {"tolerance", .number = (self)->tolerance}, {"net_charge", .number = (self)->net_charge}, { \
+    "electronegativity_norm", .number = (self)->electronegativity_norm                        \
+  }
+
+/* The calls of one round. */
+typedef struct {
+  orr_call multiply, choose_stride, project_residual, judge_residual, take_stride;
+} solver_round;
+
+static orr_call adding_call(const char *op, const orr_binding *with) {
+  return (orr_call){op, with, 1, .gpu = {JUDGES, .units_per_block = 1}, .urgent = true};
+}
+
+static orr_call chunk_call(const char *op, const orr_binding *with, int chunks) {
+  return (orr_call){op, with, chunks, .cpu_grain = 8, .gpu = {128, .units_per_block = 4}, .urgent = true};
+}
+
+static void close_loop(const qeq *self, orr_context *context, orr_call last, int calls) {
+  last.loop.calls = calls, last.loop.rounds = planned_rounds(self, context), last.loop.until = self->progress;
+  orr->emit(context, &last);
+}
+
+static void emit_loop(const qeq *self, orr_context *context, const solver_round *round) {
+  orr->emit(context, &round->multiply);
+  orr->emit(context, &round->choose_stride);
+  orr->emit(context, &round->project_residual);
+  orr->emit(context, &round->judge_residual);
+  close_loop(self, context, round->take_stride, LOOP_CALLS);
+}
+
+static void emit_total(orr_context *context, const char *parts, int count, orr_array *total) {
+  const orr_binding *with = ORR_WITH({"parts", .array = orr->find_array(context, parts)}, {"total", .array = total},
+                                     {"part_count", .number = count}, {"width", .number = (double)total->count});
+  const orr_call add_up = adding_call("add_up", with);
+  orr->emit(context, &add_up);
+  orr->emit_total(context, total);
+}
+
+/* A loop cannot begin or end with an exchange, so a round begins with the stride of the one before. */
+static void emit_divided_loop(const qeq *self, orr_context *context, solver_round round) {
+  round.judge_residual.harmless = true;
+  round.choose_stride.with = round.judge_residual.with = ORR_WITH(
+      {"product_parts", .array = self->product_total}, {"product_part_count", .number = 1},
+      {"residual_parts", .array = self->residual_total}, {"residual_part_count", .number = 1}, GOAL_BINDINGS(self));
+  orr->emit(context, &round.take_stride);
+  orr_emit_slot_halo(context, "direction", 2, false);
+  orr->emit(context, &round.multiply);
+  orr_emit_slot_halo(context, "product", 2, false);
+  emit_total(context, "product_parts", round.multiply.count, self->product_total);
+  orr->emit(context, &round.choose_stride);
+  orr->emit(context, &round.project_residual);
+  emit_total(context, "residual_parts", round.project_residual.count, self->residual_total);
+  close_loop(self, context, round.judge_residual, DIVIDED_LOOP_CALLS);
+  orr->emit(context, &round.take_stride);
+}
+
 static void emit_forces(const qeq *self, orr_context *context) {
-  const int atoms = orr->system(context)->atom_count, units = parts_of(atoms, self->rows_per_unit);
-  const orr_binding *with = ORR_WITH(
-      {"matrix_room", .number = self->matrix_room}, {"user_room", .number = self->user_room},
-      {"taper_start", .number = self->of_matrix.start}, {"taper_end", .number = self->of_matrix.end},
-      {"reach", .number = reach_of(self)}, {"rows_per_unit", .number = self->rows_per_unit},
-      {"product_part_count", .number = units}, {"tolerance", .number = self->tolerance},
-      {"net_charge", .number = self->net_charge}, {"electronegativity_norm", .number = self->electronegativity_norm},
-      {"polarization_index", .number = self->polarization_index});
+  const int places = orr_place_room(context), units = product_parts(self, context), chunks = parts_of(places, CHUNK);
+  const orr_binding *with =
+      ORR_WITH({"matrix_room", .number = self->matrix_room}, {"user_room", .number = self->user_room},
+               {"taper_start", .number = self->of_matrix.start}, {"taper_end", .number = self->of_matrix.end},
+               {"reach", .number = reach_of(self)}, {"rows_per_unit", .number = self->rows_per_unit},
+               {"product_part_count", .number = units}, {"residual_part_count", .number = chunks},
+               {"polarization_index", .number = self->polarization_index}, GOAL_BINDINGS(self));
   const orr_binding *for_energy =
       ORR_WITH({"matrix_room", .number = self->matrix_room}, {"taper_start", .number = self->of_energy.start},
                {"taper_end", .number = self->of_energy.end}, {"coulomb_index", .number = self->coulomb_index});
-  const orr_call calls[] = {
-      orr_row_call("fill_matrix", with, atoms),
-      {"make_factor", with, .count = atoms},
-      {"sort_users", with, .count = atoms},
+  const solver_round round = {
       {"multiply", with, units, .cpu_grain = 2, .gpu = {256, .units_per_block = 8}, .urgent = true},
-      {"choose_stride", with, 1, .gpu = {JUDGES, .units_per_block = 1}, .urgent = true},
-      {"project_residual", with, parts_of(atoms, CHUNK), .cpu_grain = 8, .gpu = {128, .units_per_block = 4},
-       .urgent = true},
-      {"judge_residual", with, 1, .gpu = {JUDGES, .units_per_block = 1}, .urgent = true},
-      {"take_stride", with, parts_of(atoms, CHUNK), .cpu_grain = 8, .gpu = {128, .units_per_block = 4}, .urgent = true,
-       .loop = {LOOP_CALLS, planned_rounds(self, context), self->progress}},
-      {"assign_charges", with, .count = atoms},
-      orr_row_call("coulomb_forces", for_energy, atoms)};
-  for (size_t k = 0; k < sizeof calls / sizeof *calls; k++) orr->emit(context, &calls[k]);
+      adding_call("choose_stride", with),
+      chunk_call("project_residual", with, chunks),
+      adding_call("judge_residual", with),
+      chunk_call("take_stride", with, chunks)};
+  orr_emit_on_own_places(context, orr_row_call("fill_matrix", with, 0));
+  orr->emit(context, &(orr_call){"make_factor", with, .count = places});
+  orr_emit_on_own_places(context, (orr_call){.op = "sort_users", .with = with});
+  if (orr->domain(context)->network)
+    emit_divided_loop(self, context, round);
+  else
+    emit_loop(self, context, &round);
+  orr->emit(context, &(orr_call){"assign_charges", with, .count = places});
+  orr_emit_on_own_places(context, orr_row_call("coulomb_forces", for_energy, 0));
 }
 
 static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {
   const qeq *self = instance;
-  const int atoms = orr->system(context)->atom_count;
+  const int places = orr_place_room(context);
   if (slot == ORR_SLOT_LISTS && step->flags & ORR_FORCES) {
     if (self->has_own_lists) orr_emit_cell_lists(&self->lists, context, step);
     /* Among the forces it would fuse with the force field's last launch, and the solver would wait for that. */
-    orr->emit(context, &(orr_call){"seat_atoms", .count = atoms});
+    orr->emit(context, &(orr_call){"seat_atoms", .count = places});
   }
   if (slot == ORR_SLOT_FORCES) emit_forces(self, context);
   if (slot == ORR_SLOT_FORCES_SUMMED && (self->is_minimizing ? step->action != 0 : step->flags & ORR_ADVANCES))
-    orr->emit(context, &(orr_call){"remember_solution", .count = atoms});
+    orr->emit(context, &(orr_call){"remember_solution", .count = places});
 }
 
 static void use_rounds(qeq *self, orr_context *context, int rounds) {
@@ -261,5 +338,5 @@ static orr_status report(void *instance, orr_context *context) {
 ORR_PLUGIN(.kind = ORR_ELECTROSTATICS, .name = "qeq",
            .summary = "Charges that follow the atoms by equilibration, with shielded and tapered Coulomb forces",
            .parameters = parameters, .size = sizeof(qeq), .prepare = prepare, .verify = verify, .setup = setup,
-           .start = start, .plan = plan, .review = review, .repair = repair, .report = report,
-           .citation = "Rappe and Goddard, J. Phys. Chem. 95, 3358 (1991). doi:10.1021/j100161a070");
+           .start = start, .plan = plan, .review = review, .repair = repair, .report = report, .divides = true,
+           .resize = resize, .citation = "Rappe and Goddard, J. Phys. Chem. 95, 3358 (1991). doi:10.1021/j100161a070");

@@ -2,7 +2,10 @@
  *
  * Atoms are ranked at random, and a row of G holds an atom and the nearest few that rank below it. That catches the
  * long range of H far better than an order in space. G is remade with the lists; however old, G^T G is positive
- * definite. */
+ * definite.
+ *
+ * In a divided system a rank also makes the halo's rows that hold an own atom, just as their owners do. Cutting G at
+ * the domains' faces instead would treble the iterations. */
 
 /* A row of G, without its diagonal. Unused places have a weight of zero. */
 typedef struct ORR_ALIGNED(16) {
@@ -30,7 +33,7 @@ ORR_FUNCTION uint32_t rank_of(int atom) {
   ORR_CELL_LIST_FIELDS(X)              \
   TAPER_FIELDS(X)                      \
   FACTOR_AGE_FIELD(X)                  \
-  X(READS, int32_t, atom_of_place)     \
+  X(READS, int32_t, id_of_place)       \
   X(READS, orr_real, hardness)         \
   X(READS, orr_real, softening)        \
   X(WRITES, factor_row, factor_rows)   \
@@ -42,14 +45,20 @@ ORR_ARGUMENTS(make_factor, FACTOR_FIELDS)
 
 /* The nearest entries that rank below the atom at `place`, nearest first. Returns their number. */
 ORR_FUNCTION int choose_pattern(const make_factor_args *args, const orr_atom_row *row, int place, int *chosen) {
-  const uint32_t own_rank = rank_of(args->atom_of_place[place]);
-  orr_real squares[PATTERN + 1], limit = ORR_R(0.36) * args->taper_end * args->taper_end;
+  const uint32_t own_rank = rank_of(args->id_of_place[place]);
+  orr_real squares[PATTERN + 1];
+  orr_real limit =
+      ORR_R(PATTERN_REACH(args->is_divided) * PATTERN_REACH(args->is_divided)) * args->taper_end * args->taper_end;
   int count = 0;
   for (int k = 0; k < row->length; k++) {
     const int entry = row->entries[k];
     const orr_vec to = orr_to_entry(row, entry);
-    const orr_real square = orr_dot(to, to);
-    if (square >= limit || rank_of(args->atom_of_place[entry >> row->frame.copy_bits]) >= own_rank) continue;
+    orr_real square = orr_dot(to, to);
+    if (square >= limit) continue;
+    const uint32_t rank = rank_of(args->id_of_place[entry >> row->frame.copy_bits]);
+    /* Each domain lists a crystal's equal distances in another order, so the ranking breaks those ties. */
+    if (args->is_divided) square *= 1 + ORR_R(0.01 / 4294967296.0) * (orr_real)rank;
+    if (square >= limit || rank >= own_rank) continue;
     int at = count;
     for (; at > 0 && squares[at - 1] > square; at--) squares[at] = squares[at - 1], chosen[at] = chosen[at - 1];
     squares[at] = square, chosen[at] = entry;
@@ -84,19 +93,27 @@ ORR_FUNCTION bool solve_pattern(const make_factor_args *args, const orr_atom_row
   return true;
 }
 
+/* A row of the halo that is of no use here has a diagonal of zero. */
 ORR_ITEM_OP_ON(make_factor, make_factor, FACTOR_FIELDS) {
-  if (IS_FACTORED(args)) return;
+  if (IS_FACTORED(args) || ORR_IS_VACANT(args, item)) return;
   const orr_atom_row row = ORR_ROW_OF(args, item);
   int entries[PATTERN + 1];
   orr_real weights[PATTERN + 1] = {0};
   int count = choose_pattern(args, &row, item, entries);
+  bool is_of_use = ORR_IS_OWN(args, item);
+  ORR_ROLLED (int k = 0; k < count && !is_of_use; k++) is_of_use = ORR_IS_OWN(args, entries[k]);
+  if (!is_of_use) {
+    args->factor_diagonal[item] = 0;
+    return;
+  }
   entries[count] = item << row.frame.copy_bits;
   if (!solve_pattern(args, &row, entries, count + 1, weights)) count = 0, weights[0] = orr_rsqrt(args->hardness[item]);
   args->factor_diagonal[item] = weights[count];
   ORR_ROLLED (int k = 0; k < PATTERN; k++) {
     const int place = k < count ? entries[k] >> row.frame.copy_bits : item;
     args->factor_rows[item].place[k] = place, args->factor_rows[item].weight[k] = k < count ? weights[k] : 0;
-    const int arrival = k < count ? orr_atomic_add(args->users_found + place, 1) : args->user_room;
+    const int arrival =
+        k < count && ORR_IS_OWN(args, place) ? orr_atomic_add(args->users_found + place, 1) : args->user_room;
     const factor_user user = {item, weights[k]};
     if (arrival < args->user_room) args->users[(int64_t)place * args->user_room + arrival] = user;
   }

@@ -9,6 +9,12 @@ enum {
   JUDGES = 256, /* threads that add up the partial sums on a GPU */
 };
 
+/* How far a row of the factor reaches, as a part of the taper's end. The halo must be twice as thick. */
+#define PATTERN_REACH(is_divided) ((is_divided) ? 0.5 : 0.6)
+
+/* The sums of a round, for both systems. */
+enum { PRODUCT_WORDS = 2, RESIDUAL_WORDS = 6 };
+
 enum { MATRIX_FULL = 1, USERS_FULL, NOT_CONVERGED };
 
 /* The words of the array "progress". */

@@ -1,7 +1,10 @@
 /* solver.h: one round of preconditioned conjugate gradients, for both systems at once, in five launches.
  *
  * The solution starts at zero and the first direction is the guess, which round 0 takes whole. Each unit of work leaves
- * its partial sums in an array, so their order is fixed. Once converged, every launch returns at once. */
+ * its partial sums in an array, so their order is fixed. Once converged, every launch returns at once.
+ *
+ * In a divided system the halo gets the direction and the product from its owners, and follows the residual and the
+ * solution by itself. */
 
 /* The array "coefficients"; each pair is for s and t. */
 typedef struct {
@@ -63,14 +66,14 @@ ORR_FUNCTION bool add_partial_sums(const double *records, int count, int width, 
   X(READS, orr_couple, direction)        \
   X(WRITES, orr_couple, product)         \
   X(WRITES, product_sums, product_parts) \
-  X(VALUE, int32_t, atom_count)          \
+  ORR_PLACE_FIELDS(X)                    \
   X(VALUE, int32_t, rows_per_unit)
 ORR_KERNEL_OP(multiply, MULTIPLY_FIELDS) {
   if (args->progress[CONVERGED]) return;
   const int copy_bits = args->list_frame->copy_bits;
   ORR_EACH_UNIT (unit) {
     product_sums part = {{0, 0}};
-    const int last = orr_min_int((unit + 1) * args->rows_per_unit, args->atom_count);
+    const int last = orr_min_int((unit + 1) * args->rows_per_unit, ORR_OWN_PLACES(args));
     for (int place = unit * args->rows_per_unit; place < last; place++) {
       const int64_t start = (int64_t)place * args->matrix_room;
       const int length = args->matrix_lengths[place];
@@ -95,6 +98,15 @@ ORR_KERNEL_OP(multiply, MULTIPLY_FIELDS) {
   }
 }
 
+/* A rank's part of a total. */
+#define ADD_UP_FIELDS(X) \
+  X(READS, double, parts) X(WRITES, double, total) X(VALUE, int32_t, part_count) X(CONSTANT, int32_t, width)
+ORR_KERNEL_OP(add_up, ADD_UP_FIELDS) {
+  double sums[RESIDUAL_WORDS];
+  if (!add_partial_sums(args->parts, args->part_count, args->width, sums)) return;
+  ORR_UNROLLED (int k = 0; k < args->width; k++) args->total[k] = sums[k];
+}
+
 ORR_FUNCTION double ratio_or_zero(double above, double below) {
   return below != 0 ? above / below : 0;
 }
@@ -105,12 +117,12 @@ ORR_FUNCTION double ratio_or_zero(double above, double below) {
   X(WRITES, solver_numbers, coefficients) \
   X(VALUE, int32_t, product_part_count)
 ORR_KERNEL_OP(choose_stride, STRIDE_FIELDS) {
-  double curvature[2];
+  double curvature[PRODUCT_WORDS];
   if (args->progress[CONVERGED]) {
     args->progress[FINISHED] = 1;
     return;
   }
-  if (!add_partial_sums(args->product_parts, args->product_part_count, 2, curvature)) return;
+  if (!add_partial_sums(args->product_parts, args->product_part_count, PRODUCT_WORDS, curvature)) return;
   for (int k = 0; k < 2; k++)
     args->coefficients->alpha[k] = args->progress[ROUND] ? ratio_or_zero(args->coefficients->rho[k], curvature[k]) : 1;
 }
@@ -128,13 +140,14 @@ ORR_KERNEL_OP(choose_stride, STRIDE_FIELDS) {
   X(READS, orr_couple, product)            \
   X(WRITES, orr_couple, projection)        \
   X(WRITES, residual_sums, residual_parts) \
-  X(VALUE, int32_t, atom_count)
+  ORR_PLACE_FIELDS(X)
 ORR_KERNEL_OP(project_residual, PROJECT_FIELDS) {
   if (args->progress[CONVERGED]) return;
   const orr_couple forth = couple_from(args->coefficients->alpha, 1), back = couple_from(args->coefficients->alpha, -1);
   ORR_EACH_UNIT (chunk) {
     residual_sums part = {{0, 0}, {0, 0}, {0, 0}};
-    ORR_EACH_SHARE (place, chunk * CHUNK, orr_min_int((chunk + 1) * CHUNK, args->atom_count)) {
+    ORR_EACH_SHARE (place, chunk * CHUNK, orr_min_int((chunk + 1) * CHUNK, ORR_PLACES(args))) {
+      if (!ORR_IS_OWN(args, place) && args->factor_diagonal[place] == 0) continue;
       const factor_row row = args->factor_rows[place];
       const orr_couple own = couple_plus_times(args->residual[place], back, args->product[place]);
       orr_couple sum = couple_of(args->factor_diagonal[place] * own.first, args->factor_diagonal[place] * own.second);
@@ -143,6 +156,7 @@ ORR_KERNEL_OP(project_residual, PROJECT_FIELDS) {
         sum = couple_plus_times(sum, couple_of(row.weight[k], row.weight[k]), other);
       }
       args->projection[place] = sum;
+      if (!ORR_IS_OWN(args, place)) continue;
       add_products(part.rho, 1, sum, sum);
       add_products(part.residual, 1 / args->hardness[place], own, own);
       add_products(part.solution, 1, couple_plus_times(args->solution[place], forth, args->direction[place]),
@@ -163,14 +177,15 @@ ORR_KERNEL_OP(project_residual, PROJECT_FIELDS) {
   X(WRITES, int32_t, factor_generation)    \
   X(WRITES, int32_t, progress)             \
   X(WRITES, solver_numbers, coefficients)  \
+  X(VALUE, int32_t, residual_part_count)   \
   X(VALUE, int32_t, atom_count)            \
   X(VALUE, double, electronegativity_norm) \
   X(VALUE, double, net_charge)             \
   X(VALUE, double, tolerance)
 ORR_KERNEL_OP(judge_residual, JUDGE_FIELDS) {
-  double sums[6];
+  double sums[RESIDUAL_WORDS];
   if (args->progress[CONVERGED]) return;
-  if (!add_partial_sums(args->residual_parts, (args->atom_count + CHUNK - 1) / CHUNK, 6, sums)) return;
+  if (!add_partial_sums(args->residual_parts, args->residual_part_count, RESIDUAL_WORDS, sums)) return;
   const double *rho = sums, *residual = sums + 2, *solution = sums + 4;
   solver_numbers *now = args->coefficients;
   for (int k = 0; k < 2; k++)
@@ -196,17 +211,18 @@ ORR_KERNEL_OP(judge_residual, JUDGE_FIELDS) {
   X(WRITES, orr_couple, residual)        \
   X(WRITES, orr_couple, direction)       \
   X(VALUE, int32_t, user_room)           \
-  X(VALUE, int32_t, atom_count)
+  ORR_PLACE_FIELDS(X)
 ORR_KERNEL_OP(take_stride, TAKE_FIELDS) {
-  if (args->progress[FINISHED]) return;
+  if (args->progress[FINISHED] || (args->is_divided && args->progress[ROUND] == 0)) return;
   const orr_couple forth = couple_from(args->coefficients->alpha, 1), back = couple_from(args->coefficients->alpha, -1);
   const orr_couple beta = couple_from(args->coefficients->beta, 1);
   const bool goes_on = !args->progress[CONVERGED];
   ORR_EACH_UNIT (chunk)
-    ORR_EACH_SHARE (place, chunk * CHUNK, orr_min_int((chunk + 1) * CHUNK, args->atom_count)) {
+    ORR_EACH_SHARE (place, chunk * CHUNK, orr_min_int((chunk + 1) * CHUNK, ORR_PLACES(args))) {
       args->solution[place] = couple_plus_times(args->solution[place], forth, args->direction[place]);
       if (!goes_on) continue;
       args->residual[place] = couple_plus_times(args->residual[place], back, args->product[place]);
+      if (!ORR_IS_OWN(args, place)) continue;
       const factor_user *users = args->users + (int64_t)place * args->user_room;
       const orr_real diagonal = args->factor_diagonal[place];
       orr_couple sum = couple_of(diagonal * args->projection[place].first, diagonal * args->projection[place].second);

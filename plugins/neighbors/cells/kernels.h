@@ -1,5 +1,8 @@
 /* kernels.h: sorts atoms into cells and searches those. Every operation is part of every step, but most of them return
- * at once unless the watch has raised the alarm. The result does not depend on the order in which threads arrive. */
+ * at once unless the watch has raised the alarm. The result does not depend on the order in which threads arrive.
+ *
+ * A divided system has a second layer of cells, for the halo. There a step either remakes the lists, or only watches.
+ */
 #include <orrery/kernel/cell_lists.h>
 
 /* The array "list_origin". */
@@ -10,15 +13,19 @@ typedef struct {
 
 #define GRID_FIELDS(X) X(VALUE, int32_t, cells_a) X(VALUE, int32_t, cells_b) X(VALUE, int32_t, cells_c)
 #define DOUBLING_FIELDS(X) X(VALUE, int32_t, doublings_a) X(VALUE, int32_t, doublings_b) X(VALUE, int32_t, doublings_c)
-#define ALARM_FIELD(X) X(READS, orr_sum, list_alarm)
+#define ALARM_FIELD(X) X(READS, orr_sum, list_alarm) X(CONSTANT, int32_t, follows_partition)
+#define ATOM_FIELDS(X) ORR_PLACE_FIELDS(X) X(VALUE, int32_t, own_room)
 
-#define IS_EXPIRED(args) ((args)->list_alarm->coarse != 0)
+#define IS_EXPIRED(args) ((args)->follows_partition || (args)->list_alarm->coarse != 0)
 #define AGE_NOW(args) (1 + (args)->launch.step / (args)->lifetime)
-#define COLUMN_OF(args, site)                                             \
-  (orr_cell_of(orr_coarse((site).x), (args)->cells_a) * (args)->cells_b + \
+/* Items count the atoms that are present, so they leave out the gap before the halo. */
+#define ATOM_OF(args, item) (ORR_IS_OWN(args, item) ? (item) : (item)-ORR_OWN_PLACES(args) + (args)->own_room)
+#define LAYER_OF(args, item) (ORR_IS_OWN(args, item) ? 0 : 1)
+#define COLUMN_OF(args, item, site)                                                                                  \
+  ((LAYER_OF(args, item) * (args)->cells_a + orr_cell_of(orr_coarse((site).x), (args)->cells_a)) * (args)->cells_b + \
    orr_cell_of(orr_coarse((site).y), (args)->cells_b))
-#define CELL_OF(args, site) \
-  (COLUMN_OF(args, site) * (args)->cells_c + orr_cell_of(orr_coarse((site).z), (args)->cells_c))
+#define CELL_OF(args, item, site) \
+  (COLUMN_OF(args, item, site) * (args)->cells_c + orr_cell_of(orr_coarse((site).z), (args)->cells_c))
 
 /* A bound on the part of its length that any vector has lost since the box was `then`. */
 ORR_FUNCTION orr_real strain_since(const double *then, const orr_box *box) {
@@ -39,16 +46,17 @@ ORR_FUNCTION orr_real strain_since(const double *then, const orr_box *box) {
   X(READS, orr_site, list_reference)   \
   X(READS, origin_record, list_origin) \
   X(ADDS, orr_sum, list_alarm)         \
-  X(VALUE, orr_real, radius)           \
+  X(VALUE, orr_real, watched_radius)   \
   X(VALUE, orr_real, skin) X(VALUE, int32_t, is_anew) X(CONSTANT, int32_t, lifetime)
 ORR_ITEM_OP(watch_places, WATCH_FIELDS) {
-  const orr_real spare = args->skin - args->radius * strain_since(args->list_origin->edges, args->box);
+  const orr_real spare = args->skin - args->watched_radius * strain_since(args->list_origin->edges, args->box);
   const orr_vec moved = orr_separation(args->box->tick, args->position[item], args->list_reference[item]);
   const bool is_current = args->list_origin->age == AGE_NOW(args) && spare > 0 && !args->is_anew;
   if (is_current ? 4 * orr_dot(moved, moved) > spare * spare : item == 0) orr_add_64(&args->list_alarm->coarse, 1);
 }
 
 #define COUNT_FIELDS(X)               \
+  ATOM_FIELDS(X)                      \
   GRID_FIELDS(X)                      \
   ALARM_FIELD(X)                      \
   X(READS, orr_site, position)        \
@@ -56,10 +64,10 @@ ORR_ITEM_OP(watch_places, WATCH_FIELDS) {
   X(ADDS, orr_sum, list_column_count) \
   X(WRITES, int32_t, list_arrival)
 ORR_ITEM_OP(count_in_cells, COUNT_FIELDS) {
-  if (!IS_EXPIRED(args)) return;
-  const orr_site site = args->position[item];
-  orr_add_64(&args->list_column_count[COLUMN_OF(args, site)].coarse, 1);
-  args->list_arrival[item] = orr_atomic_add(args->list_cell_count + CELL_OF(args, site), 1);
+  if (!IS_EXPIRED(args) || ORR_IS_VACANT(args, item)) return;
+  const orr_site site = args->position[ATOM_OF(args, item)];
+  orr_add_64(&args->list_column_count[COLUMN_OF(args, item, site)].coarse, 1);
+  args->list_arrival[item] = orr_atomic_add(args->list_cell_count + CELL_OF(args, item, site), 1);
 }
 
 /* The units are columns of cells along c. */
@@ -85,6 +93,7 @@ ORR_KERNEL_OP(start_cells, START_FIELDS) {
 }
 
 #define FILL_FIELDS(X)               \
+  ATOM_FIELDS(X)                     \
   GRID_FIELDS(X)                     \
   ALARM_FIELD(X)                     \
   X(READS, orr_site, position)       \
@@ -92,11 +101,14 @@ ORR_KERNEL_OP(start_cells, START_FIELDS) {
   X(READS, int32_t, list_arrival)    \
   X(WRITES, int32_t, list_cell_atoms)
 ORR_ITEM_OP(fill_cells, FILL_FIELDS) {
-  if (!IS_EXPIRED(args)) return;
-  args->list_cell_atoms[args->list_cell_start[CELL_OF(args, args->position[item])] + args->list_arrival[item]] = item;
+  if (!IS_EXPIRED(args) || ORR_IS_VACANT(args, item)) return;
+  const int atom = ATOM_OF(args, item);
+  args->list_cell_atoms[args->list_cell_start[CELL_OF(args, item, args->position[atom])] + args->list_arrival[item]] =
+      atom;
 }
 
 #define PLACE_FIELDS(X)               \
+  ATOM_FIELDS(X)                      \
   GRID_FIELDS(X)                      \
   DOUBLING_FIELDS(X)                  \
   ALARM_FIELD(X)                      \
@@ -104,17 +116,22 @@ ORR_ITEM_OP(fill_cells, FILL_FIELDS) {
   X(READS, orr_site, position)        \
   X(READS, int32_t, list_cell_start)  \
   X(READS, int32_t, list_cell_atoms)  \
+  X(READS, int32_t, id_of_atom)       \
   X(WRITES, int32_t, atom_of_place)   \
+  X(WRITES, int32_t, id_of_place)     \
   X(WRITES, orr_site, list_reference) \
   X(VALUE, orr_real, radius)          \
   X(CONSTANT, int32_t, narrow_code)
 ORR_ITEM_OP(give_places, PLACE_FIELDS) {
-  if (!IS_EXPIRED(args)) return;
-  const orr_site site = args->position[item];
-  const int cell = CELL_OF(args, site), first = args->list_cell_start[cell], last = args->list_cell_start[cell + 1];
+  if (!IS_EXPIRED(args) || ORR_IS_VACANT(args, item)) return;
+  const int atom = ATOM_OF(args, item);
+  const orr_site site = args->position[atom];
+  const int cell = CELL_OF(args, item, site), first = args->list_cell_start[cell],
+            last = args->list_cell_start[cell + 1];
   int place = first;
-  for (int other = first; other < last; other++) place += args->list_cell_atoms[other] < item;
-  args->atom_of_place[place] = item, args->list_reference[item] = site;
+  for (int other = first; other < last; other++) place += args->list_cell_atoms[other] < atom;
+  args->atom_of_place[place] = atom, args->id_of_place[place] = ORR_ID_OF(args, atom),
+  args->list_reference[atom] = site;
   const orr_vec width = args->box->width;
   const orr_real least =
       orr_min(width.x * (orr_real)(1 << args->doublings_a),
@@ -172,10 +189,19 @@ ORR_ITEM_OP(copy_sites, COPY_FIELDS) {
   COPY_SITES(args, item);
 }
 
-#define SLOT_FIELDS(X) \
-  COPY_FIELDS(X)       \
-  X(WRITES, orr_site, sites) X(WRITES, int32_t, atom_of_slot) X(WRITES, int32_t, slot_of_atom) ALARM_FIELD(X)
+#define SLOT_FIELDS(X)       \
+  COPY_FIELDS(X)             \
+  ORR_PLACE_FIELDS(X)        \
+  ALARM_FIELD(X)             \
+  X(WRITES, orr_site, sites) \
+  X(WRITES, int32_t, atom_of_slot) X(WRITES, int32_t, slot_of_atom) X(CONSTANT, int32_t, expired_code)
 ORR_ITEM_OP(copy_sites_and_slots, SLOT_FIELDS) {
+  if (args->is_divided && item == 0 && !args->follows_partition && IS_EXPIRED(args))
+    orr_raise(args->launch, args->expired_code, -1, 0);
+  if (ORR_IS_VACANT(args, item)) {
+    if (IS_EXPIRED(args)) args->atom_of_slot[item] = -1;
+    return;
+  }
   COPY_SITES(args, item);
   const int atom = args->atom_of_place[item];
   args->sites[item] = args->position[atom];
@@ -206,53 +232,78 @@ ORR_FUNCTION cell_span span_around(orr_unsigned own, int cells, int doublings, o
   X(READS, int32_t, list_cell_start)   \
   X(WRITES, int32_t, list_lengths)     \
   X(WRITES, int32_t, list_entries)     \
-  X(VALUE, int32_t, list_room)         \
+  X(ADDS, int64_t, domain_load)        \
+  ORR_LIST_ROOM_FIELDS(X)              \
   X(VALUE, orr_real, radius)           \
-  X(CONSTANT, int32_t, full_code)
+  X(VALUE, orr_real, halo_list_radius) \
+  X(CONSTANT, int32_t, full_code)      \
+  X(CONSTANT, int32_t, halo_full_code)
 ORR_ARGUMENTS(search_cells, SEARCH_FIELDS)
 
-/* Adds one copy of the places from `first` up to `last` to the list at `place`. Returns its new length. */
-ORR_FUNCTION int search_run(const search_cells_args *args, const orr_atom_row *row, int place, int length, int first,
-                            int last, int copy) {
-  const int bits = row->frame.copy_bits;
+/* A list in the making. */
+typedef struct {
+  int place, room;
+  orr_real radius;
+  int32_t *entries;
+  orr_atom_row row;
+} open_list;
+
+/* Adds one copy of the places from `first` up to `last` to a list. Returns its new length. */
+ORR_FUNCTION int search_run(const open_list *list, int length, int first, int last, int copy) {
+  const int bits = list->row.frame.copy_bits;
   for (; first < last; first += ORR_ROW_STEP) {
     orr_int_lanes entry, is_near;
     ORR_EACH_OWN_LANE (k) entry.lane[k] = orr_min_int(first + orr_lane_number(k), last - 1) << bits | copy;
-    const orr_neighbor_lanes met = orr_meet_entries(row, entry, last - first);
+    const orr_neighbor_lanes met = orr_meet_entries(&list->row, entry, last - first);
     ORR_EACH_OWN_LANE (k)
-      is_near.lane[k] = (met.squared.lane[k] < args->radius * args->radius) & (entry.lane[k] != place << bits);
+      is_near.lane[k] = (met.squared.lane[k] < list->radius * list->radius) & (entry.lane[k] != list->place << bits);
     const unsigned votes = orr_votes(is_near);
-    orr_append_indices(args->list_entries + (int64_t)place * args->list_room, length, args->list_room, entry, votes);
+    orr_append_indices(list->entries, length, list->room, entry, votes);
     length += orr_count_votes(votes);
   }
   return length;
 }
 
+/* The same for all that is near in one layer of cells. */
+ORR_FUNCTION int search_layer(const search_cells_args *args, const open_list *list, int length, int layer) {
+  const orr_vec width = args->box->width;
+  const cell_span along_a = span_around(list->row.own.x, args->cells_a, args->doublings_a, list->radius / width.x);
+  const cell_span along_b = span_around(list->row.own.y, args->cells_b, args->doublings_b, list->radius / width.y);
+  const cell_span along_c = span_around(list->row.own.z, args->cells_c, args->doublings_c, list->radius / width.z);
+  for (int column = 0; column < along_a.count * along_b.count; column++) {
+    const int a = (along_a.first + column / along_b.count) % along_a.period;
+    const int b = (along_b.first + column % along_b.count) % along_b.period;
+    const int32_t *starts =
+        args->list_cell_start +
+        (int64_t)((layer * args->cells_a + a % args->cells_a) * args->cells_b + b % args->cells_b) * args->cells_c;
+    const int column_copy = (a / args->cells_a << args->doublings_b | b / args->cells_b) << args->doublings_c;
+    for (int done = 0, run; done < along_c.count; done += run) {
+      const int c = (along_c.first + done) % along_c.period, cell = c % args->cells_c;
+      run = orr_min_int(along_c.count - done, args->cells_c - cell);
+      length = search_run(list, length, starts[cell], starts[cell + run], column_copy | c / args->cells_c);
+    }
+  }
+  return length;
+}
+
+ORR_FUNCTION void make_list(const search_cells_args *args, int place) {
+  const bool is_own = ORR_IS_OWN(args, place);
+  const open_list list = {place, is_own ? args->list_room : args->halo_list_room,
+                          is_own ? args->radius : args->halo_list_radius,
+                          args->list_entries + ORR_ROW_START(args, place),
+                          orr_make_atom_row(args->list_frame, args->list_sites, place, 0, 0)};
+  int length = search_layer(args, &list, 0, 0);
+  if (args->is_divided && (is_own || length)) length = search_layer(args, &list, length, 1);
+  if (!orr_is_leader()) return;
+  args->list_lengths[place] = orr_min_int(length, list.room);
+  if (length > list.room) orr_raise(args->launch, is_own ? args->full_code : args->halo_full_code, -1, length);
+  if (args->is_divided) orr_add_64(args->domain_load, length);
+}
+
 ORR_KERNEL_OP_ON(search_cells, search_cells, SEARCH_FIELDS) {
   if (!IS_EXPIRED(args)) return;
-  ORR_EACH_UNIT (place) {
-    const orr_atom_row row = orr_make_atom_row(args->list_frame, args->list_sites, place, 0, 0);
-    const orr_vec width = args->box->width;
-    const cell_span along_a = span_around(row.own.x, args->cells_a, args->doublings_a, args->radius / width.x);
-    const cell_span along_b = span_around(row.own.y, args->cells_b, args->doublings_b, args->radius / width.y);
-    const cell_span along_c = span_around(row.own.z, args->cells_c, args->doublings_c, args->radius / width.z);
-    int length = 0;
-    for (int column = 0; column < along_a.count * along_b.count; column++) {
-      const int a = (along_a.first + column / along_b.count) % along_a.period;
-      const int b = (along_b.first + column % along_b.count) % along_b.period;
-      const int32_t *starts =
-          args->list_cell_start + (int64_t)(a % args->cells_a * args->cells_b + b % args->cells_b) * args->cells_c;
-      const int column_copy = (a / args->cells_a << args->doublings_b | b / args->cells_b) << args->doublings_c;
-      for (int done = 0, run; done < along_c.count; done += run) {
-        const int c = (along_c.first + done) % along_c.period, layer = c % args->cells_c;
-        run = orr_min_int(along_c.count - done, args->cells_c - layer);
-        length =
-            search_run(args, &row, place, length, starts[layer], starts[layer + run], column_copy | c / args->cells_c);
-      }
-    }
-    if (orr_is_leader()) args->list_lengths[place] = orr_min_int(length, args->list_room);
-    if (orr_is_leader() && length > args->list_room) orr_raise(args->launch, args->full_code, -1, length);
-  }
+  ORR_EACH_UNIT (place)
+    if (!ORR_IS_VACANT(args, place)) make_list(args, place);
 }
 
 #define APPROVE_FIELDS(X)               \

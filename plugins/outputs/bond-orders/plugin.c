@@ -63,7 +63,8 @@ static orr_status write_frame(void *instance, orr_context *context, const orr_fr
   return append_csv_row(context, self->counts_name, frame, self->counts, pair_count(self));
 }
 
-static const orr_output output = {.wants = ORR_WANTS_OBSERVABLES, .period = period, .write = write_frame};
+static const orr_output output = {
+    .wants = ORR_WANTS_OBSERVABLES | ORR_ON_EVERY_RANK, .period = period, .write = write_frame};
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "bond-orders", .summary = "Writes the bonds of a reactive force field",
            .parameters = parameters, .size = sizeof(bond_orders), .interface = &output, .verify = verify);

@@ -53,7 +53,8 @@ static orr_status write_frame(void *instance, orr_context *context, const orr_fr
   return append_csv_row(context, self->means_name, frame, means, count);
 }
 
-static const orr_output output = {.wants = ORR_WANTS_OBSERVABLES, .period = period, .write = write_frame};
+static const orr_output output = {
+    .wants = ORR_WANTS_OBSERVABLES | ORR_ON_EVERY_RANK, .period = period, .write = write_frame};
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "charges", .summary = "Writes the charges that qeq finds",
            .parameters = parameters, .size = sizeof(charges), .interface = &output, .verify = verify);

@@ -61,8 +61,11 @@ static orr_status write_frame(void *instance, orr_context *context, const orr_fr
   return output_is_stale(&self->written) ? finish(self, context) : ORR_OK;
 }
 
-static const orr_output output = {
-    .wants = ORR_WANTS_OBSERVABLES, .period = period, .write = write_frame, .finish = finish, .resume = open_census};
+static const orr_output output = {.wants = ORR_WANTS_OBSERVABLES | ORR_ON_EVERY_RANK,
+                                  .period = period,
+                                  .write = write_frame,
+                                  .finish = finish,
+                                  .resume = open_census};
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "species", .summary = "Counts the molecules of a reactive run by formula",
            .parameters = parameters, .size = sizeof(counter), .interface = &output, .verify = verify);

@@ -3,10 +3,14 @@
  * Atoms have places, in spatial order. A box that is less than twice the lists' radius wide is repeated, a power of two
  * times along each vector, until it is wide enough for subtraction to pick the image. So each place has 2^copy_bits
  * sites, of which the first is the atom's own. An entry is the index of a site, and a list holds every site within the
- * cutoff but the atom's own, and some beyond it. */
+ * cutoff but the atom's own, and some beyond it.
+ *
+ * In a divided system own atoms have the first places, and the halo the next. The list of a halo atom reaches only to
+ * the "halo_list_cutoff", and is empty unless it has an own atom. */
 #ifndef ORRERY_KERNEL_CELL_LISTS_H
 #define ORRERY_KERNEL_CELL_LISTS_H
 
+#include <orrery/kernel/domains.h>
 #include <orrery/kernel/force.h>
 #include <orrery/kernel/lanes.h>
 
@@ -17,13 +21,28 @@ typedef struct ORR_ALIGNED(16) {
   int32_t generation; /* changes whenever the places and lists do */
 } orr_list_frame;
 
+/* An operation on the halo too is called for "atom_room" places, and passes over the vacant ones. */
+#define ORR_PLACE_FIELDS(X) \
+  X(CONSTANT, int32_t, is_divided) X(VALUE, int32_t, atom_count) X(READS, orr_domain_frame, domain_frame)
+#define ORR_OWN_PLACES(args) ((args)->is_divided ? (args)->domain_frame->own_atoms : (args)->atom_count)
+#define ORR_PLACES(args) (ORR_OWN_PLACES(args) + ((args)->is_divided ? (args)->domain_frame->halo_atoms : 0))
+#define ORR_IS_OWN(args, place) (!(args)->is_divided || (place) < ORR_OWN_PLACES(args))
+#define ORR_IS_VACANT(args, place) ((args)->is_divided && (place) >= ORR_PLACES(args))
+
+#define ORR_LIST_ROOM_FIELDS(X) ORR_PLACE_FIELDS(X) X(VALUE, int32_t, list_room) X(VALUE, int32_t, halo_list_room)
+/* Where the list of a place begins in "list_entries". */
+#define ORR_ROW_START(args, place)                                                                          \
+  (ORR_IS_OWN(args, place) ? (int64_t)(place) * (args)->list_room                                           \
+                           : (int64_t)ORR_OWN_PLACES(args) * ((args)->list_room - (args)->halo_list_room) + \
+                                 (int64_t)(place) * (args)->halo_list_room)
+
 /* In `list_sites`, the word for the charge holds the atom's "pair_type". */
 #define ORR_CELL_LIST_FIELDS(X)        \
   X(READS, orr_list_frame, list_frame) \
   X(READS, orr_site, list_sites)       \
   X(READS, int32_t, list_lengths)      \
   X(READS, int32_t, list_entries)      \
-  X(VALUE, int32_t, list_room)
+  ORR_LIST_ROOM_FIELDS(X)
 
 /* What an atom needs to look at its neighbors. */
 typedef struct {
@@ -41,9 +60,9 @@ ORR_FUNCTION orr_atom_row orr_make_atom_row(const orr_list_frame *frame, const o
 }
 
 /* The list of the atom at `place`, in an operation with ORR_CELL_LIST_FIELDS. */
-#define ORR_ROW_OF(args, place)                                    \
-  orr_make_atom_row((args)->list_frame, (args)->list_sites, place, \
-                    (args)->list_entries + (int64_t)(place) * (args)->list_room, (args)->list_lengths[place])
+#define ORR_ROW_OF(args, place)                                                                                       \
+  orr_make_atom_row((args)->list_frame, (args)->list_sites, place, (args)->list_entries + ORR_ROW_START(args, place), \
+                    (args)->list_lengths[place])
 
 ORR_FUNCTION int orr_type_of(orr_site site) {
   return (int)site.charge;
