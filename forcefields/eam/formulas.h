@@ -34,8 +34,7 @@ typedef struct {
   X(CONSTANT, orr_real, cutoff)        \
   X(CONSTANT, orr_real, pieces_per_nm) \
   X(CONSTANT, int32_t, pieces)         \
-  X(CONSTANT, int32_t, element_count)  \
-  X(VALUE, int32_t, cluster_count)
+  X(CONSTANT, int32_t, element_count)
 #define ONLY_DENSITY_FIELDS(X) X(ADDS, int64_t, density)
 #define ONLY_FORCE_FIELDS(X)                                                         \
   ORR_FORCE_FIELDS(X)                                                                \

@@ -131,7 +131,7 @@ ORR_FUNCTION void add_sums(const eam_args *args, const orr_pair_sums *sums) {
 
 template <eam_pass pass> ORR_FUNCTION void walk_pairs(const eam_args *args) {
   const int cluster = orr_warp();
-  if (cluster >= args->cluster_count) return;
+  if (cluster >= args->launch.count) return;
   const eam_row row = {args->entries + (int64_t)cluster * args->row_stride, orr_load(&args->rows[cluster].end),
                        cluster * ORR_CLUSTER, args->box->tick};
   const int member_slot = row.first_slot + orr_lane() / 4, type = orr_load(args->slot_type + member_slot);

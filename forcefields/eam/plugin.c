@@ -122,41 +122,56 @@ static orr_status setup(void *instance, orr_context *context) {
   upload(context, "embedding_table", embedding, count, tables->densities, KJ_PER_MOL_PER_EV);
   upload(context, "density_table", density, count * count, tables->distances, self->density_scale);
   upload(context, "pair_table", pair, count * count, tables->distances, KJ_PER_MOL_PER_EV * NM_PER_ANGSTROM);
-  orr_array_of(context, "pair_type", ORR_INT32, (size_t)orr->system(context)->atom_count, self->element_of_atom);
+  orr_write_pair_types(context, self->element_of_atom);
   self->is_past_table = orr->array(context, "is_past_table", ORR_INT32, 1);
   return ORR_OK;
 }
 
+static void emit_pass(const potential *self, orr_context *context, const char *op, int gpu_blocks, int part_index) {
+  const grid distances = self->tables.distances;
+  const orr_list_part part = orr_list_part_at(context, part_index);
+  const orr_binding *with =
+      ORR_WITH(part.with[0], part.with[1], {"pieces_per_nm", .number = 1 / (NM_PER_ANGSTROM * distances.spacing)},
+               {"pieces", .number = distances.count}, {"element_count", .number = self->element_count},
+               {"energy_index", .number = self->pair_index});
+  orr->emit(context,
+            &(orr_call){op, with, part.clusters, .harmless = true, .cpu_grain = 32,
+                        .gpu = {32 * WARPS_PER_BLOCK, WARPS_PER_BLOCK, .blocks_per_multiprocessor = gpu_blocks},
+                        .live = part.live, .reach = part.reach});
+}
+
+/* The owner of an atom embeds it. Its slope goes out to the halos while the pairs of own atoms are met. */
 static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {
   const potential *self = instance;
   if (slot != ORR_SLOT_FORCES) return;
-  const grid densities = self->tables.densities, distances = self->tables.distances;
-  const int slots = (int)orr->number(context, "slot_count", 0), clusters = slots / ORR_CLUSTER_ATOMS;
-  const orr_binding *of_pairs =
-      ORR_WITH({"pieces_per_nm", .number = 1 / (NM_PER_ANGSTROM * distances.spacing)},
-               {"pieces", .number = distances.count}, {"element_count", .number = self->element_count},
-               {"cluster_count", .number = clusters}, {"energy_index", .number = self->pair_index});
+  const grid densities = self->tables.densities;
+  const orr_slots own = orr_own_slots(context);
+  const int parts = orr_list_part_count(context);
   /* A lone evaluation has no review or report, so a fault brings its warning. To remake new lists changes no bits. */
   const bool stops = self->is_past_table && (step->flags & (ORR_REFRESH | ORR_MOVES)) == ORR_REFRESH;
   const orr_binding *of_atoms =
       ORR_WITH({"pieces_per_density", .number = 1 / (self->density_scale * densities.spacing)},
                {"stops_past_table", .number = stops}, {"embedding_pieces", .number = densities.count},
                {"energy_index", .number = self->embedding_index});
-  orr_call pass = {"sum_densities", of_pairs,
-                   clusters,        .harmless = true,
-                   .cpu_grain = 32, .gpu = {32 * WARPS_PER_BLOCK, WARPS_PER_BLOCK, .blocks_per_multiprocessor = 6}};
-  if (step->flags & ORR_REFRESH) orr->emit(context, &(orr_call){"clear_densities", .count = slots, .harmless = true});
-  orr->emit(context, &pass);
-  orr->emit(context, &(orr_call){"embed", of_atoms, slots, .harmless = true});
-  pass.op = "add_forces";
-  pass.gpu.blocks_per_multiprocessor = 4;
-  orr->emit(context, &pass);
+  if (step->flags & ORR_REFRESH)
+    orr->emit(context,
+              &(orr_call){"clear_densities", .count = (int)orr->number(context, "slot_count", 0), .harmless = true});
+  for (int part = 0; part < parts; part++) emit_pass(self, context, "sum_densities", 6, part);
+  orr_emit_slot_halo(context, "density", 1, true);
+  orr->emit(context, &(orr_call){"embed", of_atoms, own.count, .harmless = true, .live = own.live});
+  for (int part = 0; part < parts; part++) {
+    if (part) orr_emit_slot_halo(context, "embedded_sites", 4, false);
+    emit_pass(self, context, "add_forces", 4, part);
+  }
 }
 
 static orr_status warn_of_densities(void *instance, orr_context *context) {
   potential *self = instance;
+  const orr_network *network = orr->domain(context)->network;
+  if (!self->is_past_table) return ORR_OK;
   int32_t is_past_table = 0;
-  if (self->is_past_table) orr->read(context, self->is_past_table, &is_past_table);
+  orr->read(context, self->is_past_table, &is_past_table);
+  if (network) network->start_total(&is_past_table, 1, ORR_INT32), network->await();
   if (!is_past_table) return ORR_OK;
   orr->note(context, "warning: an atom's density has passed the end of its embedding table, beyond which the energy "
                      "goes on as a straight line");
@@ -173,5 +188,5 @@ static orr_status repair(void *self, orr_context *context, const orr_fault *faul
 ORR_PLUGIN(.kind = ORR_FORCEFIELD, .name = "eam",
            .summary = "The embedded-atom method, from funcfl, setfl or Finnis-Sinclair tables",
            .parameters = parameters, .size = sizeof(potential), .prepare = prepare, .verify = verify, .setup = setup,
-           .plan = plan, .repair = repair, .review = warn_of_densities, .report = warn_of_densities,
+           .plan = plan, .repair = repair, .review = warn_of_densities, .report = warn_of_densities, .divides = true,
            .citation = "Daw and Baskes, Phys. Rev. B 29, 6443 (1984). doi:10.1103/PhysRevB.29.6443");
