@@ -50,6 +50,11 @@ static orr_status review(void *self, orr_context *context) {
   return ORR_OK;
 }
 
+static orr_status resize(void *self, orr_context *context) {
+  orr_size_atom_lists(&((cohesion *)self)->lists, context);
+  return ORR_OK;
+}
+
 static orr_status repair(void *self, orr_context *context, const orr_fault *fault) {
   orr_grow_atom_lists(&((cohesion *)self)->lists, context, fault);
   return ORR_OK;
@@ -57,4 +62,4 @@ static orr_status repair(void *self, orr_context *context, const orr_fault *faul
 
 ORR_PLUGIN(.kind = ORR_FORCE, .name = "my-plugin", .summary = "Cohesion by the square root of a local density",
            .parameters = parameters, .size = sizeof(cohesion), .prepare = prepare, .verify = verify, .setup = setup,
-           .plan = plan, .review = review, .repair = repair);
+           .plan = plan, .review = review, .repair = repair, .divides = true, .resize = resize);
