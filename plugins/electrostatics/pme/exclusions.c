@@ -59,16 +59,18 @@ static int find_pairs(const orr_system *system, const bond_graph *graph, double 
   return count;
 }
 
-int pme_list_far_exclusions(orr_context *context, double cutoff) {
+void pme_list_far_exclusions(orr_context *context, double cutoff, orr_rows *rows) {
   const bond_graph graph = make_bond_graph(context);
   const int count = find_pairs(orr->system(context), &graph, cutoff, NULL);
   if (count) {
     int32_t(*pairs)[2] = orr->allocate(context, (size_t)count, sizeof *pairs);
     find_pairs(orr->system(context), &graph, cutoff, pairs);
-    orr_array_of(context, "far_exclusions", ORR_INT32, 2 * (size_t)count, pairs);
+    *rows = (orr_rows){.atoms = orr_array_of(context, "far_exclusions", ORR_INT32, 2 * (size_t)count, pairs),
+                       .arity = 2,
+                       .count = count};
+    orr->divide_rows(context, rows);
     orr->release(context, pairs);
   }
   orr->release(context, graph.starts);
   orr->release(context, graph.partners);
-  return count;
 }

@@ -15,6 +15,7 @@ typedef struct ORR_ALIGNED(16) {
 
 typedef struct {
   int size_x, size_y, size_z;
+  int first_y, count_y; /* the modes at hand, which are indexed as [x][y - first_y][z] */
   orr_real cutoff, volume;
   orr_triangle inverse;
   const mesh_cubic *transform;
@@ -38,14 +39,14 @@ ORR_FUNCTION orr_real mesh_radians_per_tick(int index, int size) {
 
 ORR_FUNCTION mesh_mode mesh_mode_at(const mesh_spectrum *spectrum, int index) {
   const int row_length = spectrum->size_z / 2 + 1, row = index / row_length;
-  const int x = row / spectrum->size_y, y = row % spectrum->size_y, z = index % row_length;
+  const int x = row / spectrum->count_y, y = spectrum->first_y + row % spectrum->count_y, z = index % row_length;
   const orr_vec per_tick =
       orr_vector(mesh_radians_per_tick(x, spectrum->size_x), mesh_radians_per_tick(y, spectrum->size_y),
                  mesh_radians_per_tick(z, spectrum->size_z));
   mesh_mode mode = {orr_transform_gradient(spectrum->inverse, per_tick), 0, 0, ORR_R(z ? 2 : 1)};
   const orr_real k2 = orr_dot(mode.wave, mode.wave);
   const orr_real steps = orr_sqrt(k2) * spectrum->cutoff * ORR_R(MESH_STEPS_PER_KAPPA);
-  if (index == 0 || !(steps < ORR_R(MESH_TRANSFORM_STEPS))) return mode;
+  if ((x | y | z) == 0 || !(steps < ORR_R(MESH_TRANSFORM_STEPS))) return mode;
 
   const int step = (int)steps;
   const mesh_cubic cubic = spectrum->transform[step];

@@ -6,6 +6,7 @@
 #include "mesh_gpu.h"
 #else
 #include "mesh_cpu.h"
+#include "part_cpu.h"
 #endif
 
 #define CONVERT_FIELDS(X)             \
@@ -21,15 +22,17 @@ ORR_ITEM_OP(convert, CONVERT_FIELDS) {
 
 #define SPECTRUM_FIELDS(X)               \
   MESH_SIZE_FIELDS(X)                    \
+  X(CONSTANT, int32_t, mesh_first_y)     \
+  X(CONSTANT, int32_t, mesh_count_y)     \
   X(READS, orr_box, box)                 \
   X(READS, mesh_cubic, mesh_transform)   \
   X(READS, orr_real, mesh_deconvolution) \
   X(CONSTANT, orr_real, cutoff)
 
-#define SPECTRUM_OF(args)                                                                                      \
-  {                                                                                                            \
-    (args)->mesh_x, (args)->mesh_y, (args)->mesh_z, (args)->cutoff, (args)->box->volume, (args)->box->inverse, \
-        (args)->mesh_transform, (args)->mesh_deconvolution                                                     \
+#define SPECTRUM_OF(args)                                                                                       \
+  {                                                                                                             \
+    (args)->mesh_x, (args)->mesh_y, (args)->mesh_z, (args)->mesh_first_y, (args)->mesh_count_y, (args)->cutoff, \
+        (args)->box->volume, (args)->box->inverse, (args)->mesh_transform, (args)->mesh_deconvolution           \
   }
 
 #define MAKE_INFLUENCE_FIELDS(X) SPECTRUM_FIELDS(X) X(WRITES, orr_real, influence)
@@ -68,8 +71,8 @@ ORR_ITEM_OP(solve, SOLVE_FIELDS) {
 /* Takes the place of `solve` when energy or virial is wanted. The items, however many, share out the modes. */
 ORR_ITEM_OP(solve_and_sum, SOLVE_AND_SUM_FIELDS) {
   const mesh_spectrum spectrum = SPECTRUM_OF(args);
-  const int modes = mesh_mode_count(args->mesh_x, args->mesh_y, args->mesh_z);
-  orr_real energy = item == 0 ? (orr_real)args->mesh_background / spectrum.volume : 0;
+  const int modes = mesh_mode_count(args->mesh_x, args->mesh_count_y, args->mesh_z);
+  orr_real energy = item == 0 && args->mesh_first_y == 0 ? (orr_real)args->mesh_background / spectrum.volume : 0;
   orr_tensor virial = orr_zero_tensor();
   for (int index = item; index < modes; index += args->launch.count) {
     const mesh_amplitude charge = args->spectrum[index];

@@ -11,15 +11,21 @@ static const double noticeable_charge = 0.05;
 static const double longest_interval = 0.005;
 
 enum { FEW_SLOTS_PER_MULTIPROCESSOR = 256, CPU_SLOTS_PER_TASK = 1024 };
+/* With fewer, the messages of a distributed mesh cost more than its transforms save. */
+enum { LEAST_POINTS_PER_RANK = 1024 };
+
+enum { AUTOMATIC, GATHERED, DISTRIBUTED };
 
 typedef struct {
   double force_error;
   int64_t every;
+  int division;
   double cutoff, net_charge, largest_charge;
   pme_choice choice;
   pme_setting setting;
   double chosen_edges[3]; /* nm, when the setting was chosen */
-  int far_exclusions;
+  pme_convolution convolution;
+  orr_rows far_exclusions;
 } pme;
 
 static const orr_parameter parameters[] = {
@@ -27,6 +33,8 @@ static const orr_parameter parameters[] = {
      .at_least = "0.0001 kJ/mol/nm", .help = "The RMS error allowed in the force on a charged atom"},
     {"every", ORR_INTERVAL, offsetof(pme, every), .fallback = "1 step",
      .help = "Time between impulses of the mesh force. Above one step it is faster, and less exact"},
+    {"division", ORR_CHOICE, offsetof(pme, division), .fallback = "auto", .choices = "auto | gathered | distributed",
+     .help = "In a system divided among ranks: whether each transforms the whole mesh, or on CPUs only a slab of it"},
     {0}};
 
 static orr_status verify_interval(const pme *self, orr_context *context) {
@@ -63,8 +71,12 @@ static orr_status verify(void *instance, orr_context *context) {
   return verify_interval(self, context);
 }
 
-static int mode_count(const pme *self) {
-  return mesh_mode_count(self->setting.size[0], self->setting.size[1], self->setting.size[2]);
+/* The threads play no part, since the two ways differ in their bits. */
+static bool is_distributed(const pme *self, orr_context *context) {
+  const orr_network *network = orr->domain(context)->network;
+  if (!network || orr->target(context)->is_gpu) return false;
+  if (self->division != AUTOMATIC) return self->division == DISTRIBUTED;
+  return pme_point_count(self->setting.size) / (size_t)network->size >= LEAST_POINTS_PER_RANK;
 }
 
 static void publish_setting(const pme *self, orr_context *context) {
@@ -88,7 +100,7 @@ static void publish_setting(const pme *self, orr_context *context) {
 
 static void create_arrays(pme *self, orr_context *context) {
   const int *size = self->setting.size;
-  pme_create_meshes(context, size);
+  pme_create_convolution(context, size, is_distributed(self, context), &self->convolution);
 
   mesh_cubic transform[MESH_TRANSFORM_STEPS];
   pme_tabulate_transform(&self->setting.split, transform);
@@ -106,6 +118,9 @@ static orr_status use_setting(pme *self, orr_context *context) {
   const int *size = self->setting.size;
   orr->note(context, "pme: mesh %d x %d x %d, support %d, measured force error %.2g kJ/mol/nm", size[0], size[1],
             size[2], self->setting.window.support, self->choice.error);
+  if (orr->domain(context)->network)
+    orr->note(context, "pme: the mesh is %s",
+              self->convolution.slabs ? "distributed in slabs" : "gathered on every rank");
   return ORR_OK;
 }
 
@@ -129,8 +144,10 @@ static orr_status setup(void *instance, orr_context *context) {
     orr->note(context, "pme: no atom has a charge, so there is no mesh");
     return ORR_OK;
   }
+  if (self->division == DISTRIBUTED && orr->domain(context)->network && orr->target(context)->is_gpu)
+    return orr->reject(context, "division", "only CPUs distribute the mesh; use gathered, or --device cpu");
   if (self->every > 1) orr->set_period(context, self->every, 0);
-  self->far_exclusions = pme_list_far_exclusions(context, self->cutoff);
+  pme_list_far_exclusions(context, self->cutoff, &self->far_exclusions);
   return keep_choice(self, context) ? use_setting(self, context) : choose_setting(self, context);
 }
 
@@ -145,31 +162,47 @@ static orr_status review(void *instance, orr_context *context) {
 }
 
 static void emit_over_slots(orr_context *context, const char *op, double weight) {
-  const int slots = (int)orr->number(context, "slot_count", 0);
+  const orr_slots slots = orr_own_slots(context);
   const orr_target *target = orr->target(context);
-  const int lanes = slots < FEW_SLOTS_PER_MULTIPROCESSOR * target->multiprocessors / target->replicas ? 4 : 1;
+  const int lanes = slots.count < FEW_SLOTS_PER_MULTIPROCESSOR * target->multiprocessors / target->replicas ? 4 : 1;
   orr->emit(context, &(orr_call){op, ORR_WITH({"mesh_lanes", .number = lanes}, {"mesh_weight", .number = weight}),
-                                 slots, .harmless = true, .cpu_grain = CPU_SLOTS_PER_TASK,
-                                 .gpu = {MESH_THREADS, .units_per_block = MESH_THREADS / lanes}, .urgent = true});
+                                 slots.count, .harmless = true, .cpu_grain = CPU_SLOTS_PER_TASK,
+                                 .gpu = {MESH_THREADS, .units_per_block = MESH_THREADS / lanes}, .urgent = true,
+                                 .live = slots.live, .reach = ORR_OWN_ATOMS});
+}
+
+static void emit_far_exclusions(orr_context *context, const orr_rows *rows) {
+  const orr_binding *with = ORR_WITH({"coulomb_index", .number = orr->energy_index(context, "coulomb")});
+  orr->emit(context, &(orr_call){"cancel_far_exclusion", with, rows->count, .harmless = true, .urgent = true,
+                                 .live = rows->live});
 }
 
 static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {
   const pme *self = instance;
   if (self->largest_charge == 0) return;
-  if (slot == ORR_SLOT_BOX_CHANGED) pme_emit_items(context, "make_influence", mode_count(self));
+  if (slot == ORR_SLOT_BOX_CHANGED) pme_emit_influence(context, &self->convolution);
   if (slot != ORR_SLOT_FORCES) return;
   /* Only dynamics takes the mesh in impulses: whatever else looks at the forces gets the true ones. */
   const bool is_impulse = self->every > 1 && step->flags & ORR_ADVANCES, sums = step->flags & (ORR_ENERGY | ORR_VIRIAL);
   if (!is_impulse || step->due || sums) {
+    if (self->convolution.slabs) {
+      emit_over_slots(context, "find_part", 1);
+      pme_emit_spans(context, self->convolution.slabs);
+    }
     emit_over_slots(context, "spread", 1);
-    pme_emit_convolution(context, self->setting.size, sums);
+    pme_emit_convolution(context, &self->convolution, sums);
   }
   if (!is_impulse || step->due) emit_over_slots(context, "gather", is_impulse ? (double)self->every : 1);
-  if (self->far_exclusions) pme_emit_items(context, "cancel_far_exclusion", self->far_exclusions);
+  if (self->far_exclusions.atoms) emit_far_exclusions(context, &self->far_exclusions);
+}
+
+static void destroy(void *instance) {
+  pme_destroy_slabs(((pme *)instance)->convolution.slabs);
 }
 
 ORR_PLUGIN(.kind = ORR_ELECTROSTATICS, .name = "pme",
            .summary = "Particle-mesh Ewald, tuned to a force error measured on the system", .parameters = parameters,
-           .size = sizeof(pme), .verify = verify, .setup = setup, .plan = plan, .review = review,
+           .size = sizeof(pme), .verify = verify, .setup = setup, .plan = plan, .review = review, .destroy = destroy,
+           .divides = true,
            .citation = "Essmann et al., J. Chem. Phys. 103, 8577 (1995). doi:10.1063/1.470117\n"
                        "The prolate split: Liang, Lu, Barnett, Greengard and Jiang, arXiv:2505.09727");

@@ -111,13 +111,34 @@ orr_status pme_choose(orr_context *context, double cutoff, double force_error, p
 void pme_edge_lengths(orr_context *context, double lengths[3]);
 
 /* exclusions.c: makes the array "far_exclusions" of the excluded pairs that might part beyond the cutoff, if there are
- * any. Returns their number. */
-int pme_list_far_exclusions(orr_context *context, double cutoff);
+ * any, and fills in `rows`, which must last. */
+void pme_list_far_exclusions(orr_context *context, double cutoff, orr_rows *rows);
+
+/* slabs.c: the transform of a mesh that is distributed over the ranks of a divided system, on CPUs. */
+typedef struct pme_slabs pme_slabs;
+typedef struct {
+  int first_y, count_y; /* as in mesh_spectrum */
+} pme_own_modes;
+
+/* Makes "mesh_spans", "charge_mesh", "spectrum" and "potential_mesh", and fills in `modes`. */
+pme_slabs *pme_create_slabs(orr_context *context, const int size[3], pme_own_modes *modes);
+void pme_destroy_slabs(pme_slabs *slabs); /* accepts NULL */
+/* Tells all ranks what `find_part` has found. The transforms of a step need it. */
+void pme_emit_spans(orr_context *context, pme_slabs *slabs);
+/* From "charge_mesh", which it clears, to "spectrum"; or from that to this rank's part of "potential_mesh". */
+void pme_emit_slab_transform(orr_context *context, pme_slabs *slabs, bool forward);
 
 /* convolution.c */
-void pme_create_meshes(orr_context *context, const int size[3]);
-void pme_emit_items(orr_context *context, const char *op, int count);
+typedef struct {
+  int size[3];
+  pme_own_modes modes;
+  pme_slabs *slabs; /* NULL if each rank transforms the whole mesh */
+} pme_convolution;
+
+/* It replaces any earlier one in `made`. */
+void pme_create_convolution(orr_context *context, const int size[3], bool is_distributed, pme_convolution *made);
+void pme_emit_influence(orr_context *context, const pme_convolution *convolution);
 /* With `sums`, it also adds the mesh's energy and virial. */
-void pme_emit_convolution(orr_context *context, const int size[3], bool sums);
+void pme_emit_convolution(orr_context *context, const pme_convolution *convolution, bool sums);
 
 #endif

@@ -56,8 +56,9 @@ static void apply_influence(const pme_probe *probe, const pme_setting *setting, 
   double *deconvolution = orr->allocate(probe->context, pme_axis_points(size), sizeof *deconvolution);
   pme_tabulate_transform(&setting->split, transform);
   pme_tabulate_deconvolution(setting, deconvolution);
-  const mesh_spectrum spectrum = {
-      size[0], size[1], size[2], probe->cutoff, probe->box.volume, probe->box.inverse, transform, deconvolution};
+  const mesh_spectrum spectrum = {size[0],   size[1],       size[2],           0,
+                                  size[1],   probe->cutoff, probe->box.volume, probe->box.inverse,
+                                  transform, deconvolution};
   const int count = mesh_mode_count(size[0], size[1], size[2]);
 #pragma omp parallel for num_threads(threads)
   for (int index = 0; index < count; index++) {
