@@ -1,0 +1,116 @@
+-- domains.lua: a system that is divided among ranks has the forces and the motion that it has on one.
+local Cell = require "support.cell"
+local command = require "support.command"
+local files = require "support.files"
+local ranks = require "support.ranks"
+local runs = require "support.runs"
+local systems = require "support.systems"
+local test = require "support.test"
+
+local PAIRS_ONLY = "electrostatics: {type: reaction-field}\n"
+
+---@return number[] the energy, the pressure along x and across x and y, and then every force
+local function evaluate(stem, count)
+  local output = ranks.orrery(count, ("energy %s.yaml --forces forces.txt"):format(stem), 0)
+  local numbers = command.numbers(files.read("forces.txt"))
+  for _, key in ipairs { "xy", "xx", "total" } do table.insert(numbers, 1, (command.number(output, key))) end
+  return numbers
+end
+
+local function check_forces(model, counts)
+  local stem = command.run_file(model, PAIRS_ONLY)
+  local expected, squares = evaluate(stem, 1), 0
+  for k = 4, #expected do squares = squares + expected[k] ^ 2 end
+  local typical = math.sqrt(squares / (#expected - 3))
+  for _, count in ipairs(counts) do
+    local actual = evaluate(stem, count)
+    test.equal("the count of forces", #actual, #expected)
+    for k, value in ipairs(expected) do
+      test.near(("number %d on %d ranks"):format(k, count), actual[k], value,
+                test.by_precision(2e-5, 1e-9) * (math.abs(value) + typical + 20))
+    end
+  end
+end
+
+--- Runs in double precision, where rounding takes long to show. Returns the rows of energy.csv and the log.
+local function run(stem, count, more)
+  local folder = files.new_name("run")
+  local _, log = ranks.orrery(count, ("run %s.yaml --output %s --precision double %s"):format(stem, folder, more or ""), 0)
+  return runs.rows(folder .. "/energy.csv"), log
+end
+
+local function check_rows(actual, expected, tolerance)
+  test.equal("the count of rows", #actual, #expected)
+  for k, row in ipairs(expected) do
+    for _, column in ipairs { "potential (kJ/mol)", "kinetic (kJ/mol)", "pressure (bar)" } do
+      test.near(("%s in row %d"):format(column, k), actual[k][column], row[column],
+                tolerance * (1 + math.abs(row[column])))
+    end
+  end
+end
+
+local function dynamics(temperature, timestep, steps)
+  return ("%sintegrator: {type: leapfrog, timestep: %s}\nrun: {steps: %d, seed: 1, velocities: %s}\n"
+    .. "outputs: [{type: energies, every: %d steps}]\n"):format(PAIRS_ONLY, timestep, steps, temperature, steps // 4)
+end
+
+test.case("molecules across the cuts have their forces", function()
+  check_forces(systems.solution(Cell.new(1.9), 6), test.emulated and { 2 } or { 2, 3, 4, 8 })
+end)
+
+test.long_case("so do those in a skewed box", function()
+  check_forces(systems.solution(Cell.new(2.6, Cell.OCTAHEDRON), 7), { 2, 6 })
+end)
+
+test.long_case("so does a droplet in a large box, and a pair of atoms on more ranks than atoms", function()
+  check_forces(systems.solution():with { cell = Cell.new { 3, 7, 4 } }, { 4 })
+  local pair = systems.atoms(systems.ARGON, 1, 3)
+  pair:add_atom(systems.ARGON, 0, { 0.2, -0.2, 0.2 })
+  check_forces(pair, { 4 })
+end)
+
+test.long_case("forces too large for the narrow sums come back from the halo", function()
+  check_forces(systems.atoms(systems.ARGON, 10, 0.16), { 3 })
+end)
+
+test.case("molecules move as on one rank while they change hands", function()
+  local stem = command.run_file(systems.solution(Cell.new(1.9), 6), dynamics("600 K", "1 fs", test.emulated and 4 or 220))
+  local expected = run(stem, 1)
+  check_rows(run(stem, 2), expected, 1e-6)
+  if not test.emulated then check_rows(run(stem, 4, "--threads 2 run.fuse=false"), expected, 1e-6) end
+end)
+
+test.long_case("a hot gas outruns its lists and its domains, and misses no pair", function()
+  local stem = command.run_file(systems.atoms(systems.ARGON, 7, 0.6), dynamics("20000 K", "4 fs", 240))
+  local tight = "neighbors.caution=8"
+  check_rows(run(stem, 4, tight), run(stem, 1, tight), 1e-5)
+end)
+
+test.long_case("the cuts move until a dense part and a thin one are shared evenly", function()
+  local model = systems.atoms(systems.ARGON, 8, 0.36):with { cell = Cell.new { 11, 2.88, 2.88 } }
+  for place in systems.grid(Cell.new { 7.2, 2.88, 2.88 }, { 12, 5, 5 }) do
+    model:add_atom(systems.ARGON, 0, { place[1] + 3.5, place[2], place[3] })
+  end
+  local stem = command.run_file(model, dynamics("10 K", "0.2 fs", 200))
+  local function balance(steps)
+    local _, log = run(stem, 2, "run.steps=" .. steps)
+    return assert(tonumber(log:match("mean load is (%d+) %%")), log)
+  end
+  test.at_most("the balance of equal counts of atoms", balance(200), 90)
+  test.at_most("the imbalance later on", 100 - balance(1400), 3)
+end)
+
+test.long_case("a halo that one rank sends to itself changes nothing", function()
+  local stem = command.run_file(systems.solution(Cell.new(1.9), 6), dynamics("300 K", "1 fs", 40))
+  local line = ranks.line(1, ("run %s.yaml --output itself --precision double"):format(stem))
+  command.shell(("ORRERY_SELF_HALO=1 %s -n 1 %s"):format(ranks.LAUNCHER, line), 0, "a halo of [1-9]")
+  check_rows(runs.rows("itself/energy.csv"), run(stem, 1), 1e-8)
+end)
+
+test.long_case("a cell that is too small, or none, is refused", function()
+  local stem = command.run_file(systems.atoms(systems.ARGON, 3, 0.36), "")
+  ranks.orrery(2, ("energy %s.yaml forcefield.narrow_cell=true"):format(stem), 2, "too small to split among 2 ranks")
+  ranks.orrery(2, ("energy %s.yaml"):format((command.run_file(systems.solution(), ""))), 2, "no box")
+end)
+
+test.finish()
