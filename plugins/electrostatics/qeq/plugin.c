@@ -124,8 +124,13 @@ static int most_rounds(const qeq *self) {
   return (int)self->max_iterations + 1;
 }
 
+/* In a divided system the host follows each round, and leaves the loop in time. */
+static bool runs_idle_rounds(orr_context *context) {
+  return orr->target(context)->is_gpu && !orr->domain(context)->network;
+}
+
 static int planned_rounds(const qeq *self, orr_context *context) {
-  return orr->target(context)->is_gpu && self->rounds < most_rounds(self) ? self->rounds : most_rounds(self);
+  return runs_idle_rounds(context) && self->rounds < most_rounds(self) ? self->rounds : most_rounds(self);
 }
 
 static int product_parts(const qeq *self, orr_context *context) {
@@ -297,8 +302,7 @@ static orr_status review(void *instance, orr_context *context) {
   int64_t record[RECORD_WORDS];
   orr->read(context, self->record, record);
   const int enough = (int)record[MOST_ROUNDS] + SPARE_ROUNDS;
-  if (orr->target(context)->is_gpu && record[MOST_ROUNDS] && enough < self->rounds - 1)
-    use_rounds(self, context, enough);
+  if (runs_idle_rounds(context) && record[MOST_ROUNDS] && enough < self->rounds - 1) use_rounds(self, context, enough);
   record[MOST_ROUNDS] = 0;
   orr->write(context, self->record, record);
   return self->has_own_lists ? orr_review_cell_lists(&self->lists, context) : ORR_OK;
