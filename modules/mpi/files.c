@@ -12,9 +12,10 @@
 
 enum { PIECE = 1 << 30 };
 
-/* Open MPI would make files of its own beside each that it opens, for a shared file pointer that is never used. */
-__attribute__((constructor)) static void do_without_shared_pointers(void) {
-  setenv("OMPI_MCA_sharedfp", "^lockedfile,sm,individual", 0);
+/* Open MPI's own MPI-IO makes further files or a named semaphore at each opening, which a killed run leaves behind, and
+ * in version 4 it crashes on a long path. */
+__attribute__((constructor)) static void prefer_romio(void) {
+  setenv("OMPI_MCA_io_ompio_priority", "1", 0);
 }
 
 /* The fault of the lowest rank that has one. */
@@ -77,12 +78,23 @@ static const char *write_part(MPI_File file, const orr_file_part *part) {
   return NULL;
 }
 
+/* ROMIO takes what comes before a colon for a kind of file system, so such a path needs another name. */
+static const char *open_file(const char *path, MPI_File *file) {
+  const int descriptor = strchr(path, ':') ? open(path, O_PATH | O_CLOEXEC) : -1;
+  char alias[32];
+  snprintf(alias, sizeof alias, "/proc/self/fd/%d", descriptor);
+  errno = 0;
+  const char *fault =
+      fault_of(MPI_File_open(MPI_COMM_WORLD, descriptor < 0 ? path : alias, MPI_MODE_WRONLY, MPI_INFO_NULL, file));
+  if (descriptor >= 0) close(descriptor);
+  return agree_on(fault);
+}
+
 const char *write_file(const char *path, const orr_file_part *parts, int count, bool syncs) {
   const char *fault = check_is_shared(path);
   if (fault) return fault;
   MPI_File file;
-  errno = 0;
-  fault = agree_on(fault_of(MPI_File_open(MPI_COMM_WORLD, path, MPI_MODE_WRONLY, MPI_INFO_NULL, &file)));
+  fault = open_file(path, &file);
   if (fault) return fault;
   for (int k = 0; k < count && !fault; k++) fault = write_part(file, parts + k);
   errno = 0;
