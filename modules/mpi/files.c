@@ -90,6 +90,14 @@ static const char *open_file(const char *path, MPI_File *file) {
   return agree_on(fault);
 }
 
+/* MPI_File_sync may pass over what was written before the file was last opened. */
+static const char *sync_file(const char *path) {
+  const int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+  const char *fault = descriptor < 0 || fsync(descriptor) != 0 ? strerror(errno) : NULL;
+  if (descriptor >= 0) close(descriptor);
+  return fault;
+}
+
 const char *write_file(const char *path, const orr_file_part *parts, int count, bool syncs) {
   const char *fault = check_is_shared(path);
   if (fault) return fault;
@@ -98,9 +106,6 @@ const char *write_file(const char *path, const orr_file_part *parts, int count, 
   if (fault) return fault;
   for (int k = 0; k < count && !fault; k++) fault = write_part(file, parts + k);
   errno = 0;
-  const int synced = syncs ? MPI_File_sync(file) : MPI_SUCCESS;
-  if (!fault) fault = fault_of(synced);
-  errno = 0;
   const int closed = MPI_File_close(&file);
-  return agree_on(fault ? fault : fault_of(closed));
+  return agree_on(fault ?: fault_of(closed) ?: syncs ? sync_file(path) : NULL);
 }
