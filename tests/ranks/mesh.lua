@@ -4,6 +4,7 @@ local command = require "support.command"
 local files = require "support.files"
 local orrery = require "orrery"
 local ranks = require "support.ranks"
+local runs = require "support.runs"
 local simulation = require "support.simulation"
 local systems = require "support.systems"
 local test = require "support.test"
@@ -79,6 +80,62 @@ if ON_CPU then
     evaluate(command.run_file(systems.water(4), ""), 1, "'electrostatics.force_error=5 kJ/mol/nm'", "mesh 8 x 8 x 8")
     check(2, "auto", "gathered")
     check(9, "distributed")
+  end)
+end
+
+--- Rounding grows along a run, but in double precision it stays far below this share of a value for these few steps.
+local AGREEMENT = 1e-9
+
+---@param sections string of the run file
+---@param counts table<string, integer> ranks, by way
+---@return table<string, number>[] rows
+local function check_dynamics(sections, counts)
+  local stem = command.run_file(simulation.equilibrated(skewed_solution(), nil, 100), sections .. [[
+neighbors: {type: clusters, inner_skin: 0.25 nm} # a pruned list may miss a rare pair, which the division would pick
+integrator: {type: leapfrog, timestep: 2 fs}
+thermostat: {type: v-rescale, temperature: 300 K}
+run: {steps: 60, seed: 1}
+outputs: [{type: energies, every: 15 steps}]
+]])
+  local function rows_of(count, way)
+    local folder = files.new_name("run")
+    ranks.orrery(count, ("run %s.yaml --output %s --precision double electrostatics.division=%s"):format(
+      stem, folder, way), 0)
+    return runs.rows(folder .. "/energy.csv")
+  end
+  local expected = rows_of(1, "auto")
+  test.equal("the rows", #expected, 5)
+  for _, way in ipairs(WAYS) do
+    local actual = rows_of(counts[way], way)
+    for row, values in ipairs(expected) do
+      for _, name in ipairs { "coulomb", "kinetic", "volume" } do
+        test.near(way .. " " .. name, actual[row][name], values[name], AGREEMENT * math.abs(values[name]))
+      end
+    end
+  end
+  return expected
+end
+
+test.long_case("a barostat changes the box", function()
+  local rows = check_dynamics([[
+electrostatics: {type: pme}
+barostat: {type: c-rescale, pressure: 2000 bar, tau: 1 ps}
+]], { gathered = 2, distributed = 3 })
+  test.at_most("the volume", rows[#rows].volume, 0.995 * rows[1].volume)
+end)
+
+test.long_case("the mesh acts on every second step", function()
+  check_dynamics("electrostatics: {type: pme, every: 2 steps}\n", { gathered = 3, distributed = 2 })
+end)
+
+if ON_CPU then
+  test.case("threads change no bit of a distributed mesh", function()
+    local stem = command.run_file(systems.water(6))
+    for threads = 1, 2 do
+      ranks.orrery(2, ("run %s.yaml --output threads%d --threads %d"):format(stem, threads, threads), 0,
+                   "the mesh is distributed")
+    end
+    runs.assert_same("threads2", "threads1")
   end)
 end
 
