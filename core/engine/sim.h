@@ -132,7 +132,7 @@ orr_status batch_measure(sim_batch batch);
 orr_status sim_observe(orr_sim *sim, unsigned wants, orr_frame *frame);
 /* Must follow it if the system is divided, and frees the frame's atoms. */
 void sim_end_frame(orr_sim *sim);
-/* Once the run has started: frees the input's positions and velocities. */
+/* Once the run has started: frees the input's positions and velocities, and names that only rank 0 needs. */
 void sim_forget_input(orr_sim *sim);
 /* The observables of sim_observe, but a start of dynamics is undone, and so changes no bit of what follows. If dynamics
  * cannot start, as from a clash, they are "potential" and the terms. */

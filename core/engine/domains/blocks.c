@@ -78,5 +78,8 @@ void sim_end_frame(orr_sim *sim) {
 void sim_forget_input(orr_sim *sim) {
   forget_vectors(sim, &sim->system.position);
   if (sim->dynamics_started) forget_vectors(sim, &sim->system.velocity);
+  orr_name **const names[] = {&sim->system.residue_name, &sim->system.type_name, &sim->system.segment_name};
+  for (size_t k = 0; k < COUNT_OF(names) && !orr_leads(sim->domain.network); k++)
+    host_release(sim_context(sim), *names[k]), *names[k] = NULL;
   malloc_trim(0); /* reading and set-up leave much of the heap free */
 }

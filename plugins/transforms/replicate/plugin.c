@@ -140,15 +140,16 @@ typedef struct {
   double device, host; /* bytes */
 } footprint;
 
-/* The device has an atom's own arrays and its share of two lists of clusters. Every rank keeps the topology. */
+/* The device has an atom's own arrays and its share of two lists of clusters. Every rank keeps the topology, and
+ * has a halo, with lists of its own. */
 static footprint bytes_per_atom(orr_context *context) {
-  static const double of_arrays[] = {350, 600}, of_topology = 300, of_whole_tables = 50;
+  static const double of_arrays[] = {350, 600}, of_topology = 300, of_whole_tables = 50, with_halo = 2.5;
   const orr_system *system = orr->system(context);
   const orr_network *network = orr->domain(context)->network;
   const double reach = fmin(orr->number(context, "cutoff", 0), 10) + 0.45;
   const double alone = of_arrays[orr->number(context, "is_double", 0) != 0] +
                        2.6 * system->atom_count / orr_cell_volume(system->box) * reach * reach * reach;
-  return (footprint){network ? of_whole_tables + alone / network->size : alone, of_topology};
+  return (footprint){network ? of_whole_tables + with_halo * alone / network->size : alone, of_topology};
 }
 
 static orr_status check_room(orr_context *context, double atoms, double bytes, const char *place, double room) {
