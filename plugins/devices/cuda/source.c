@@ -142,8 +142,8 @@ static int write_item_loop(writer *w, int op, int first_block) {
             needed = blocks_for(w->launch->ops[op].call.count, ITEM_THREADS), blocks = needed < most ? needed : most;
   fprintf(w->body.file,
           "  if (const unsigned block = blockIdx.x - p.word_%d[0], blocks = p.word_%d[0]; block < blocks)\n"
-          "    for (unsigned item = block * %d + threadIdx.x; item < (unsigned)args_%d.launch.count; item += blocks * "
-          "%d)\n    ",
+          "    for (unsigned item = block * %d + threadIdx.x; item < (unsigned)args_%d.launch.count;\n"
+          "         item += blocks * %d)\n    ",
           first_block, add_int(w, blocks), ITEM_THREADS, op, ITEM_THREADS);
   return blocks;
 }
@@ -298,8 +298,8 @@ static void write_launch(writer *w) {
   fclose(w->members.file), fclose(w->body.file);
   fprintf(w->head.file,
           "#define ORR_GPU 1\n#define ORR_DOUBLE %d\n#define ORR_TRICLINIC %d\n#define ORR_GROUP_SIZE %d\n"
-          "#define ORR_ITEM_THREADS %d\n#undef gridDim\n#define gridDim "
-          "replicas_share_a_grid_so_kernels_cannot_use_gridDim\n",
+          "#define ORR_ITEM_THREADS %d\n"
+          "#undef gridDim\n#define gridDim replicas_share_a_grid_so_kernels_cannot_use_gridDim\n",
           setting.is_double, setting.triclinic, setting.group_size, ITEM_THREADS);
   if (launch->shape == ORR_KERNEL_SHAPE) define_constants(w->head.file, launch->ops);
   if (w->word_count <= MAX_PARAMETER_WORDS) write_functions(w->tail.file, w, setting.timed);

@@ -135,30 +135,36 @@ ORR_FUNCTION void orr_add_listed_energy(orr_sum *own, orr_sum *coulomb, orr_list
 
 #include <orrery/kernel/warp.h>
 
+enum { ORR_WINDOW_ATOMS = 64 };
+
 /* A warp's rows name a few neighbouring atoms again and again, and scattered additions to the accumulators are slow. So
- * it sums the forces on 32 consecutive atoms in shared memory, and each lane then adds one atom's. The bits stay. */
+ * it sums the forces on a run of atoms in shared memory, and then adds each atom's once. The bits are the same. */
 typedef struct {
   bool is_open; /* not for a warp that lacks lanes, nor for 64 bits, which shared memory adds slowly */
   bool holds_row;
   int first_atom;
-  int slot; /* of this lane's atom */
+  int slot[ORR_WINDOW_ATOMS / 32]; /* of this lane's atoms */
 } orr_force_window;
 
 ORR_FUNCTION orr_fixed *orr_window_counts(int axis) {
-  __shared__ orr_fixed counts[3][ORR_ITEM_THREADS];
-  return counts[axis] + threadIdx.x / 32 * 32;
+  __shared__ orr_fixed counts[3][ORR_ITEM_THREADS / 32][ORR_WINDOW_ATOMS];
+  return counts[axis][threadIdx.x / 32];
 }
 
 ORR_FUNCTION orr_force_window orr_open_window(bool is_whole_warp, int arity, const int32_t *atoms,
                                               const int32_t *slot_of_atom) {
-  orr_force_window window = {is_whole_warp && !ORR_DOUBLE, false, 0, 0};
+  orr_force_window window = {is_whole_warp && !ORR_DOUBLE, false, 0, {0}};
   if (!window.is_open) return window;
   int least = atoms[0], most = atoms[0];
   ORR_UNROLLED (int k = 1; k < arity; k++) least = orr_min_int(least, atoms[k]), most = orr_max_int(most, atoms[k]);
   window.first_atom = orr_warp_min(least);
-  window.holds_row = most - window.first_atom < 32;
-  window.slot = slot_of_atom[orr_min_int(window.first_atom + orr_lane(), orr_warp_max(most))];
-  ORR_UNROLLED (int axis = 0; axis < 3; axis++) orr_window_counts(axis)[orr_lane()] = 0;
+  window.holds_row = most - window.first_atom < ORR_WINDOW_ATOMS;
+  const int last_atom = orr_warp_max(most);
+  ORR_UNROLLED (int nth = 0; nth < ORR_WINDOW_ATOMS / 32; nth++) {
+    const int place = 32 * nth + orr_lane();
+    window.slot[nth] = slot_of_atom[orr_min_int(window.first_atom + place, last_atom)];
+    ORR_UNROLLED (int axis = 0; axis < 3; axis++) orr_window_counts(axis)[place] = 0;
+  }
   __syncwarp();
   return window;
 }
@@ -166,13 +172,13 @@ ORR_FUNCTION orr_force_window orr_open_window(bool is_whole_warp, int arity, con
 ORR_FUNCTION void orr_close_window(orr_force_window window, orr_forces forces) {
   if (!window.is_open) return;
   __syncwarp();
-  ORR_UNROLLED (int axis = 0; axis < 3; axis++)
-    if (const orr_fixed sum = orr_window_counts(axis)[orr_lane()])
-      orr_add_fixed(forces.force + orr_force_index(forces.slot_count, window.slot, axis), sum);
+  ORR_UNROLLED (int nth = 0; nth < ORR_WINDOW_ATOMS / 32; nth++)
+    ORR_UNROLLED (int axis = 0; axis < 3; axis++)
+      if (const orr_fixed sum = orr_window_counts(axis)[32 * nth + orr_lane()])
+        orr_add_fixed(forces.force + orr_force_index(forces.slot_count, window.slot[nth], axis), sum);
 }
 
-/* Outside the window the loop is rolled, since the code for a spill is long; moving up keeps the arrays in registers.
- */
+/* The second loop is rolled, since the code for a spill is long. Moving up keeps the arrays in registers. */
 ORR_FUNCTION void orr_add_row(orr_force_window window, orr_forces forces, int arity, const int32_t *atoms, int *slot,
                               orr_vec *force) {
   bool in_window = window.holds_row;
