@@ -47,6 +47,13 @@ static bool is_served(const job *self, const job_output *output, audience of) {
          is_on_every_rank == of.is_on_every_rank;
 }
 
+static orr_status write_frame(job *self, audience of, const orr_frame *frame) {
+  for (const job_output *output = self->outputs; output; output = output->next)
+    if (is_served(self, output, of) && job_calls_output(self, output))
+      ORR_TRY(job_check(self, output->interface->write(sim_self(output->context), output->context, frame)));
+  return streams_flush(&self->streams);
+}
+
 /* The last step is observed even if no output is due, to catch a NaN. */
 static orr_status write_for(job *self, audience of, bool *is_counted) {
   const bool checks = of.when == AT_LAST_STEP && !of.is_on_every_rank;
@@ -58,11 +65,10 @@ static orr_status write_for(job *self, audience of, bool *is_counted) {
   orr_frame frame = {0};
   ORR_TRY(check_step(of.observed, sim_observe(of.observed->sim, wants | ORR_WANTS_OBSERVABLES * checks, &frame)));
   if (!*is_counted && wants & ORR_WANTS_OBSERVABLES) add_to_means(self, &frame), *is_counted = true;
-  for (const job_output *output = self->outputs; output; output = output->next)
-    if (is_served(self, output, of) && job_calls_output(self, output))
-      ORR_TRY(job_check(self, output->interface->write(sim_self(output->context), output->context, &frame)));
+  const orr_status status = write_frame(self, of, &frame);
   sim_end_frame(of.observed->sim);
-  return streams_flush(&self->streams);
+  /* The others are known to be waiting, so a full disk can end them all in good order. */
+  return self->options.network && !of.is_on_every_rank ? follow_verdict(self->options.network, &self->work) : status;
 }
 
 static orr_status write_outputs(job *self, job *shown, occasion when) {
