@@ -50,11 +50,12 @@ local function disturb(count, rank, folder, action, status, ...)
     pid=$(cat pid%d); %s; wait $run]]):format(line:sub(1, at - 1), line:sub(at), folder, rank, action), status, ...))
 end
 
-test.long_case("blocks from all ranks make the files that one process writes, and the frames that are gathered", function()
+test.long_case("all ranks' blocks make the files of one process, and the frames that are gathered", function()
   ranks.orrery(1, words("alone"), 0)
   local _, log = ranks.orrery(4, words("four"), 0, "ranks: 4")
   test.equal("the summaries", select(2, log:gsub("ran 20 steps", "")), 1)
-  local own, whole = checkpoint_fields("four/checkpoint-previous.orr"), checkpoint_fields("alone/checkpoint-previous.orr")
+  local own = checkpoint_fields("four/checkpoint-previous.orr")
+  local whole = checkpoint_fields("alone/checkpoint-previous.orr")
   for _, name in ipairs { "step", "box", "position", "image", "settings", "length of all.dcd", "msd/path" } do
     assert(own[name] and own[name] == whole[name], name .. " differs at step 0")
   end
@@ -83,7 +84,7 @@ test.long_case("blocks from all ranks make the files that one process writes, an
   test.near("the last frame's energy", rows[3].total, runs.rows("four/energy.csv")[3].potential, 0.5)
 end)
 
-test.long_case("a run that is killed on 4 ranks goes on with the same bytes on 4, and within rounding on 2 or 1", function()
+test.long_case("killed on 4 ranks, a run goes on with the same bytes on 4, and within rounding on 2 or 1", function()
   disturb(4, 2, "killed", "kill -KILL $pid", 137)
   local reached = step_of("killed")
   local length, continuing = "run.steps=" .. reached + 20, "checkpoint at step " .. reached

@@ -71,8 +71,7 @@ static void forget_vectors(orr_sim *sim, double (**vectors)[3]) {
 }
 
 void sim_end_frame(orr_sim *sim) {
-  for (size_t k = 0; sim->division && k < COUNT_OF(sim->frame_vectors); k++)
-    forget_vectors(sim, sim->frame_vectors + k);
+  for (size_t k = 0; sim->division && k < FRAME_VECTORS; k++) forget_vectors(sim, sim->frame_vectors + k);
 }
 
 void sim_forget_input(orr_sim *sim) {
