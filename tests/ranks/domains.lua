@@ -2,6 +2,7 @@
 local Cell = require "support.cell"
 local command = require "support.command"
 local files = require "support.files"
+local Model = require "support.model"
 local ranks = require "support.ranks"
 local runs = require "support.runs"
 local systems = require "support.systems"
@@ -35,23 +36,26 @@ end
 --- Runs in double precision, where rounding takes long to show. Returns the rows of energy.csv and the log.
 local function run(stem, count, more)
   local folder = files.new_name("run")
-  local _, log = ranks.orrery(count, ("run %s.yaml --output %s --precision double %s"):format(stem, folder, more or ""), 0)
+  local words = ("run %s.yaml --output %s --precision double %s"):format(stem, folder, more or "")
+  local _, log = ranks.orrery(count, words, 0)
   return runs.rows(folder .. "/energy.csv"), log
 end
 
 local function check_rows(actual, expected, tolerance)
   test.equal("the count of rows", #actual, #expected)
   for k, row in ipairs(expected) do
-    for _, column in ipairs { "potential (kJ/mol)", "kinetic (kJ/mol)", "pressure (bar)" } do
+    for _, column in ipairs { "potential", "kinetic", "pressure" } do
       test.near(("%s in row %d"):format(column, k), actual[k][column], row[column],
                 tolerance * (1 + math.abs(row[column])))
     end
   end
 end
 
+--- Lists are renewed so early that none misses a pair, as each division would miss others.
 local function dynamics(temperature, timestep, steps)
-  return ("%sintegrator: {type: leapfrog, timestep: %s}\nrun: {steps: %d, seed: 1, velocities: %s}\n"
-    .. "outputs: [{type: energies, every: %d steps}]\n"):format(PAIRS_ONLY, timestep, steps, temperature, steps // 4)
+  return ("%sneighbors: {type: clusters, caution: 8}\nintegrator: {type: leapfrog, timestep: %s}\n"
+    .. "run: {steps: %d, seed: 1, velocities: %s}\noutputs: [{type: energies, every: %d steps}]\n")
+    :format(PAIRS_ONLY, timestep, steps, temperature, steps // 4)
 end
 
 test.case("molecules across the cuts have their forces", function()
@@ -74,7 +78,8 @@ test.long_case("forces too large for the narrow sums come back from the halo", f
 end)
 
 test.case("molecules move as on one rank while they change hands", function()
-  local stem = command.run_file(systems.solution(Cell.new(1.9), 6), dynamics("600 K", "1 fs", test.emulated and 4 or 220))
+  local stem = command.run_file(systems.solution(Cell.new(1.9), 6),
+                                dynamics("600 K", "1 fs", test.emulated and 4 or 220))
   local expected = run(stem, 1)
   check_rows(run(stem, 2), expected, 1e-6)
   if not test.emulated then check_rows(run(stem, 4, "--threads 2 run.fuse=false"), expected, 1e-6) end
@@ -82,18 +87,19 @@ end)
 
 test.long_case("a hot gas outruns its lists and its domains, and misses no pair", function()
   local stem = command.run_file(systems.atoms(systems.ARGON, 7, 0.6), dynamics("20000 K", "4 fs", 240))
-  local tight = "neighbors.caution=8"
-  check_rows(run(stem, 4, tight), run(stem, 1, tight), 1e-5)
+  check_rows(run(stem, 4), run(stem, 1), 1e-5)
 end)
 
 test.long_case("the cuts move until a dense part and a thin one are shared evenly", function()
-  local model = systems.atoms(systems.ARGON, 8, 0.36):with { cell = Cell.new { 11, 2.88, 2.88 } }
-  for place in systems.grid(Cell.new { 7.2, 2.88, 2.88 }, { 12, 5, 5 }) do
-    model:add_atom(systems.ARGON, 0, { place[1] + 3.5, place[2], place[3] })
+  local model = Model.new(Cell.new { 11, 2.9, 2.9 })
+  math.randomseed(1)
+  for atom = 1, 900 do
+    local x = atom <= 600 and 3 * math.random() or 3 + 8 * math.random()
+    model:add_atom(systems.POINT, 0.01 * (-1) ^ atom, { x, 2.9 * math.random(), 2.9 * math.random() })
   end
-  local stem = command.run_file(model, dynamics("10 K", "0.2 fs", 200))
+  local stem = command.run_file(model, dynamics("10 K", "0.01 fs", 200))
   local function balance(steps)
-    local _, log = run(stem, 2, "run.steps=" .. steps)
+    local _, log = run(stem, 2, "forcefield.cutoff=1.4nm run.steps=" .. steps)
     return assert(tonumber(log:match("mean load is (%d+) %%")), log)
   end
   test.at_most("the balance of equal counts of atoms", balance(200), 90)
