@@ -151,7 +151,7 @@ ORR_ITEM_OP(mark_rows, MARK_ROWS_FIELDS) {
        (args)->width)
 
 /* Only the first to want an atom finds its number at -1. */
-#define WANT_FIELDS(X) OWN_ROW_FIELDS(X) X(SHARES, int32_t, atom_of_id) X(SHARES, int32_t, id_marks)
+#define WANT_FIELDS(X) OWN_ROW_FIELDS(X) X(WRITES, int32_t, atom_of_id) X(SHARES, int32_t, id_marks)
 ORR_ITEM_OP(want_atoms, WANT_FIELDS) {
   const int32_t *ids = WHOLE_ROW(args, item);
   for (int k = 1; k < args->arity; k++)
