@@ -82,7 +82,16 @@ test.case("molecules move as on one rank while they change hands", function()
                                 dynamics("600 K", "1 fs", test.emulated and 4 or 220))
   local expected = run(stem, 1)
   check_rows(run(stem, 2), expected, 1e-6)
-  if not test.emulated then check_rows(run(stem, 4, "--threads 2 run.fuse=false"), expected, 1e-6) end
+  if not test.emulated then check_rows(run(stem, 4, "run.fuse=false"), expected, 1e-6) end
+end)
+
+test.long_case("a rank's threads change no bit", function()
+  local stem = command.run_file(systems.solution(Cell.new(1.9), 6), dynamics("600 K", "1 fs", 24))
+  for threads = 1, 2 do
+    local words = ("run %s.yaml --output threads-%d --threads %d"):format(stem, threads, threads)
+    command.shell("OMP_WAIT_POLICY=passive " .. ranks.line(2, words), 0)
+  end
+  runs.assert_same("threads-2", "threads-1")
 end)
 
 test.long_case("a hot gas outruns its lists and its domains, and misses no pair", function()
