@@ -197,9 +197,13 @@ static inline void orr_emit_cell_lists(const orr_cell_lists *lists, orr_context 
   }
 }
 
-/* `review`: follows the box. */
+/* `review`: follows the box. A failure leaves the grid as it was, since the run's last steps may be replayed. */
 static inline orr_status orr_review_cell_lists(orr_cell_lists *lists, orr_context *context) {
-  return orr_choose_cell_grid(lists, context) ? orr_size_cell_grid(lists, context) : ORR_OK;
+  orr_cell_lists chosen = *lists;
+  if (!orr_choose_cell_grid(&chosen, context)) return ORR_OK;
+  ORR_TRY(orr_size_cell_grid(&chosen, context));
+  *lists = chosen;
+  return ORR_OK;
 }
 
 /* `repair`, for the lists' faults. */
