@@ -174,6 +174,7 @@ static orr_rows upload_members(orr_context *context, const orr_variables *all) {
 void upload_points(orr_context *context, const orr_variables *all, int variable_count, point_tables *tables) {
   *tables = (point_tables){.members = upload_members(context, all)};
   upload_centres(context, all, variable_count, tables);
-  orr_rows *const made[] = {&tables->members, &tables->anchors, &tables->edges[0], &tables->edges[1]};
-  for (size_t k = 0; k < sizeof made / sizeof *made; k++) orr->divide_rows(context, made[k]);
+  orr->divide_rows(context, &tables->members);
+  orr->divide_rows(context, &tables->anchors);
+  for (int biased = 0; biased < 2; biased++) orr->divide_rows(context, &tables->edges[biased]);
 }
