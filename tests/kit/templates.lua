@@ -5,6 +5,8 @@ local command = require "support.command"
 local files = require "support.files"
 local kit = require "support.kit"
 local orrery = require "orrery"
+local ranks = require "support.ranks"
+local runs = require "support.runs"
 local simulation = require "support.simulation"
 local systems = require "support.systems"
 local test = require "support.test"
@@ -51,6 +53,28 @@ test.case("a run with any of them goes on from its checkpoint with the same bits
     assert(table_after_400(kind .. ".out") == table_after_400(kind .. "-whole.out"), "the energies differ for " .. kind)
   end
 end)
+
+if files.exists(PREFIX .. "/lib/orrery/network/mpi.so") then
+  local function on_ranks(count, kind, status, ...)
+    local folder = ("%s-on-%d.out"):format(kind, count)
+    command.shell(("%s%s -n %d %s run my-%s/run.yaml --output %s run.steps=200 --precision double --threads 1"):format(
+      kit.QUICK, ranks.LAUNCHER, count, command.quote(PREFIX .. "/bin/orrery"), kind, folder), status, ...)
+    return folder .. "/energy.csv"
+  end
+
+  test.case("terms, forces and others give on two ranks what they give on one", function()
+    for _, kind in ipairs { "pair", "bond", "force", "forcefield", "variable", "kinetics", "constraint_solver" } do
+      local whole, divided = runs.rows(on_ranks(1, kind, 0))[3], runs.rows(on_ranks(2, kind, 0))[3]
+      for name, value in pairs(whole) do
+        test.near(("'%s' with the %s"):format(name, kind), divided[name], value, 1e-6 * (1 + math.abs(value)))
+      end
+    end
+  end)
+
+  test.case("a plugin that does not divide is refused by name", function()
+    on_ranks(2, "neighbors", 2, "my%-neighbors")
+  end)
+end
 
 test.case("each passes `orrery plugin test`", function()
   for _, kind in ipairs(kinds) do
