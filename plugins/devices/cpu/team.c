@@ -226,15 +226,20 @@ static void end_stage(cpu_team *team, int index) {
   omp_unset_lock(&team->lock);
 }
 
-static void tend_transfer(cpu_team *team, int thread) {
+/* Returns the seconds that it has taken, if profiled. */
+static double tend_transfer(cpu_team *team, int thread) {
   const int index = thread == 0 ? team->transfer : -1;
-  if (index < 0) return;
+  if (index < 0) return 0;
+  const double began = team->steps.profile ? omp_get_wtime() : 0;
   const orr_transfer *transfer = &launch_at(team, index)->ops->transfer;
   if (!team->transfer_has_started) transfer->start(transfer->user);
   team->transfer_has_started = !transfer->has_ended(transfer->user);
-  if (team->transfer_has_started) return;
+  const double seconds = team->steps.profile ? omp_get_wtime() - began : 0;
+  share_of(team, index, thread)->seconds += seconds;
+  if (team->transfer_has_started) return seconds;
   team->transfer = -1;
   end_stage(team, index);
+  return seconds;
 }
 
 /* A task from the front of the thread's own share. One that helps takes from the back of another's, and first of the
@@ -254,7 +259,7 @@ static int claim_task(const cpu_team *team, int index, int thread, bool helps) {
 static void work_on(cpu_team *team, int index, int thread, bool helps, unsigned news) {
   int task = claim_task(team, index, thread, helps);
   if (task < 0) return;
-  const double began = team->steps.profile ? omp_get_wtime() : 0;
+  double began = team->steps.profile ? omp_get_wtime() : 0;
   const orr_launch *launch = launch_at(team, index);
   stage *current = team->stages + index;
   cpu_buffer *merging = current->merging;
@@ -269,7 +274,7 @@ static void work_on(cpu_team *team, int index, int thread, bool helps, unsigned 
       buffer_merge_part(merging, task);
     else
       fft_run_task(team->steps.ffts, &launch->ops->fft, current->passes_done, task);
-    tend_transfer(team, thread);
+    began += tend_transfer(team, thread);
   }
   if (team->steps.profile) share_of(team, index, thread)->seconds += omp_get_wtime() - began;
   if (atomic_fetch_sub(&current->unfinished, done) == done) end_stage(team, index);
