@@ -14,9 +14,11 @@ orr_status cuda_open(void *instance, orr_context *context, orr_target *target) {
   self->setting = (kernel_setting){
       .is_double = target->is_double, .timed = target->is_profiled, .multiprocessors = target->multiprocessors};
   self->clock = gpu_allocate(self->gpu, sizeof *self->clock);
-  self->times = gpu_allocate(self->gpu, TIME_BYTES);
+  if (target->is_profiled) self->times = gpu_allocate(self->gpu, TIME_BYTES);
   self->clock_value = -1;
-  return self->clock && self->times ? ORR_OK : orr->fail(context, "%s has no free memory", target->description);
+  return self->clock && (self->times || !target->is_profiled)
+             ? ORR_OK
+             : orr->fail(context, "%s has no free memory", target->description);
 }
 
 void *cuda_allocate(void *instance, size_t bytes) {

@@ -18,7 +18,7 @@ void fill_parameters(const cuda_device *self, const kernel_source *source, int32
                      kernel_parameters *parameters) {
   memcpy(parameters, &source->parameters, source->parameter_bytes);
   parameters->clock = self->clock, parameters->since_clock = since_clock;
-  parameters->times = self->times + 2L * timed_as;
+  parameters->times = self->times ? self->times + 2L * timed_as : NULL;
 }
 
 gpu_node fft_node_of(const cuda_device *self, const orr_bound_op *op) {
