@@ -6,7 +6,7 @@
 #include <orrery/pairs.h>
 #include <string.h>
 
-enum { WARPS_PER_MULTIPROCESSOR = 16, MAX_WARPS_PER_CLUSTER = 4, MAX_BINDINGS = 48 };
+enum { WARPS_PER_MULTIPROCESSOR = 16, MAX_WARPS_PER_CLUSTER = 4, MAX_CLUSTERS_PER_WARP = 16, MAX_BINDINGS = 48 };
 static const double NO_CUTOFF = 1e9; /* nm */
 
 static orr_array *upload(orr_context *context, const char *name, int number, orr_word word, size_t count,
@@ -100,8 +100,17 @@ static int warps_per_cluster(const orr_target *target, int clusters) {
   return warps;
 }
 
+/* For the halo's rows, as many as still fill the GPU twice. */
+static int clusters_per_warp(const orr_target *target, orr_list_part part) {
+  int clusters = 1;
+  while (target->is_gpu && part.reach == ORR_HALO_ATOMS && clusters < MAX_CLUSTERS_PER_WARP &&
+         part.clusters / clusters >= 4 * WARPS_PER_MULTIPROCESSOR * target->multiprocessors)
+    clusters *= 2;
+  return clusters;
+}
+
 static void emit_pair(const forcefield *self, orr_context *context, const term *pair, orr_list_part part) {
-  const int clusters = part.clusters;
+  const int clusters = part.clusters, per_warp = clusters_per_warp(orr->target(context), part);
   const int warps = part.live.array ? 1 : warps_per_cluster(orr->target(context), clusters),
             modifier = pair->range.modifier;
   const double cutoff = fmin(pair->range.cutoff, NO_CUTOFF),
@@ -116,14 +125,14 @@ static void emit_pair(const forcefield *self, orr_context *context, const term *
                {"has_wide_rows", .number = has_wide_rows(self, pair)}, {"switch_start", .number = start},
                {"potential_switch_rate", .number = modifier == MODIFIER_POTENTIAL_SWITCH ? 1 / (cutoff - start) : 0},
                {"switches_force", .number = modifier == MODIFIER_FORCE_SWITCH},
-               {"skips_pairs", .number = skips_pairs(self, pair)}, {"warps_per_cluster", .number = warps}, part.with[0],
-               part.with[1]);
+               {"skips_pairs", .number = skips_pairs(self, pair)}, {"warps_per_cluster", .number = warps},
+               {"clusters_per_warp", .number = per_warp}, part.with[0], part.with[1]);
   const orr_call call = {
       .count = clusters * warps,
       .live = part.live,
       .reach = part.reach,
       .urgent = part.reach == ORR_HALO_ATOMS,
-      .gpu = {.threads = 32, .units_per_block = 1, .blocks_per_multiprocessor = WARPS_PER_MULTIPROCESSOR},
+      .gpu = {.threads = 32, .units_per_block = per_warp, .blocks_per_multiprocessor = WARPS_PER_MULTIPROCESSOR},
       .with = with};
   const int slots = clusters * ORR_CLUSTER_ATOMS;
   const orr_call in_images = {IMAGE_OPERATION, with, orr->target(context)->is_gpu ? 32 * slots : slots,

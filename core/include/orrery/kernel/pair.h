@@ -48,6 +48,7 @@ typedef struct {
   X(CONSTANT, int32_t, switches_force)                                                         \
   X(CONSTANT, int32_t, skips_pairs) /* some rows are off, or term_cutoff is the shorter */     \
   X(CONSTANT, int32_t, warps_per_cluster)                                                      \
+  X(CONSTANT, int32_t, clusters_per_warp) /* up to 32; one of these two is 1 */                \
   X(CONSTANT, orr_real, coulomb_scale)                                                         \
   X(CONSTANT, int32_t, coulomb_terms)                                                          \
   X(CONSTANT, orr_polynomial, coulomb_force)                                                   \

@@ -162,15 +162,16 @@ ORR_FUNCTION void orr_add_pair_sums(const orr_pair_args *args, const orr_pair_su
   }
 }
 
-ORR_FUNCTION void orr_pair_loop(const orr_pair_args *args, orr_pair_model model) {
+/* `part` counts among the warps that share the row. */
+ORR_FUNCTION void orr_take_row(const orr_pair_args *args, orr_pair_model model, int cluster, int part) {
   __shared__ orr_cluster_atom atoms[ORR_CLUSTER];
   __shared__ ORR_ALIGNED(16) int parameter_rows[ORR_CLUSTER];
-  const int cluster = (int)(blockIdx.x / (uint32_t)args->warps_per_cluster), lane = orr_lane();
+  const int lane = orr_lane();
   orr_cluster own = {};
   own.first_slot = cluster * ORR_CLUSTER;
   orr_row_reader reader;
   reader.entries = args->entries + (int64_t)cluster * args->row_stride + lane;
-  reader.turn_start = 32 * (int)(blockIdx.x % (uint32_t)args->warps_per_cluster);
+  reader.turn_start = 32 * part;
   const orr_entry_bits first_entry = __ldcs(reader.entries + reader.turn_start);
   reader.entry_after = __ldcs(reader.entries + reader.turn_start + 32 * args->warps_per_cluster);
   own.row = orr_load(args->rows + cluster);
@@ -200,6 +201,21 @@ ORR_FUNCTION void orr_pair_loop(const orr_pair_args *args, orr_pair_model model)
   const orr_vec force = orr_fold_forces(own.force);
   if (lane % 4 == 0 && !empty) orr_add_force(ORR_FORCES_OF(args), own.first_slot + lane / 4, force);
   orr_add_pair_sums(args, &own.sums);
+}
+
+/* Most of a halo's rows are empty, and a block for each would cost more than the pairs. A warp then has several, far
+ * apart so that full ones are spread out. */
+ORR_FUNCTION void orr_pair_loop(const orr_pair_args *args, orr_pair_model model) {
+  const uint32_t warps = (uint32_t)args->warps_per_cluster;
+  if (args->clusters_per_warp == 1)
+    return orr_take_row(args, model, (int)(blockIdx.x / warps), (int)(blockIdx.x % warps));
+  const int apart = (args->launch.count + args->clusters_per_warp - 1) / args->clusters_per_warp;
+  const int cluster = (int)blockIdx.x + orr_lane() * apart;
+  unsigned full = __ballot_sync(ORR_ALL_LANES, cluster < args->launch.count && args->rows[cluster].end > 0);
+  ORR_ROLLED (; full; full &= full - 1) {
+    orr_take_row(args, model, (int)blockIdx.x + (__ffs((int)full) - 1) * apart, 0);
+    __syncwarp();
+  }
 }
 
 #endif
