@@ -91,7 +91,8 @@ local AGREEMENT = 1e-9
 ---@return table<string, number>[] rows
 local function check_dynamics(sections, counts)
   local stem = command.run_file(simulation.equilibrated(skewed_solution(), nil, 100), sections .. [[
-neighbors: {type: clusters, inner_skin: 0.25 nm} # a pruned list may miss a rare pair, which the division would pick
+# These lists miss no pair, and expire early, so that steps are run again.
+neighbors: {type: clusters, inner_skin: 0.25 nm, caution: 6}
 integrator: {type: leapfrog, timestep: 2 fs}
 thermostat: {type: v-rescale, temperature: 300 K}
 run: {steps: 60, seed: 1}
