@@ -103,7 +103,8 @@ static inline orr_status orr_size_cell_grid(const orr_cell_lists *lists, orr_con
   const int copy_bits = lists->doublings[0] + lists->doublings[1] + lists->doublings[2];
   const double sites = ldexp(orr_place_room(context), copy_bits);
   if (copy_bits && orr->domain(context)->network)
-    return orr->fail(context, "step %" PRId64 ": the cell has become too small to split among ranks; resume on one",
+    return orr->fail(context,
+                     "step %" PRId64 ": the cell has become too small to split among ranks; resume with one process",
                      orr->step(context));
   if (sites > 1 << 26)
     return orr->fail(context, "step %" PRId64 ": the box is too narrow for neighbor lists of %g nm", orr->step(context),

@@ -67,9 +67,7 @@ static orr_status prepare(void *instance, orr_context *context) {
                             orr->number(context, "coulomb_taper_end", self->of_matrix.end)};
   self->has_own_lists = !orr->number(context, "has_cell_lists", 0);
   if (self->has_own_lists && orr->domain(context)->network)
-    return orr->reject(
-        context, "",
-        "qeq can be divided among ranks only with a force field on cell lists, such as reaxff; run this on one rank");
+    return orr->reject(context, "", "qeq can be divided among ranks only beside reaxff; use one process");
   orr_request_halo_lists(context, PATTERN_REACH(true) * self->of_matrix.end);
   if (!self->has_own_lists)
     orr_publish(context, "list_cutoff", fmax(reach_of(self), orr->number(context, "list_cutoff", 0)));
@@ -193,12 +191,6 @@ static orr_status start(void *instance, orr_context *context, bool dynamics) {
   return ORR_OK;
 }
 
-/* What judge_residual aims at. */
-#define GOAL_BINDINGS(self)                                                                   \
-  {"tolerance", .number = (self)->tolerance}, {"net_charge", .number = (self)->net_charge}, { \
-    "electronegativity_norm", .number = (self)->electronegativity_norm                        \
-  }
-
 /* The calls of one round. */
 typedef struct {
   orr_call multiply, choose_stride, project_residual, judge_residual, take_stride;
@@ -236,9 +228,6 @@ static void emit_total(orr_context *context, const char *parts, int count, orr_a
 /* A loop cannot begin or end with an exchange, so a round begins with the stride of the one before. */
 static void emit_divided_loop(const qeq *self, orr_context *context, solver_round round) {
   round.judge_residual.harmless = true;
-  round.choose_stride.with = round.judge_residual.with = ORR_WITH(
-      {"product_parts", .array = self->product_total}, {"product_part_count", .number = 1},
-      {"residual_parts", .array = self->residual_total}, {"residual_part_count", .number = 1}, GOAL_BINDINGS(self));
   orr->emit(context, &round.take_stride);
   orr_emit_slot_halo(context, "direction", 2, false);
   orr->emit(context, &round.multiply);
@@ -253,12 +242,17 @@ static void emit_divided_loop(const qeq *self, orr_context *context, solver_roun
 
 static void emit_forces(const qeq *self, orr_context *context) {
   const int places = orr_place_room(context), units = product_parts(self, context), chunks = parts_of(places, CHUNK);
-  const orr_binding *with =
-      ORR_WITH({"matrix_room", .number = self->matrix_room}, {"user_room", .number = self->user_room},
-               {"taper_start", .number = self->of_matrix.start}, {"taper_end", .number = self->of_matrix.end},
-               {"reach", .number = reach_of(self)}, {"rows_per_unit", .number = self->rows_per_unit},
-               {"product_part_count", .number = units}, {"residual_part_count", .number = chunks},
-               {"polarization_index", .number = self->polarization_index}, GOAL_BINDINGS(self));
+  const bool is_divided = orr->domain(context)->network;
+  const orr_binding *with = ORR_WITH(
+      {"matrix_room", .number = self->matrix_room}, {"user_room", .number = self->user_room},
+      {"taper_start", .number = self->of_matrix.start}, {"taper_end", .number = self->of_matrix.end},
+      {"reach", .number = reach_of(self)}, {"rows_per_unit", .number = self->rows_per_unit},
+      {"product_summands", .array = is_divided ? self->product_total : orr->find_array(context, "product_parts")},
+      {"residual_summands", .array = is_divided ? self->residual_total : orr->find_array(context, "residual_parts")},
+      {"product_summand_count", .number = is_divided ? 1 : units},
+      {"residual_summand_count", .number = is_divided ? 1 : chunks},
+      {"polarization_index", .number = self->polarization_index}, {"tolerance", .number = self->tolerance},
+      {"net_charge", .number = self->net_charge}, {"electronegativity_norm", .number = self->electronegativity_norm});
   const orr_binding *for_energy =
       ORR_WITH({"matrix_room", .number = self->matrix_room}, {"taper_start", .number = self->of_energy.start},
                {"taper_end", .number = self->of_energy.end}, {"coulomb_index", .number = self->coulomb_index});
@@ -271,7 +265,7 @@ static void emit_forces(const qeq *self, orr_context *context) {
   orr_emit_on_own_places(context, orr_row_call("fill_matrix", with, 0));
   orr->emit(context, &(orr_call){"make_factor", with, .count = places});
   orr_emit_on_own_places(context, (orr_call){.op = "sort_users", .with = with});
-  if (orr->domain(context)->network)
+  if (is_divided)
     emit_divided_loop(self, context, round);
   else
     emit_loop(self, context, &round);

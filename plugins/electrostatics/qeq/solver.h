@@ -111,18 +111,19 @@ ORR_FUNCTION double ratio_or_zero(double above, double below) {
   return below != 0 ? above / below : 0;
 }
 
+/* Here and in judge_residual, the summands are the units' parts, or in a divided system their total. */
 #define STRIDE_FIELDS(X)                  \
-  X(READS, double, product_parts)         \
+  X(READS, double, product_summands)      \
   X(WRITES, int32_t, progress)            \
   X(WRITES, solver_numbers, coefficients) \
-  X(VALUE, int32_t, product_part_count)
+  X(VALUE, int32_t, product_summand_count)
 ORR_KERNEL_OP(choose_stride, STRIDE_FIELDS) {
   double curvature[PRODUCT_WORDS];
   if (args->progress[CONVERGED]) {
     args->progress[FINISHED] = 1;
     return;
   }
-  if (!add_partial_sums(args->product_parts, args->product_part_count, PRODUCT_WORDS, curvature)) return;
+  if (!add_partial_sums(args->product_summands, args->product_summand_count, PRODUCT_WORDS, curvature)) return;
   for (int k = 0; k < 2; k++)
     args->coefficients->alpha[k] = args->progress[ROUND] ? ratio_or_zero(args->coefficients->rho[k], curvature[k]) : 1;
 }
@@ -171,21 +172,21 @@ ORR_KERNEL_OP(project_residual, PROJECT_FIELDS) {
 }
 
 /* A residual is measured as sqrt(sum r^2 / hardness), over the norm of its right-hand side. */
-#define JUDGE_FIELDS(X)                    \
-  X(READS, double, residual_parts)         \
-  X(READS, orr_list_frame, list_frame)     \
-  X(WRITES, int32_t, factor_generation)    \
-  X(WRITES, int32_t, progress)             \
-  X(WRITES, solver_numbers, coefficients)  \
-  X(VALUE, int32_t, residual_part_count)   \
-  X(VALUE, int32_t, atom_count)            \
-  X(VALUE, double, electronegativity_norm) \
-  X(VALUE, double, net_charge)             \
+#define JUDGE_FIELDS(X)                     \
+  X(READS, double, residual_summands)       \
+  X(READS, orr_list_frame, list_frame)      \
+  X(WRITES, int32_t, factor_generation)     \
+  X(WRITES, int32_t, progress)              \
+  X(WRITES, solver_numbers, coefficients)   \
+  X(VALUE, int32_t, residual_summand_count) \
+  X(VALUE, int32_t, atom_count)             \
+  X(VALUE, double, electronegativity_norm)  \
+  X(VALUE, double, net_charge)              \
   X(VALUE, double, tolerance)
 ORR_KERNEL_OP(judge_residual, JUDGE_FIELDS) {
   double sums[RESIDUAL_WORDS];
   if (args->progress[CONVERGED]) return;
-  if (!add_partial_sums(args->residual_parts, args->residual_part_count, RESIDUAL_WORDS, sums)) return;
+  if (!add_partial_sums(args->residual_summands, args->residual_summand_count, RESIDUAL_WORDS, sums)) return;
   const double *rho = sums, *residual = sums + 2, *solution = sums + 4;
   solver_numbers *now = args->coefficients;
   for (int k = 0; k < 2; k++)

@@ -27,7 +27,7 @@ static orr_status verify(void *instance, orr_context *context) {
   if (system->periodic && orr_cell_least_width(system->box) < least)
     return orr->reject(context, "system",
                        "the cell is too small to split among ranks: it is %.3g nm across, and must be %.3g nm. Enlarge "
-                       "it with system.replicate, or run on one rank",
+                       "it with system.replicate, or use one process",
                        orr_cell_least_width(system->box), least);
   const double reach = fmax(self->cutoff, 2 * orr->number(context, "halo_list_cutoff", 0));
   orr_publish(context, "halo_radius", fmax(reach + self->skin, orr->number(context, "halo_radius", 0)));
