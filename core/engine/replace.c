@@ -92,16 +92,23 @@ static bool can_swap_on_device(orr_sim *a, orr_sim *b) {
     return false;
   const bool keep_one_box = !instance_of_kind(a, ORR_BAROSTAT) && !instance_of_kind(b, ORR_BAROSTAT) &&
                             !differs_much(a->system.box, b->system.box);
-  double box[3][3];
-  if (!keep_one_box) read_box(b, box);
-  return (keep_one_box || !is_reshaped(a, box)) && batch_fit((sim_batch){(orr_sim *[]){a, b}, 2}) == 2;
+  double of_a[3][3], of_b[3][3];
+  if (!keep_one_box) read_box(a, of_a), read_box(b, of_b);
+  return (keep_one_box || !a->system.periodic || !(differs_much(of_a, of_b) || differs_much(of_b, of_a))) &&
+         batch_fit((sim_batch){(orr_sim *[]){a, b}, 2}) == 2;
+}
+
+/* The factor is rounded as the kernel swap_states rounds it. */
+orr_status sim_swap_half(orr_sim *sim, const checkpoint *other, double velocity_scale, bool is_a) {
+  if (sim->target.is_double) return sim_restore(sim, other, is_a ? 1 / velocity_scale : velocity_scale);
+  return sim_restore(sim, other, is_a ? 1 / (float)velocity_scale : (float)velocity_scale);
 }
 
 static orr_status swap_through_host(orr_sim *a, orr_sim *b, double velocity_scale) {
   checkpoint of_a = {0}, of_b = {0};
   if (sim_snapshot(a, &of_a) == ORR_OK && sim_snapshot(b, &of_b) == ORR_OK &&
-      sim_restore(b, &of_a, velocity_scale) == ORR_OK)
-    sim_restore(a, &of_b, 1 / velocity_scale);
+      sim_swap_half(b, &of_a, velocity_scale, false) == ORR_OK)
+    sim_swap_half(a, &of_b, velocity_scale, true);
   checkpoint_clear(&of_a), checkpoint_clear(&of_b);
   return a->status != ORR_OK ? a->status : b->status;
 }

@@ -109,6 +109,8 @@ orr_status sim_snapshot(orr_sim *sim, checkpoint *to);
 orr_status sim_restore(orr_sim *sim, const checkpoint *from, double velocity_scale);
 /* Restores each from the other's snapshot. `velocity_scale` is for `b`, and its inverse for `a`. */
 orr_status sim_swap(orr_sim *a, orr_sim *b, double velocity_scale);
+/* What sim_swap does to `a` or to `b`, to the bit, given the other's snapshot. */
+orr_status sim_swap_half(orr_sim *sim, const checkpoint *other, double velocity_scale, bool is_a);
 orr_status sim_potential(orr_sim *sim, double *potential);
 
 /* Simulations on one kind of device, at one step. After a failure, sim_error tells whose it is. */

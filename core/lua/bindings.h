@@ -28,7 +28,10 @@ typedef struct {
    * or else a job that runs nothing. */
   job *leader;
   bool has_own_folder; /* the second */
+  bool steers;         /* and it continues a saved run, so it says where its simulations go on from */
   bool has_phases, is_already_done, has_stopped;
+  /* On several ranks, rank 0 runs the script, and the others serve it. */
+  bool is_spread, is_server, has_distant_leader;
   orr_status raised_status;             /* of the last error that the module raised */
   const struct script_command *command; /* NULL for a user's script */
 } script;
@@ -42,11 +45,18 @@ static inline bool section_may_change(const char *name) {
   return strcmp(name, "system") != 0 && strcmp(name, "plugins") != 0 && strcmp(name, "run") != 0;
 }
 
+/* In ps. */
+static inline double simulation_time(const job *self) {
+  return self->step ? (double)self->step * self->timestep : 0;
+}
+
 /* script.c */
 /* The file and line of the script that called into the module. The name is valid while that call lasts. */
 const char *script_position(lua_State *lua, int *line);
 /* Raises the message on top of the stack. */
 int script_raise(lua_State *lua, orr_status status);
+/* Whether an error's message comes from the last that script_raise raised. */
+bool script_has_raised(lua_State *lua, const char *message);
 /* Raises a misuse, with a format of lua_pushfstring. */
 _Noreturn void script_reject(lua_State *lua, const char *format, ...);
 /* Frees `scratch`, and raises its error if it has one. */
@@ -74,9 +84,19 @@ void simulations_check(lua_State *lua, job *const *jobs, int count, orr_status s
 /* Opens the folder of the simulation at `index`, if that is still to do. */
 void simulation_begin(lua_State *lua, int index);
 /* Closes the simulations that have begun to write. `error` is why the script failed, or NULL. */
-void simulations_close(lua_State *lua, const char *error);
+void simulations_close(lua_State *lua, const char *error, workspace *report);
 /* Pushes the module. */
 int open_orrery_core(lua_State *lua);
+
+/* state.c */
+/* Pushes a value that owns an empty checkpoint. */
+checkpoint *push_snapshot(lua_State *lua);
+/* Tells Lua's collector how much the one on top of the stack has come to hold. */
+void weigh_snapshot(lua_State *lua);
+checkpoint *snapshot_at(lua_State *lua, int index); /* or NULL */
+
+/* frames.c. The step at which a trajectory is next due, or INT64_MAX, and what it then wants. */
+int64_t next_frame(const job *self, unsigned *wants);
 
 /* changes.c */
 /* Reads an argument that holds values by path. */
@@ -84,7 +104,7 @@ orr_status read_changes(lua_State *lua, int index, workspace *work, node **chang
 /* The kinds of plugin whose choices and state may not suit those values, or a list of paths. */
 unsigned kinds_upset_by(const node *changes);
 /* Sets a loaded simulation up as it was saved. */
-void simulation_resume(lua_State *lua, simulation *handle, const char *id);
+void simulation_resume(lua_State *lua, simulation *handle, const checkpoint *record);
 
 /* script_folder.c */
 /* The leader, with its folder open. If there is none yet, the script takes its folder for itself. */
@@ -92,12 +112,10 @@ job *script_leader(lua_State *lua);
 /* Takes the script's folder at once if it holds the progress of a script, or is that of a protocol. */
 void script_find_progress(lua_State *lua);
 /* Enters a simulation's folder among the leader's. */
-void script_claim_part(lua_State *lua, const job *part);
-/* Fills an empty checkpoint with what was saved of a simulation. */
-void script_find_record(const script *host, const char *id, checkpoint *record);
+void script_claim_part(lua_State *lua, const char *folder);
 orr_status script_close_folder(script *host, const char *error);
 
 extern const luaL_Reg loading_functions[], change_functions[], state_functions[], folder_functions[],
-    protocol_functions[];
+    protocol_functions[], message_functions[], frame_functions[];
 
 #endif

@@ -77,20 +77,16 @@ static orr_status take_saved_settings(workspace *work, node *document, const cha
   return ORR_OK;
 }
 
-void simulation_resume(lua_State *lua, simulation *handle, const char *id) {
-  checkpoint record = {0};
-  script_find_record(script_of(lua), id, &record);
+void simulation_resume(lua_State *lua, simulation *handle, const checkpoint *record) {
   node *document;
   job *next = make_successor(handle->job, &document);
   next->options.forgotten_kinds = 0;
-  handle->has_own_settings = checkpoint_integer(&record, "has own settings", 0);
+  handle->has_own_settings = checkpoint_integer(record, "has own settings", 0);
   for (node *section = document->first; section && handle->has_own_settings; section = section->next)
     if (section_may_change(section->key)) node_remove(section);
-  const char *settings = checkpoint_text(&record, "run file") ?: "";
+  const char *settings = checkpoint_text(record, "run file") ?: "";
   const bool is_ready = take_saved_settings(&next->work, document, settings, script_of(lua)->folder) == ORR_OK &&
-                        load_successor(next, document, handle->job) == ORR_OK &&
-                        job_setup_from(next, &record) == ORR_OK;
-  checkpoint_clear(&record);
+                        load_successor(next, document, handle->job) == ORR_OK && job_setup_from(next, record) == ORR_OK;
   if (!is_ready) abandon(lua, next);
   succeed(lua, handle, next);
 }

@@ -6,6 +6,7 @@
 #include "config/spelling.h"
 #include "lua/bindings.h"
 #include "lua/script.h"
+#include "run/together.h"
 
 #include <glob.h>
 #include <math.h>
@@ -67,7 +68,8 @@ static orr_status start(job *self, const char *task, const char *output) {
 }
 
 orr_status protocol_prepare(job *self) {
-  return start(self, "prepare", NULL);
+  if (orr_leads(self->options.network)) start(self, "prepare", NULL);
+  return follow_verdict(self->options.network, &self->work);
 }
 
 orr_status protocol_conduct(job *self) {

@@ -4,7 +4,7 @@
 
 #include "run/job.h"
 
-/* For a loaded job: checks the protocol's keys, and fills in their defaults. */
+/* Both are collective. For a loaded job: checks the protocol's keys, and fills in their defaults. */
 orr_status protocol_prepare(job *self);
 /* In the place of job_conduct. */
 orr_status protocol_conduct(job *self);

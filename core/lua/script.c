@@ -3,6 +3,7 @@
 
 #include "config/paths.h"
 #include "lua/bindings.h"
+#include "network/ranks.h"
 #include "run/stop.h"
 
 #include <lualib.h>
@@ -34,6 +35,13 @@ int script_raise(lua_State *lua, orr_status status) {
   const char *name = script_position(lua, &line), *message = lua_tostring(lua, -1);
   if (line > 0 && strncmp(message, name, strlen(name)) != 0) lua_pushfstring(lua, "%s:%d: %s", name, line, message);
   return lua_error(lua);
+}
+
+bool script_has_raised(lua_State *lua, const char *message) {
+  lua_getfield(lua, LUA_REGISTRYINDEX, raised_key);
+  const bool has_raised = lua_isstring(lua, -1) && strstr(message, lua_tostring(lua, -1));
+  lua_pop(lua, 1);
+  return has_raised;
 }
 
 void script_reject(lua_State *lua, const char *format, ...) {
@@ -75,10 +83,46 @@ static void on_instructions(lua_State *lua, lua_Debug *frame) {
   script_check_stop(lua);
 }
 
+static void push_module(lua_State *lua, const char *name) {
+  lua_getglobal(lua, "require");
+  lua_pushstring(lua, name);
+  lua_call(lua, 1, 1);
+}
+
+/* It gets the arguments of ensemble.dismiss. */
+static int dismiss_servers(lua_State *lua) {
+  push_module(lua, "orrery.ensemble");
+  lua_getfield(lua, -1, "dismiss");
+  lua_pushvalue(lua, 1), lua_pushvalue(lua, 2);
+  lua_call(lua, 2, 0);
+  return 0;
+}
+
+/* Turns any error into text and keeps it. A script's own faults gain a traceback. */
+static int record_error(lua_State *lua) {
+  const script *host = script_of(lua);
+  const char *message = luaL_tolstring(lua, 1, NULL);
+  const bool is_ours = script_has_raised(lua, message);
+  if (!is_ours) luaL_traceback(lua, lua, message, 1);
+  if (!host->is_already_done)
+    fail_script(host, is_ours ? host->raised_status : ORR_FAILED, is_ours ? message : lua_tostring(lua, -1));
+  lua_settop(lua, 1);
+  return 1;
+}
+
 /* Closes what is open. The script's folder counts as finished only if all of the script went well. */
-static orr_status conclude(lua_State *lua, const char *error) {
+static orr_status conclude(lua_State *lua, const char *error, bool exits) {
   script *host = script_of(lua);
-  simulations_close(lua, error);
+  lua_sethook(lua, NULL, 0, 0);
+  if (host->is_spread && !host->is_server) {
+    stop_defer(true);
+    lua_pushcfunction(lua, record_error);
+    lua_pushcfunction(lua, dismiss_servers);
+    lua_pushstring(lua, error), lua_pushboolean(lua, exits);
+    lua_pcall(lua, 2, 0, -4);
+    stop_defer(false);
+  }
+  simulations_close(lua, error, host->work);
   const job *leader = host->leader;
   const bool had_failed = leader && leader->work.error;
   if (leader && !host->is_already_done && script_close_folder(host, error ? error : host->work->error) != ORR_OK &&
@@ -90,23 +134,10 @@ static orr_status conclude(lua_State *lua, const char *error) {
 /* Lua's own os.exit would lose the final coordinates. */
 static int exit_cleanly(lua_State *lua) {
   const int code = lua_isboolean(lua, 1) ? !lua_toboolean(lua, 1) : (int)luaL_optinteger(lua, 1, 0);
-  const orr_status status = conclude(lua, code ? "the script exited with a failure" : NULL);
-  if (status != ORR_OK) fprintf(stderr, "orrery: %s\n", script_of(lua)->work->error);
-  exit(code ? code : (int)status);
-}
-
-/* Turns any error into text and keeps it. A script's own faults gain a traceback. */
-static int record_error(lua_State *lua) {
-  const script *host = script_of(lua);
-  const char *message = luaL_tolstring(lua, 1, NULL);
-  lua_getfield(lua, LUA_REGISTRYINDEX, raised_key);
-  const char *raised = lua_tostring(lua, -1);
-  const bool is_ours = raised && strstr(message, raised);
-  if (!is_ours) luaL_traceback(lua, lua, message, 1);
-  if (!host->is_already_done)
-    fail_script(host, is_ours ? host->raised_status : ORR_FAILED, is_ours ? message : lua_tostring(lua, -1));
-  lua_settop(lua, 1);
-  return 1;
+  conclude(lua, code ? "the script exited with a failure" : NULL, true);
+  workspace *work = script_of(lua)->work;
+  if (code) work->status = (orr_status)(code & UINT8_MAX);
+  exit(ranks_leave(work));
 }
 
 /* The install comes first, so that a script may be named orrery.lua, and the working folder is left out. */
@@ -137,11 +168,16 @@ static int run_protected(lua_State *lua) {
   lua_pushstring(lua, host->options.script);
   lua_rawseti(lua, -2, 0);
   lua_setglobal(lua, "arg");
+  if (host->is_server) {
+    push_module(lua, "orrery.server");
+    lua_getfield(lua, -1, "serve");
+    return lua_call(lua, 0, 0), 0;
+  }
   if (luaL_loadfilex(lua, host->options.script, "t") != LUA_OK) return script_raise(lua, ORR_BAD_INPUT);
   script_find_progress(lua);
-  lua_getglobal(lua, "require");
-  lua_pushliteral(lua, "orrery.progress"); /* it seeds math.random, and puts `pairs` in order */
-  lua_call(lua, 1, 0);
+  push_module(lua, "orrery.progress"); /* it seeds math.random, and puts `pairs` in order */
+  lua_pop(lua, 1);
+  if (host->is_spread) push_module(lua, "orrery.ensemble"), lua_pop(lua, 1);
   lua_sethook(lua, on_instructions, LUA_MASKCOUNT, INSTRUCTIONS_BETWEEN_CHECKS);
   if (host->command) host->command->push(lua, host->command->argument);
   lua_call(lua, host->command != NULL, 0);
@@ -161,6 +197,8 @@ static orr_status run_script(script host, const char *path) {
   host.library_folder = path_installed(work, "share/orrery/scripts/");
   host.options.purpose = JOB_SCRIPT;
   host.options.script = path;
+  host.is_spread = ranks_network() && ranks_network()->size > 1 && (!host.command || (run_file && host.options.output));
+  host.is_server = host.is_spread && !orr_leads(ranks_network());
   lua_State *lua = luaL_newstate();
   if (!lua) return workspace_fail(work, ORR_FAILED, "out of memory");
   *(script **)lua_getextraspace(lua) = &host;
@@ -174,13 +212,12 @@ static orr_status run_script(script host, const char *path) {
   if (lua_pcall(lua, 0, 0, 1) != LUA_OK && !host.is_already_done)
     workspace_fail(work, ORR_FAILED, "%s: Lua ran out of memory or stack", path);
   stop_defer(false);
-  if ((host.has_stopped || stop_is_signalled()) && !host.is_already_done)
+  if ((host.has_stopped || stop_is_signalled()) && !host.is_already_done && !host.is_server)
     fail_script(&host, ORR_STOPPED, workspace_format(work, "stopped %s", stop_cause()));
-  lua_sethook(lua, NULL, 0, 0);
-  conclude(lua, work->error);
+  conclude(lua, work->error, false);
   lua_close(lua);
   if (host.leader != run_file) job_destroy(host.leader);
-  return work->status;
+  return host.is_spread ? ranks_agree(work) : work->status;
 }
 
 orr_status script_run(workspace *work, const char *path, const job_options *options, int override_count,

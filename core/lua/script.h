@@ -4,7 +4,7 @@
 
 #include "run/job.h"
 
-/* The options and the overrides ("key.path=value") apply to every simulation that the script loads. */
+/* Collective. The options and the overrides ("key.path=value") apply to every simulation that the script loads. */
 orr_status script_run(workspace *work, const char *path, const job_options *options, int override_count,
                       const char **overrides);
 
@@ -19,6 +19,7 @@ typedef struct script_command {
   job *run_file; /* of a protocol, whose folder it takes; else NULL */
 } script_command;
 
+/* Collective only for a protocol that has a folder to run in. */
 orr_status script_run_command(workspace *work, const script_command *command, const job_options *options,
                               int override_count, const char **overrides);
 

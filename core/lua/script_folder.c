@@ -29,6 +29,7 @@ static orr_status open_own_folder(script *host) {
     const node *parts = node_get(self->folder.earlier, "simulations");
     if (parts) node_add(self->folder.notes, "simulations", node_copy(&self->work, parts));
     note_phases(host);
+    host->steers = true;
     ORR_TRY(job_find_checkpoint(self));
   }
   ORR_TRY(job_begin(self));
@@ -78,16 +79,22 @@ static void claim(lua_State *lua, job *leader, const char *name) {
   simulation_check(lua, leader, folder_claim_now(&leader->folder, name));
 }
 
-void script_claim_part(lua_State *lua, const job *part) {
+void script_claim_part(lua_State *lua, const char *folder) {
   job *leader = script_leader(lua);
   if (strcmp(leader->folder.path, script_of(lua)->options.output) != 0) return;
-  const char *name = strrchr(part->folder.path, '/') + 1;
+  const char *name = strrchr(folder, '/') + 1;
   node *parts = note_list(leader, "simulations");
   bool is_listed = false;
   EACH_CHILD(other, parts) is_listed |= node_is(other, name);
   if (!is_listed) node_add_text(&leader->work, parts, NULL, name);
   if (script_of(lua)->has_own_folder) leader->folder.state = RUN_UNFINISHED;
   claim(lua, leader, name);
+}
+
+/* claim_part(folder), for a simulation on another rank. */
+static int claim_part(lua_State *lua) {
+  script_claim_part(lua, luaL_checkstring(lua, 1));
+  return 0;
 }
 
 orr_status script_close_folder(script *host, const char *error) {
@@ -138,8 +145,12 @@ static int say(lua_State *lua) {
   return 0;
 }
 
-void script_find_record(const script *host, const char *id, checkpoint *record) {
-  checkpoint_copy(record, "", &host->leader->saved, workspace_format(&record->memory, "%s/", id));
+/* saved_record(id) gives what was saved of a simulation. */
+static int saved_record(lua_State *lua) {
+  const char *prefix = lua_pushfstring(lua, "%s/", luaL_checkstring(lua, 1));
+  checkpoint_copy(push_snapshot(lua), "", &script_of(lua)->leader->saved, prefix);
+  weigh_snapshot(lua);
+  return 1;
 }
 
 /* Names the input files in `folder` as seen from there. `copy` has the shape of `original`. */
@@ -175,26 +186,30 @@ static void add_settings(const script *host, const simulation *handle, checkpoin
   free(text);
 }
 
-/* save(text, simulations, their ids): one file holds all, so a kill leaves either all of the old or all of the new. */
+/* record(simulation) gives all that it takes to resume it. */
+static int take_record(lua_State *lua) {
+  job *self = simulation_job(lua);
+  checkpoint *record = push_snapshot(lua);
+  simulation_check(lua, self, job_record(self, record));
+  add_settings(script_of(lua), lua_touserdata(lua, 1), record);
+  weigh_snapshot(lua);
+  return 1;
+}
+
+/* save(text, simulations or their records, their ids): one file holds all, so a kill leaves either all of the old or
+ * all of the new. */
 static int save(lua_State *lua) {
   script *host = script_of(lua);
   job *leader = script_leader(lua);
   if (!host->has_own_folder) script_reject(lua, "a simulation has begun to write before the first phase");
-  int count;
-  job **jobs = simulation_list(lua, 2, &count);
   checkpoint_clear(&leader->saved);
   checkpoint_add_text(&leader->saved, "script", luaL_checkstring(lua, 1));
-  for (int k = 0; k < count; k++) {
-    lua_rawgeti(lua, 2, k + 1);
-    lua_rawgeti(lua, 3, k + 1);
-    const char *prefix = lua_pushfstring(lua, "%s/", lua_tostring(lua, -1));
-    checkpoint record = {0};
-    const orr_status status = job_record(jobs[k], &record);
-    add_settings(host, lua_touserdata(lua, -3), &record);
-    checkpoint_copy(&leader->saved, prefix, &record, "");
-    checkpoint_clear(&record);
-    simulation_check(lua, jobs[k], status);
-    lua_pop(lua, 3);
+  for (int k = 1; lua_rawgeti(lua, 2, k) != LUA_TNIL; k++, lua_settop(lua, 3)) {
+    if (!snapshot_at(lua, -1)) lua_pushcfunction(lua, take_record), lua_insert(lua, -2), lua_call(lua, 1, 1);
+    checkpoint *record = snapshot_at(lua, -1);
+    lua_rawgeti(lua, 3, k);
+    checkpoint_copy(&leader->saved, lua_pushfstring(lua, "%s/", lua_tostring(lua, -1)), record, "");
+    checkpoint_clear(record);
   }
   note_phases(host);
   leader->folder.state = RUN_UNFINISHED;
@@ -252,6 +267,9 @@ const luaL_Reg folder_functions[] = {
     {"say", say},
     {"save", save},
     {"saved", saved},
+    {"record", take_record},
+    {"saved_record", saved_record},
+    {"claim_part", claim_part},
     {"has_own_folder", has_own_folder},
     {"saving_interval", saving_interval},
     {"defer_stop", defer_stop},

@@ -3,6 +3,7 @@
 #include "config/paths.h"
 #include "config/units.h"
 #include "lua/bindings.h"
+#include "network/ranks.h"
 
 #include <math.h>
 
@@ -62,13 +63,13 @@ static void give_way(job *self) {
 static void open_folder(lua_State *lua, const simulation *handle) {
   script *host = script_of(lua);
   job *self = handle->job;
-  if (handle->is_inside && self->folder.path && (host->has_own_folder || handle->is_named)) {
+  if (!host->is_server && handle->is_inside && self->folder.path && (host->has_own_folder || handle->is_named)) {
     if (strcmp(self->folder.path, host->options.output) == 0) give_way(self);
-    script_claim_part(lua, self);
+    script_claim_part(lua, self->folder.path);
   }
   simulation_check(lua, self, job_begin(self));
   if (!self->is_already_done) return;
-  if (host->leader) {
+  if (host->leader || host->has_distant_leader) {
     workspace_fail(&self->work, ORR_BAD_INPUT, "%s holds a finished run; add --overwrite to move it aside",
                    self->folder.path);
     simulation_check(lua, self, ORR_BAD_INPUT);
@@ -86,12 +87,18 @@ void simulation_begin(lua_State *lua, int index) {
   if (!self->has_begun) open_folder(lua, handle);
   if (!self->folder.is_open || handle->is_writing) return;
   handle->is_writing = true;
-  if (!host->leader) host->leader = self;
+  if (!host->leader && !host->is_server) host->leader = self;
   index = lua_absindex(lua, index);
   luaL_getsubtable(lua, LUA_REGISTRYINDEX, writers_key);
   lua_pushvalue(lua, index);
   lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
   lua_pop(lua, 1);
+}
+
+static int begin(lua_State *lua) {
+  simulation_job(lua);
+  simulation_begin(lua, 1);
+  return 0;
 }
 
 static int minimize(lua_State *lua) {
@@ -133,15 +140,18 @@ static int batch_key(lua_State *lua) {
   return 1;
 }
 
-/* run(simulations of one batch, steps, those that their trajectories show or nil) */
+/* run(simulations of one batch, steps, those that their trajectories show, whether this is only a part of the script's
+ * run). With nil they show their own atoms, and with false the caller writes them. */
 static int run(lua_State *lua) {
   int count, shown_count;
   const int64_t steps = luaL_checkinteger(lua, 2);
-  const bool shows_others = !lua_isnoneornil(lua, 3);
+  const bool shows_others = lua_istable(lua, 3), shows_none = lua_isboolean(lua, 3), is_part = lua_toboolean(lua, 4);
   job **jobs = simulation_list(lua, 1, &count), **shown = shows_others ? simulation_list(lua, 3, &shown_count) : NULL;
+  if (shows_none) shown = (job **)memset(lua_newuserdatauv(lua, count * sizeof(job *), 0), 0, count * sizeof(job *));
   for (int k = 0; k < count; k++) {
     lua_rawgeti(lua, 1, k + 1);
     simulation_begin(lua, -1);
+    jobs[k]->talk.hides_progress = is_part;
     lua_pop(lua, 1);
   }
   simulations_check(lua, jobs, count, jobs_run(jobs, shown, count, steps));
@@ -163,6 +173,12 @@ static int output_file(lua_State *lua) {
   const char *folder = self->folder.is_open ? self->folder.path : ((simulation *)lua_touserdata(lua, 1))->former_folder;
   if (!folder) script_reject(lua, "the simulation has written no files");
   simulation_check(lua, self, job_flush(self));
+  if (script_of(lua)->is_server) { /* so that rank 0 sees it all from another machine */
+    checkpoint lengths = {0};
+    const orr_status status = streams_sync(&self->streams, &lengths);
+    checkpoint_clear(&lengths);
+    simulation_check(lua, self, status);
+  }
   lua_pushfstring(lua, "%s/%s", folder, lua_tostring(lua, 2));
   return 1;
 }
@@ -170,6 +186,29 @@ static int output_file(lua_State *lua) {
 static int is_usable(lua_State *lua) {
   const job *self = handle_at(lua, 1)->job;
   lua_pushboolean(lua, self && !self->work.error);
+  return 1;
+}
+
+#define SET_FIELD(push, name, value) (push(lua, value), lua_setfield(lua, -2, name))
+
+/* facts(simulation) gives what rank 0 keeps of one on any rank, or nil if it is not usable. */
+static int facts(lua_State *lua) {
+  const simulation *handle = handle_at(lua, 1);
+  const job *self = handle->job;
+  if (!self || self->work.error) return 0;
+  unsigned wants = 0;
+  lua_createtable(lua, 0, 12);
+  SET_FIELD(lua_pushinteger, "step", self->step);
+  SET_FIELD(lua_pushnumber, "time", simulation_time(self));
+  SET_FIELD(lua_pushinteger, "frame_step", next_frame(self, &wants));
+  SET_FIELD(lua_pushinteger, "frame_wants", wants);
+  SET_FIELD(lua_pushinteger, "atom_count", job_system(self)->atom_count);
+  SET_FIELD(lua_pushboolean, "is_periodic", job_system(self)->periodic);
+  SET_FIELD(lua_pushboolean, "is_writing", handle->is_writing);
+  if (self->has_begun) return 1;
+  SET_FIELD(lua_pushboolean, "is_to_begin", true);
+  SET_FIELD(lua_pushboolean, "is_named", handle->is_named);
+  SET_FIELD(lua_pushstring, "inner_folder", handle->is_inside ? self->folder.path : NULL);
   return 1;
 }
 
@@ -193,14 +232,21 @@ static int close_simulation(lua_State *lua) {
   return script_end_scratch(lua, &scratch);
 }
 
-void simulations_close(lua_State *lua, const char *error) {
+void simulations_close(lua_State *lua, const char *error, workspace *report) {
   const script *host = script_of(lua);
   luaL_getsubtable(lua, LUA_REGISTRYINDEX, writers_key);
   for (lua_Integer i = 1; lua_rawgeti(lua, -1, i) == LUA_TUSERDATA; i++) {
-    close_handle(host, lua_touserdata(lua, -1), error, host->work);
+    close_handle(host, lua_touserdata(lua, -1), error, report);
     lua_pop(lua, 1);
   }
   lua_pop(lua, 2);
+}
+
+/* close_all(why the script failed, or nil) */
+static int close_all(lua_State *lua) {
+  workspace scratch = {0};
+  simulations_close(lua, lua_tostring(lua, 1), &scratch);
+  return script_end_scratch(lua, &scratch);
 }
 
 static int read_clock(lua_State *lua) {
@@ -228,17 +274,28 @@ static int reject(lua_State *lua) {
 }
 
 int open_orrery_core(lua_State *lua) {
-  static const luaL_Reg functions[] = {
-      {"minimize", minimize}, {"steps", count_steps}, {"batch_key", batch_key}, {"run", run},
-      {"measure", measure},   {"file", output_file},  {"is_usable", is_usable}, {"close", close_simulation},
-      {"clock", read_clock},  {"convert", convert},   {"reject", reject},       {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"minimize", minimize},
+                                       {"steps", count_steps},
+                                       {"batch_key", batch_key},
+                                       {"run", run},
+                                       {"measure", measure},
+                                       {"file", output_file},
+                                       {"is_usable", is_usable},
+                                       {"close", close_simulation},
+                                       {"clock", read_clock},
+                                       {"convert", convert},
+                                       {"reject", reject},
+                                       {"begin", begin},
+                                       {"facts", facts},
+                                       {"close_all", close_all},
+                                       {NULL, NULL}};
   static const luaL_Reg metamethods[] = {{"__gc", close_simulation}, {"__close", close_simulation}, {NULL, NULL}};
   const script *host = script_of(lua);
   const job_options *options = &host->options;
   lua_newtable(lua);
   luaL_setfuncs(lua, functions, 0);
-  const luaL_Reg *const parts[] = {loading_functions, change_functions, state_functions, folder_functions,
-                                   protocol_functions};
+  const luaL_Reg *const parts[] = {loading_functions,  change_functions,  state_functions, folder_functions,
+                                   protocol_functions, message_functions, frame_functions};
   for (size_t k = 0; k < sizeof parts / sizeof(luaL_Reg *); k++) luaL_setfuncs(lua, parts[k], 0);
   lua_createtable(lua, host->override_count, 0);
   for (int k = 0; k < host->override_count; k++) {
@@ -252,6 +309,7 @@ int open_orrery_core(lua_State *lua) {
   lua_setfield(lua, -2, "precision");
   lua_pushinteger(lua, options->threads);
   lua_setfield(lua, -2, "threads");
+  SET_FIELD(lua_pushinteger, "ranks", host->is_spread ? ranks_network()->size : 1);
 
   luaL_newmetatable(lua, SIMULATION_TYPE);
   luaL_setfuncs(lua, metamethods, 0);

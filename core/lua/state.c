@@ -7,6 +7,7 @@
 typedef double vector[3];
 
 static const char snapshot_type[] = "orrery.Snapshot";
+static const char different_systems[] = "the two simulations are of different systems";
 
 /* Room for a vector an atom, which Lua frees. */
 static vector *push_buffer(lua_State *lua, const job *self) {
@@ -53,8 +54,7 @@ static int get_step(lua_State *lua) {
 }
 
 static int get_time(lua_State *lua) {
-  const job *self = simulation_job(lua);
-  lua_pushnumber(lua, self->step ? (double)self->step * self->timestep : 0);
+  lua_pushnumber(lua, simulation_time(simulation_job(lua)));
   return 1;
 }
 
@@ -149,8 +149,7 @@ static int free_snapshot(lua_State *lua) {
   return 0;
 }
 
-static int take_snapshot(lua_State *lua) {
-  job *self = simulation_job(lua);
+checkpoint *push_snapshot(lua_State *lua) {
   checkpoint *snapshot = lua_newuserdatauv(lua, sizeof *snapshot, 0);
   *snapshot = (checkpoint){0};
   if (luaL_newmetatable(lua, snapshot_type)) {
@@ -158,8 +157,24 @@ static int take_snapshot(lua_State *lua) {
     lua_setfield(lua, -2, "__gc");
   }
   lua_setmetatable(lua, -2);
-  check_engine(lua, self, sim_snapshot(self->sim, snapshot));
-  lua_gc(lua, LUA_GCSTEP, 1 + job_system(self)->atom_count / 25); /* the kilobytes that Lua cannot see */
+  return snapshot;
+}
+
+checkpoint *snapshot_at(lua_State *lua, int index) {
+  return luaL_testudata(lua, index, snapshot_type);
+}
+
+void weigh_snapshot(lua_State *lua) {
+  size_t bytes = 0;
+  for (const checkpoint_field *field = snapshot_at(lua, -1)->fields; field; field = field->next)
+    bytes += field_bytes(field);
+  lua_gc(lua, LUA_GCSTEP, (int)(1 + bytes / 1024));
+}
+
+static int take_snapshot(lua_State *lua) {
+  job *self = simulation_job(lua);
+  check_engine(lua, self, sim_snapshot(self->sim, push_snapshot(lua)));
+  weigh_snapshot(lua);
   return 1;
 }
 
@@ -174,23 +189,37 @@ static int swap(lua_State *lua) {
   job *a = simulation_at(lua, 1), *b = simulation_at(lua, 2);
   const double scale = read_velocity_scale(lua, 3);
   if (job_system(a)->atom_count != job_system(b)->atom_count || job_system(a)->periodic != job_system(b)->periodic)
-    script_reject(lua, "the two simulations are of different systems");
+    script_reject(lua, "%s", different_systems);
   const orr_status status = sim_swap(a->sim, b->sim, scale);
   check_engine(lua, *sim_error(b->sim) ? b : a, status);
   return 0;
 }
 
-/* restore(simulation, snapshot, the factor for its velocities) */
-static int restore(lua_State *lua) {
-  job *self = simulation_job(lua);
-  const checkpoint *snapshot = luaL_testudata(lua, 2, snapshot_type);
-  const double scale = read_velocity_scale(lua, 3);
+/* Argument 2. */
+static const checkpoint *read_snapshot(lua_State *lua, const job *self, const char *if_foreign) {
+  const checkpoint *snapshot = snapshot_at(lua, 2);
   if (!snapshot) script_reject(lua, "expected the result of sim:snapshot(), not %s", luaL_typename(lua, 2));
   const checkpoint_field *position = checkpoint_find(snapshot, "position");
   if (!position || position->count != 3 * (size_t)job_system(self)->atom_count ||
       checkpoint_integer(snapshot, "periodic", 0) != job_system(self)->periodic)
-    script_reject(lua, "the snapshot is of another system");
-  check_engine(lua, self, sim_restore(self->sim, snapshot, scale));
+    script_reject(lua, "%s", if_foreign);
+  return snapshot;
+}
+
+/* restore(simulation, snapshot, the factor for its velocities) */
+static int restore(lua_State *lua) {
+  job *self = simulation_job(lua);
+  const double scale = read_velocity_scale(lua, 3);
+  check_engine(lua, self, sim_restore(self->sim, read_snapshot(lua, self, "the snapshot is of another system"), scale));
+  return 0;
+}
+
+/* swap_half(simulation, the other's snapshot, the factor of swap, whether it is a) */
+static int swap_half(lua_State *lua) {
+  job *self = simulation_job(lua);
+  const double scale = read_velocity_scale(lua, 3);
+  check_engine(lua, self,
+               sim_swap_half(self->sim, read_snapshot(lua, self, different_systems), scale, lua_toboolean(lua, 4)));
   return 0;
 }
 
@@ -281,6 +310,7 @@ const luaL_Reg state_functions[] = {
     {"snapshot", take_snapshot},
     {"restore", restore},
     {"swap", swap},
+    {"swap_half", swap_half},
     {"refresh", refresh},
     {"potential", get_potential},
     {"number", get_number},

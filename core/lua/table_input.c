@@ -2,6 +2,7 @@
 #include "config/units.h"
 #include "lua/bindings.h"
 #include "lua/library.h"
+#include "lua/packing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -150,6 +151,7 @@ static orr_status read_value(reader *in, node *value, int depth) {
 }
 
 orr_status tree_from_argument(lua_State *lua, int index, workspace *work, node **root) {
+  if ((*root = tree_at(lua, index, work))) return ORR_OK;
   int line;
   const char *name = script_position(lua, &line);
   const tree_source *source = tree_source_new(work, name, script_of(lua)->folder);

@@ -75,7 +75,7 @@ static orr_status write_outputs(job *self, job *shown, occasion when) {
   bool is_counted = when == AT_CLOSE || self->step <= self->run.first_step;
   ORR_TRY(write_for(self, (audience){when, shown, self, false}, &is_counted));
   ORR_TRY(write_for(self, (audience){when, shown, self, true}, &is_counted));
-  if (shown != self) ORR_TRY(write_for(self, (audience){when, shown, shown, false}, &is_counted));
+  if (shown && shown != self) ORR_TRY(write_for(self, (audience){when, shown, shown, false}, &is_counted));
   self->next_unwritten = self->step + 1;
   return ORR_OK;
 }

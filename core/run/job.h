@@ -148,7 +148,8 @@ orr_status job_minimize(job *self);
 /* Minimizes first if the run file asks and that is still to do. Writes the outputs that fall due. */
 orr_status job_run(job *self, int64_t steps);
 /* The same for jobs at one step, on one kind of device. Unless `shown` is NULL, the trajectories of jobs[k] show the
- * atoms of shown[k], one of the jobs. A failure leaves its message in the job that failed. */
+ * atoms of shown[k], one of the jobs, or are left out if that is NULL. A failure leaves its message in the job that
+ * failed. */
 orr_status jobs_run(job *const *jobs, job *const *shown, int count, int64_t steps);
 /* Does the device's part of observing them, all at once. */
 orr_status jobs_measure(job *const *jobs, int count);

@@ -76,7 +76,7 @@ static bool has_terminal(void) {
 void journal_progress(journal *talk, const progress *now) {
   const double clock = wall_clock();
   if (talk->last_line == 0) talk->last_line = clock;
-  if (talk->is_quiet || clock - talk->last_bar < bar_gap) return;
+  if (talk->is_quiet || talk->hides_progress || clock - talk->last_bar < bar_gap) return;
   talk->last_bar = clock;
 
   const double fraction = (double)(now->step - now->first_step) / (double)(now->last_step - now->first_step);

@@ -11,7 +11,7 @@ typedef struct {
   char *early_text;
   size_t early_size;
   bool is_quiet; /* nothing goes to standard error */
-  bool shows_bar;
+  bool shows_bar, hides_progress;
   double last_bar, last_line; /* wall_clock times */
   int progress_lines;
 } journal;

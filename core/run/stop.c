@@ -52,6 +52,14 @@ void stop_defer(bool defers) {
   is_deferred = defers;
 }
 
+bool stop_is_deferred(void) {
+  return is_deferred;
+}
+
+bool stop_has_had_signal(void) {
+  return is_signalled;
+}
+
 void stop_set_time_limit(double seconds) {
   deadline = wall_clock() + seconds - fmin(fmax(margin_share * seconds, least_margin), most_margin);
 }

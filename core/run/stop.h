@@ -20,5 +20,7 @@ const char *stop_cause(void);
 bool stop_has_time_limit(void);
 /* While it defers, neither a signal nor the limit shows. */
 void stop_defer(bool defers);
+bool stop_is_deferred(void);
+bool stop_has_had_signal(void); /* deferred or not */
 
 #endif

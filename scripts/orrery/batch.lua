@@ -31,11 +31,12 @@ end
 
 --- Only simulations at one step, on one kind of device, can be one batch.
 ---@param sims orrery.Simulation[]
+---@param key_of? fun(sim: orrery.Simulation): string
 ---@return orrery.Simulation[][]
-function batch.divide(sims)
+function batch.divide(sims, key_of)
   local batches, by_key = {}, {}
   for _, sim in ipairs(sims) do
-    local key = core.batch_key(sim)
+    local key = (key_of or core.batch_key)(sim)
     if not by_key[key] then
       by_key[key] = {}
       batches[#batches + 1] = by_key[key]

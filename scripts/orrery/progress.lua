@@ -80,23 +80,33 @@ end
 ---@field id string
 ---@field folder? string in the script's
 ---@field stream? string
----@field record? string the id, if the simulation was saved
+---@field record? orrery.Snapshot if the simulation was saved
 ---@field is_bygone? boolean it had been closed by then
 ---@field is_clone? boolean
 ---@field is_of_protocol? boolean
 ---@field only_checks? boolean
+---@field number? integer of loads before it
+---@field place? number from 0 to below 1, along its ladder
+
+local ladder = { first = 0, count = 0 }
+
+--- The next simulations to be loaded are a ladder, so neighbors should share a rank.
+---@param count integer
+function progress.expect_ladder(count) ladder = { first = loads, count = count } end
 
 --- How the next simulation is to be loaded.
 ---@param options orrery.Options
 ---@return orrery.Plan
 function progress.plan(options)
   local name = type(options.name) == "string" and options.name or nil
-  local plan = { id = name or ("simulation-%d"):format(loads + 1), folder = name, stream = name }
+  local plan = { id = name or ("simulation-%d"):format(loads + 1), folder = name, stream = name, number = loads }
+  if loads < ladder.first + ladder.count then plan.place = (loads - ladder.first + 0.5) / ladder.count end
   if name and (saved.names[name] or loads + 1) ~= loads + 1 then
     core.reject(("another simulation has been named '%s'"):format(name))
   end
   if not name and (folders > 0 or core.has_own_folder()) then plan.folder = ("simulation-%d"):format(folders + 1) end
-  if is_replaying then plan.record, plan.is_bygone = saved.ids[plan.id] and plan.id, not saved.ids[plan.id] end
+  plan.is_bygone = is_replaying and not saved.ids[plan.id]
+  if is_replaying and saved.ids[plan.id] then plan.record = core.saved_record(plan.id) end
   return plan
 end
 

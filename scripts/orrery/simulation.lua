@@ -193,7 +193,7 @@ end
 ---@param options? orrery.Options by default this simulation's device, and quiet
 ---@return orrery.Simulation
 function Simulation:clone(overrides, options)
-  return simulation.load(self, overrides, options, "is_clone")
+  return simulation.load(core.bequest(self), overrides, options, "is_clone")
 end
 
 ---A setting as `orrery check` prints it: text, or a table of texts. orrery.convert makes a number of it.

@@ -116,39 +116,11 @@ protocol: {type: anneal, cycles: 2, minimize: false,
   test.mentions(files.read "annealed/structures.csv", "^folder,cycle,copy,potential %(kJ/mol%)\ncycle%-1%-copy%-%d,1,")
 end)
 
-local BRIEF = {
-  umbrella = "variable: x, centers: [-0.2 nm, -0.1 nm], k: 900 kJ/mol/nm^2, pull: 1 ps, equilibration: 1 ps, " ..
-    "duration: 30 ps",
-  ["umbrella with exchange"] = "variable: x, centers: [-0.2 nm, -0.15 nm, -0.1 nm], k: 900 kJ/mol/nm^2, pull: 1 ps, " ..
-    "equilibration: 1 ps, duration: 8 ps, exchange_every: 1 ps",
-  remd = "variable: x, temperatures: [300 K, 400 K], settings: {integrator.friction: [1 /ps, 2 /ps]}, " ..
-    "duration: 8 ps, exchange_every: 1 ps, trajectories: replica",
-  steered = "variable: x, center: {from: -0.2 nm, to: 0 nm, over: 25 ps}, k: 900 kJ/mol/nm^2, equilibration: 1 ps, " ..
-    "pulls: 2",
-  metadynamics = "variable: x, range: {from: -0.3 nm, to: 0.3 nm}, width: 0.03 nm, every: 1 ps, copies: 2, " ..
-    "equilibration: 12 ps, duration: 30 ps",
-  gamd = "variable: x, boost: total, survey: 12 ps, equilibration: 10 ps, updates: 2, duration: 30 ps, " ..
-    "reweighting: exponential",
-  anneal = "cycles: 2, copies: 2, schedule: [{to: 600 K, over: 12 ps}, {to: 100 K, over: 2 ps}]",
-}
-
---- A protocol that gets SIGKILL once it has run, minimized or closed simulations as many times as DIE says.
-local MORTAL = [[
-local core, count = require "orrery.core", 0
-for _, name in ipairs { "run", "minimize", "close" } do
-  local action = core[name]
-  core[name] = function(...)
-    action(...)
-    count = count + 1
-    if count == tonumber(os.getenv "DIE") then os.execute "kill -KILL $PPID" end
-  end
-end
-return dofile %q]]
+local BRIEF = wells.BRIEF
 
 for name, keys in pairs(BRIEF) do
   test.case(name .. " is killed again and again, and gives the same bytes", function()
-    local path = files.write(files.new_name "mortal" .. ".lua",
-                             MORTAL:format(("%s/scripts/protocols/%s.lua"):format(test.root, name:match "%a+")))
+    local path = runs.mortal(name:match "%a+")
     local stem = wells.run_file(("type: %s, %s"):format(path, keys), "checkpoint: {every: 150 steps}\n" ..
       "outputs: [{type: energies, every: 70 steps}, {type: trajectory, every: 50 steps}]")
     command.shell(runs.line(stem, stem .. "-whole"), 0)

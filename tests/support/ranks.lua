@@ -1,5 +1,6 @@
 -- ranks.lua: runs the program on several ranks of this machine, on the device and in the precision under test.
 local command = require "support.command"
+local files = require "support.files"
 local orrery = require "orrery"
 
 local ranks = {}
@@ -9,6 +10,16 @@ local ranks = {}
 ranks.LAUNCHER = "timeout --kill-after 5 120 mpirun --allow-run-as-root --oversubscribe --bind-to none --stdin none"
   .. " --mca pml ob1 --mca btl self,vader --mca btl_vader_single_copy_mechanism none --mca mpi_yield_when_idle 1"
   .. " --mca odls_base_sigkill_timeout 0"
+
+--- For a command that rank 0 of two runs with os.execute: the process ids of the launcher, and of rank 1.
+ranks.LAUNCHER_ID = "$(cut -d ' ' -f 4 /proc/$PPID/stat)"
+ranks.OTHER_ID = ("$(pgrep -P %s | grep -vx $PPID)"):format(ranks.LAUNCHER_ID)
+
+--- Writes a script, in which OTHER_ID stands for that.
+---@param path string
+---@param text string
+---@return string path
+function ranks.write_script(path, text) return files.write(path, (text:gsub("OTHER_ID", ranks.OTHER_ID))) end
 
 --- The shell line for `orrery WORDS`. One rank needs no launcher. Options among the words come last, and so win.
 ---@param count integer

@@ -3,6 +3,7 @@ local command = require "support.command"
 local files = require "support.files"
 local frames = require "support.frames"
 local orrery = require "orrery"
+local test = require "support.test"
 
 local runs = {}
 
@@ -32,6 +33,26 @@ function runs.assert_same(actual, expected)
     end
   end
   assert(compared >= 3, "too few files were compared")
+end
+
+local MORTAL = [[
+local core, count = require "orrery.core", 0
+for _, name in ipairs { "run", "minimize", "close" } do
+  local action = core[name]
+  core[name] = function(...)
+    action(...)
+    count = count + 1
+    if count == tonumber(os.getenv "DIE") then os.execute "kill -KILL $PPID" end
+  end
+end
+return dofile %q]]
+
+--- Writes a protocol that gets SIGKILL once it has run, minimized or closed simulations as many times as DIE says.
+---@param name string of the installed protocol that it stands for
+---@return string path
+function runs.mortal(name)
+  return files.write(files.new_name "mortal" .. ".lua",
+                     MORTAL:format(("%s/scripts/protocols/%s.lua"):format(test.root, name)))
 end
 
 --- The rows of a CSV file, as frames.rows gives them.

@@ -95,6 +95,23 @@ wells.CASES = {
   { name = "GaMD by exponentials", section = GAMD .. ", reweighting: exponential", exact = line(0.02) },
 }
 
+--- The keys of the shortest run of each protocol.
+wells.BRIEF = {
+  umbrella = "variable: x, centers: [-0.2 nm, -0.1 nm], k: 900 kJ/mol/nm^2, pull: 1 ps, equilibration: 1 ps, " ..
+    "duration: 30 ps",
+  ["umbrella with exchange"] = "variable: x, centers: [-0.2 nm, -0.15 nm, -0.1 nm], k: 900 kJ/mol/nm^2, pull: 1 ps, " ..
+    "equilibration: 1 ps, duration: 8 ps, exchange_every: 1 ps",
+  remd = "variable: x, temperatures: [300 K, 400 K], settings: {integrator.friction: [1 /ps, 2 /ps]}, " ..
+    "duration: 8 ps, exchange_every: 1 ps, trajectories: replica",
+  steered = "variable: x, center: {from: -0.2 nm, to: 0 nm, over: 25 ps}, k: 900 kJ/mol/nm^2, equilibration: 1 ps, " ..
+    "pulls: 2",
+  metadynamics = "variable: x, range: {from: -0.3 nm, to: 0.3 nm}, width: 0.03 nm, every: 1 ps, copies: 2, " ..
+    "equilibration: 12 ps, duration: 30 ps",
+  gamd = "variable: x, boost: total, survey: 12 ps, equilibration: 10 ps, updates: 2, duration: 30 ps, " ..
+    "reweighting: exponential",
+  anneal = "cycles: 2, copies: 2, schedule: [{to: 600 K, over: 12 ps}, {to: 100 K, over: 2 ps}]",
+}
+
 --- Runs a case.
 ---@param case WellCase
 ---@param seed integer
