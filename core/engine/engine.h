@@ -138,6 +138,7 @@ struct orr_sim {
   int attempt;           /* at the present step, from 0 */
   int lookahead;         /* steps to start before looking for a fault */
   bool needs_refresh, wants_all_anew, needs_placing, dynamics_started;
+  double known_box[3][3]; /* the present one, unless a barostat has changed it */
 
   orr_observable terms[MAX_ENERGIES], observables[MAX_OBSERVABLES];
   int term_count, observable_count;

@@ -90,12 +90,10 @@ static bool can_swap_on_device(orr_sim *a, orr_sim *b) {
   if (a == b || a->device != b->device || a->target.is_double != b->target.is_double || !a->dynamics_started ||
       !b->dynamics_started)
     return false;
-  const bool keep_one_box = !instance_of_kind(a, ORR_BAROSTAT) && !instance_of_kind(b, ORR_BAROSTAT) &&
-                            !differs_much(a->system.box, b->system.box);
-  double of_a[3][3], of_b[3][3];
-  if (!keep_one_box) read_box(a, of_a), read_box(b, of_b);
-  return (keep_one_box || !a->system.periodic || !(differs_much(of_a, of_b) || differs_much(of_b, of_a))) &&
-         batch_fit((sim_batch){(orr_sim *[]){a, b}, 2}) == 2;
+  if (instance_of_kind(a, ORR_BAROSTAT)) read_box(a, a->known_box);
+  if (instance_of_kind(b, ORR_BAROSTAT)) read_box(b, b->known_box);
+  const bool reshapes = differs_much(a->known_box, b->known_box) || differs_much(b->known_box, a->known_box);
+  return !(reshapes && a->system.periodic) && batch_fit((sim_batch){(orr_sim *[]){a, b}, 2}) == 2;
 }
 
 /* The factor is rounded as the kernel swap_states rounds it. */
@@ -119,6 +117,9 @@ orr_status sim_swap(orr_sim *a, orr_sim *b, double velocity_scale) {
   a->needs_refresh = a->needs_placing = false; /* either would add to the swap's plan */
   run_outside_time(a, (step_kind){.partner = b, .residence = b->residence, .velocity_scale = velocity_scale}, NULL);
   a->needs_placing = b->needs_placing = places;
+  double box[3][3];
+  memcpy(box, a->known_box, sizeof box);
+  memcpy(a->known_box, b->known_box, sizeof box), memcpy(b->known_box, box, sizeof box);
   sim_refresh(a), sim_refresh(b);
   return a->status;
 }

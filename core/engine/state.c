@@ -21,6 +21,7 @@ typedef struct {
 void write_box(orr_sim *sim, const double box[3][3]) {
   const double words[BOX_WORDS] = {box[0][0], box[1][1], box[2][2], box[1][0], box[2][0], box[2][1]};
   upload_bytes(sim, sim->box, words);
+  memmove(sim->known_box, box, sizeof sim->known_box);
 }
 
 void read_box(orr_sim *sim, double box[3][3]) {
@@ -182,7 +183,9 @@ static void save_triples(orr_sim *sim, const orr_array *array, checkpoint *to) {
 
 void save_state(orr_sim *sim, checkpoint *to) {
   const saved_state shape = {(int)range_size(even_block(sim)), sim->system.periodic, .is_wide = sim->target.is_double};
-  const saved_state state = saved_state_add(to, shape, sim->dynamics_started || sim->system.velocity);
+  /* New positions make dynamics start again, but with the velocities that it had. */
+  const bool has_run = (double)sim->step > host_number(sim_context(sim), "first_step", 0);
+  const saved_state state = saved_state_add(to, shape, sim->dynamics_started || sim->system.velocity || has_run);
   double edges[BOX_WORDS];
   download_bytes(sim, sim->box, edges);
   memcpy(state.edges, edges, 6 * sizeof *edges);

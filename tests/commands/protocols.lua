@@ -171,4 +171,11 @@ test.case("bad input is refused with its line", function()
                  "has no dihedral terms")
 end)
 
+test.case("a GaMD run too short for a profile says so, and can be made longer", function()
+  local line = runs.line(wells.run_file("type: gamd, " .. BRIEF.gamd), "short", "protocol.reweighting=cumulant")
+  local _, errors = command.shell(line .. " protocol.duration=2ps", 2, "lengthen the duration")
+  assert(not errors:find "traceback", errors)
+  command.shell(line .. " protocol.duration=200ps", 0, "continuing")
+end)
+
 test.finish()

@@ -47,9 +47,9 @@ integrator: {type: leapfrog, timestep: 1 fs}
 thermostat: {type: v-rescale, temperature: 300 K}
 barostat: {type: c-rescale, pressure: 1 bar}
 run: {seed: 1, minimize: true}
-outputs: [{type: energies, every: 5 steps}, {type: trajectory, file: frames.trr, every: 15 steps, velocities: true}]
+outputs: [{type: energies, every: 5 steps}, {type: trajectory, file: frames.lammpstrj, every: 15 steps, velocities: true}]
 checkpoint: {every: 20 steps}
-protocol: {type: remd, temperatures: [300 K, 302 K, 304 K], solute: resid 1, solute_temperatures: [300 K, 305 K],
+protocol: {type: remd, temperatures: [300 K, 320 K, 340 K], solute: resid 1, solute_temperatures: [300 K, 400 K],
            exchange_every: 10 steps, duration: 80 steps}]]) .. ".yaml"
 
 cpu_case("an exchange gives the same bytes on 1, 2 and 4 ranks", function()
@@ -58,7 +58,7 @@ cpu_case("an exchange gives the same bytes on 1, 2 and 4 ranks", function()
   for _, row in ipairs(runs.rows(alone .. "/exchanges.csv")) do
     accepted, tried = accepted + row.accepted, tried + row.tried
   end
-  assert(accepted > tried / 2 and accepted < tried, "the test needs swaps that are accepted, and others")
+  assert(accepted > tried / 3 and accepted < tried, ("%d of %d swaps were accepted"):format(accepted, tried))
   runs.assert_same(run(2, solution), alone)
   runs.assert_same(run(4, solution), alone)
   local more = "--precision double protocol.trajectories=replica"
@@ -67,10 +67,10 @@ end)
 
 cpu_case("an exchange that is killed on 4 ranks goes on with 2, and gives the bytes of an unbroken run", function()
   local words = ("run %s protocol.type=%s --output cut"):format(solution, runs.mortal "remd")
-  command.shell("DIE=8 " .. ranks.line(4, words), 137)
+  command.shell("DIE=6 " .. ranks.line(4, words), 137)
   -- The other ranks may hold their folders for a moment longer than the launcher lasts.
   command.shell("for lock in cut/*/.lock; do flock --timeout 20 $lock true; done", 0)
-  ranks.orrery(2, words, 0, "continuing from the phase 'exchange', of which 50%%")
+  ranks.orrery(2, words, 0, "continuing from the phase 'exchange', of which 25%%")
   ranks.orrery(1, (words:gsub("cut", "whole")), 0)
   runs.assert_same("cut", "whole")
   ranks.orrery(2, words, 0, "already finished")

@@ -32,7 +32,8 @@ end)
 
 test.case("other commands act once", function()
   test.equal("the check", ranks.orrery(3, "check gas.yaml", 0), (ranks.orrery(1, "check gas.yaml", 0)))
-  test.equal("the output", command.shell("SLURM_STEP_NUM_TASKS=2 SLURM_PROCID=1 " .. command.PROGRAM .. " plugins", 0), "")
+  local second_task = "SLURM_STEP_NUM_TASKS=2 SLURM_PROCID=1 " .. command.PROGRAM
+  test.equal("the output", command.shell(second_task .. " plugins", 0), "")
 end)
 
 test.case("by default, ranks split the cores that they share", function()

@@ -2,6 +2,7 @@
 --
 -- Each estimator gives, for each bin, its free energy and the change in that, to first order, if one block counted
 -- twice. The bootstrap then needs no second look at the samples.
+local core = require "orrery.core"
 local correlation = require "orrery.analysis.correlation"
 
 local profiles = {}
@@ -155,7 +156,10 @@ local function tabulate(binned, kT, log_probabilities, changes, counts)
       end
     end
   end
-  if #energies == 0 then error("no bin of the grid has enough samples", 0) end
+  if #energies == 0 then
+    core.reject(("no bin of the grid has enough samples (cumulants need %d); lengthen the duration, or widen the bins")
+      :format(FEWEST_FOR_CUMULANTS))
+  end
   profile.free_energy, profile.error = { name = "free energy", unit = "kJ/mol" }, { name = "error", unit = "kJ/mol" }
   for row, spread in ipairs(bootstrap(energies, kept)) do
     profile.free_energy[row], profile.error[row] = kT * energies[row], kT * math.max(spread, floors[row])
