@@ -69,6 +69,7 @@ static orr_status start(job *self, const char *task, const char *output) {
 
 orr_status protocol_prepare(job *self) {
   if (orr_leads(self->options.network)) start(self, "prepare", NULL);
+  follow_leader(self->options.network, &self->run.steps, sizeof self->run.steps); /* a protocol may set it */
   return follow_verdict(self->options.network, &self->work);
 }
 

@@ -215,18 +215,17 @@ function core.swap(a, b, scale)
   if not (is_sound and are_alike) then requests.send() end
 end
 
+local IDLE = "warning: %s, so %d of the %d ranks %s idle. A script or protocol keeps each simulation on one rank; "
+  .. "only a plain run file divides one"
 local has_said = {}
 
 ---@param count integer of simulations that run together
 ---@param rank_count integer that hold them
 local function say_spread(count, rank_count)
-  local line = ("ensemble: %d simulations run on %d ranks"):format(count, rank_count)
-  if rank_count < core.ranks then
-    line = ("warning: %s, so %d of the %d ranks %s idle. A script or protocol keeps each simulation on one rank; only a "
-      .. "plain run file divides one"):format(count == 1 and "one simulation runs alone" or line:match ": (.*)",
-                                             core.ranks - rank_count, core.ranks,
-                                             core.ranks - rank_count == 1 and "is" or "are")
-  end
+  local idle = core.ranks - rank_count
+  local line = count == 1 and "one simulation runs alone"
+    or ("%d simulations run on %d rank%s"):format(count, rank_count, rank_count == 1 and "" or "s")
+  line = idle == 0 and "ensemble: " .. line or IDLE:format(line, idle, core.ranks, idle == 1 and "is" or "are")
   if not has_said[line] then core.say(line) end
   has_said[line] = true
 end

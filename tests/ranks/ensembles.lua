@@ -47,7 +47,9 @@ integrator: {type: leapfrog, timestep: 1 fs}
 thermostat: {type: v-rescale, temperature: 300 K}
 barostat: {type: c-rescale, pressure: 1 bar}
 run: {seed: 1, minimize: true}
-outputs: [{type: energies, every: 5 steps}, {type: trajectory, file: frames.lammpstrj, every: 15 steps, velocities: true}]
+outputs:
+  - {type: energies, every: 5 steps}
+  - {type: trajectory, file: frames.lammpstrj, every: 15 steps, velocities: true}
 checkpoint: {every: 20 steps}
 protocol: {type: remd, temperatures: [300 K, 320 K, 340 K], solute: resid 1, solute_temperatures: [300 K, 400 K],
            exchange_every: 10 steps, duration: 80 steps}]]) .. ".yaml"
