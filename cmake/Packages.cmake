@@ -8,7 +8,7 @@ set(CPACK_PACKAGE_FILE_NAME "orrery-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR}
 set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
 set(CPACK_GENERATOR TGZ)
 find_file(CPACK_ORRERY_LUA_HEADER lua.h HINTS ${LUA_INCLUDE_DIRS} REQUIRED)
-set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/bundle_lua.cmake")
+set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/bundle_lua.cmake" "${CMAKE_CURRENT_LIST_DIR}/spare_mpi.cmake")
 
 find_program(ORRERY_SHLIBDEPS dpkg-shlibdeps)
 if(ORRERY_SHLIBDEPS)
@@ -20,4 +20,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "cmake (>= 3.20), gcc, libc6-dev, make")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot") # for the plots of a report
+if(TARGET mpi_module)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS openmpi-bin)
+endif()
 include(CPack)

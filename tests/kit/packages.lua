@@ -46,6 +46,7 @@ if os.execute("command -v dpkg-shlibdeps >/dev/null") then
     local depends = command.shell("dpkg-deb --field packages/orrery_*.deb Depends", 0)
     test.mentions(depends, "libyaml", "liblua5%.4", "libfftw3%-single", "libfftw3%-double", "libgomp", "libxxhash",
                   "cmake")
+    assert(not depends:find "mpi", "MPI should be optional: " .. depends)
     command.shell("dpkg-deb --extract packages/orrery_*.deb debian", 0)
     try("debian/usr")
   end)
@@ -56,8 +57,8 @@ end
 if files.exists(test.root .. "/.git") then
   test.case("a clone", function()
     command.shell("git clone --quiet --depth 1 " .. command.quote("file://" .. test.root) .. " clone", 0)
-    command.shell(kit.UNOPTIMIZED .. "cd clone && cmake -B build -DORRERY_ISAS=BASE -DORRERY_TESTS=OFF && " ..
-                  "cmake --build build --target " .. TARGETS, 0)
+    command.shell(kit.UNOPTIMIZED .. "cd clone && cmake -B build -DORRERY_ISAS=BASE -DORRERY_TESTS=OFF " ..
+                  "-DORRERY_MPI=OFF && cmake --build build --target " .. TARGETS, 0)
     try("clone/build")
   end)
 else
