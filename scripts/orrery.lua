@@ -32,6 +32,12 @@ function orrery.load(source, overrides, options)
   return simulation.load(source, overrides, options)
 end
 
+---Says that the next simulations to be loaded will swap with their neighbors, which should so share a rank.
+---@param count integer
+function orrery.expect_ladder(count)
+  progress.expect_ladder(math.tointeger(count) or core.reject "expected a whole number of simulations")
+end
+
 ---Runs simulations together: in the same launches of a GPU, or spread over a CPU's threads.
 ---@param sims orrery.Simulation[]
 ---@param length? string|integer a time such as "10 ps", or steps; by default the run file's

@@ -124,7 +124,7 @@ orr_status job_inspect_folder(job *self) {
   ORR_TRY(folder_inspect(&self->folder));
   judge_earlier(self);
   ORR_TRY(follow_verdict(self->options.network, &self->work));
-  if (job_has_protocol(self)) self->options.network = self->folder.network = NULL;
+  if (job_stays_whole(self)) self->options.network = self->folder.network = NULL;
   return ORR_OK;
 }
 

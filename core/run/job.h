@@ -47,6 +47,7 @@ typedef struct {
   /* Of the ranks that all make this job and the same calls, or NULL. They divide its system, unless it has a protocol:
    * then they part once its folder has been inspected. A script's jobs take none. */
   const orr_network *network;
+  bool stays_whole; /* it is loaded on all ranks, but rank 0 alone runs it */
 } job_options;
 
 /* The section `run`. */
@@ -133,6 +134,9 @@ int64_t job_last_step(const job *self);
 
 /* Whether a Lua protocol runs it: one that it names, or that of run.replicas. */
 bool job_has_protocol(const job *self);
+static inline bool job_stays_whole(const job *self) {
+  return self->options.stays_whole || job_has_protocol(self);
+}
 /* Reads the end of the previous stage into `state`, and starts from there. `part` may name a subfolder to prefer. */
 orr_status job_follow_stage(job *self, const char *part, checkpoint *state);
 

@@ -3,8 +3,10 @@
 
 #include "config/paths.h"
 #include "lua/protocol.h"
+#include "network/ranks.h"
 #include "run/stop.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -25,8 +27,15 @@ static const char *name_of(const node *stage) {
   return node_text(stage, "name");
 }
 
+/* Such a system may be too small to divide, and its result should not depend on the number of ranks. */
+static bool ends_as_ensemble(const staged_run *run) {
+  node *last = stage_document(run->work, run->stages->last);
+  return node_get(last, "protocol") || strtod(node_text(node_get(last, "run"), "replicas") ?: "", NULL) > 1;
+}
+
 static orr_status load_stage(staged_run *run, const node *stage, job **loaded) {
   job_options options = run->options;
+  options.stays_whole = options.network && ends_as_ensemble(run);
   options.stream = name_of(stage);
   if (options.output) options.output = path_join(run->work, options.output, name_of(stage));
   job *self = *loaded = job_create(&options);
@@ -170,6 +179,11 @@ static bool leader_finds(const staged_run *run, bool holds) {
   return holds;
 }
 
+static orr_status conduct_plain_stage(job *self) {
+  if (self->previous_stage && !self->folder.continues) ORR_TRY(job_follow_stage(self, NULL, &self->saved));
+  return job_conduct(self);
+}
+
 static orr_status conduct_stage(staged_run *run, const node *stage, const node *previous, int index, job *self) {
   ORR_TRY(job_inspect_folder(self));
   if (previous) self->previous_stage = folder_file(&run->folder, name_of(previous));
@@ -178,8 +192,10 @@ static orr_status conduct_stage(staged_run *run, const node *stage, const node *
   if (self->is_already_done) self->folder.state = RUN_UNFINISHED; /* see has_lost_its_end */
   journal_say(&self->talk, "stage %s", name_of(stage));
   if (job_has_protocol(self)) return protocol_conduct(self);
-  if (previous && !self->folder.continues) ORR_TRY(job_follow_stage(self, NULL, &self->saved));
-  return job_conduct(self);
+  if (!self->options.stays_whole) return conduct_plain_stage(self);
+  journal_say(&self->talk, "ranks: this stage leads to an ensemble, so rank 0 runs it alone");
+  if (orr_leads(run->folder.network)) conduct_plain_stage(self);
+  return ranks_agree(&self->work);
 }
 
 static orr_status run_stage(staged_run *run, const node *stage, const node *previous, int index) {

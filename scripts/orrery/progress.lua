@@ -90,7 +90,6 @@ end
 
 local ladder = { first = 0, count = 0 }
 
---- The next simulations to be loaded are a ladder, so neighbors should share a rank.
 ---@param count integer
 function progress.expect_ladder(count) ladder = { first = loads, count = count } end
 

@@ -3,7 +3,6 @@ local analysis = require "orrery.analysis"
 local keys = require "orrery.keys"
 local orrery = require "orrery"
 local plots = require "orrery.plots"
-local progress = require "orrery.progress"
 
 local sampling = {}
 
@@ -65,7 +64,7 @@ end
 ---@return orrery.Simulation[]
 function sampling.copies(parent, stem, count, describe)
   local sims, name = {}, ("%s-%%0%dd"):format(stem, #tostring(count))
-  progress.expect_ladder(count)
+  orrery.expect_ladder(count)
   for index = 1, count do
     local copy = describe(index)
     local overrides = { ["run.velocities"] = copy.temperature,

@@ -86,17 +86,21 @@ for name, keys in pairs(wells.BRIEF) do
   end)
 end
 
-cpu_case("replicas in stages give the same bytes on 2 ranks", function()
+cpu_case("stages that lead to replicas give the same bytes on 2 ranks", function()
   local file = files.write("stages.yaml", GAS:gsub("1e%-9", "1") .. [[
-stages: [{name: first, run: {replicas: 3, steps: 20}}, {name: second, run: {replicas: 3, steps: 1200}}]
+stages:
+  - {name: one, run: {steps: 20}}
+  - {name: three, run: {replicas: 3, steps: 20}}
+  - {name: longer, run: {replicas: 3, steps: 1200}}
 ]])
-  runs.assert_same(run(2, file, "", "3 simulations run on 2 ranks"), (run(1, file)))
+  runs.assert_same(run(2, file, "", "rank 0 runs it alone", "3 simulations run on 2 ranks"), (run(1, file)))
 end)
 
 local SCRIPT = [[
 local orrery = require "orrery"
 local function show(what, ...) print(what, ("%q "):rep(select("#", ...)):format(...)) end
 local sims = {}
+orrery.expect_ladder(4)
 for index = 1, 4 do
   sims[index] = orrery.load("gas.yaml", { ["run.seed"] = index, ["integrator.friction"] = 1, ["forcefield.terms"] = {
     { type = "expression", acts_on = "positions", energy = function(x) return 2 * x ^ 2 end } } })
@@ -139,7 +143,7 @@ cpu_case("a script prints, fails and writes the same on 3 ranks", function()
   files.write("steering.lua", SCRIPT)
   local alone, expected = run(1, "steering.lua")
   local spread, output = run(3, "steering.lua")
-  test.mentions(expected, "steering.lua:30:.*temprature", "steering.lua:36: the simulation is closed")
+  test.mentions(expected, "steering.lua:31:.*temprature", "steering.lua:37: the simulation is closed")
   test.equal("the output", output, expected)
   runs.assert_same(spread, alone)
 end)
