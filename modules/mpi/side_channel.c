@@ -24,6 +24,7 @@ static bool has_least(void) {
 static void claim_last_word(void) {
   int size;
   MPI_Comm_size(side, &size);
+  /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): a rank that is stuck may never take it */
   for (int rank = 0; rank < size; rank++) {
     MPI_Request request;
     MPI_Isend(NULL, 0, MPI_BYTE, rank, 0, side, &request);

@@ -29,9 +29,11 @@ local requests = {}
 requests.homes = setmetatable({}, { __mode = "v" })
 ---@type table<integer, orrery.Task[]> by rank
 local queues = {}
---- The swaps and frames since the last other task. They can travel at once while no simulation is swapped twice.
----@type { passes: table<integer, orrery.Pass>, swapped: table<orrery.Home, boolean>, count: integer }?
-local traffic
+
+--- Snapshots that can travel at once: nothing else comes between them, and no simulation is swapped twice.
+---@return { passes: table<integer, orrery.Pass>, swapped: table<orrery.Home, boolean>, count: integer }
+local function new_traffic() return { passes = {}, swapped = {}, count = 0 } end
+local traffic = new_traffic()
 
 ---@param rank integer
 ---@param ... any
@@ -47,7 +49,7 @@ end
 ---@param ... any the name of the task, and its arguments
 ---@return integer place of its result
 function requests.add(rank, ...)
-  traffic = nil
+  if next(traffic.swapped) or traffic.count > 0 then traffic = new_traffic() end
   return append(rank, ...)
 end
 
@@ -63,7 +65,6 @@ end
 ---@param rank integer
 ---@return orrery.Pass
 local function pass_of(rank)
-  traffic = traffic or { passes = {}, swapped = {}, count = 0 }
   if not traffic.passes[rank] then
     traffic.passes[rank] = { gives = {}, takes = {} }
     append(rank, "pass", traffic.passes[rank])
@@ -78,7 +79,7 @@ end
 ---@param take { [1]: string, [integer]: any } likewise
 function requests.add_pass(from, give, to, take)
   local giver, taker = pass_of(from.rank), pass_of(to.rank)
-  assert(traffic).count = traffic.count + 1
+  traffic.count = traffic.count + 1
   giver.gives[traffic.count] = { rank = to.rank, id = from.id, name = give[1], arguments = { give[2] } }
   taker.takes[traffic.count] = { rank = from.rank, id = to.id, name = take[1], arguments = { table.unpack(take, 2) } }
 end
@@ -87,9 +88,8 @@ end
 ---@param b orrery.Home
 ---@param scale any
 function requests.add_swap(a, b, scale)
-  if not traffic or traffic.swapped[a] or traffic.swapped[b] or traffic.count > 0 and not next(traffic.swapped) then
-    traffic = { passes = {}, swapped = {}, count = 0 }
-  end
+  local holds_frames = traffic.count > 0 and not next(traffic.swapped)
+  if traffic.swapped[a] or traffic.swapped[b] or holds_frames then traffic = new_traffic() end
   traffic.swapped[a], traffic.swapped[b] = true, true
   if a.rank == b.rank then
     append(a.rank, "swap", a.id, b.id, scale)
@@ -103,7 +103,7 @@ end
 local function ask_all()
   local sent = queues
   local own = sent[0]
-  queues, traffic, sent[0] = {}, nil, nil
+  queues, traffic, sent[0] = {}, new_traffic(), nil
   core.trade(sent, {})
   local own_reply = own and server.answer(own)
   local replies = core.trade({}, sent)
