@@ -24,7 +24,7 @@ local function assert_same(actual, expected, ...)
   for index, row in ipairs(expected) do
     for name, value in pairs(row) do
       local size = math.abs(value) + (tostring(name):find "^pressure" and 1000 or 1)
-      test.near(("'%s' at step %d"):format(name, row.step), actual[index][name], value, 1e-6 * size)
+      test.near(("'%s' in row %d"):format(name, index), actual[index][name], value, 1e-6 * size)
     end
   end
   for _, name in ipairs { ... } do assert(math.abs(expected[#expected][name]) > 1e-3, name .. " is idle") end
@@ -133,9 +133,7 @@ biases:
   local function samples(folder)
     return command.numbers((files.read(stem .. folder .. "/variables.dat"):gsub("#[^\n]*", "")))
   end
-  local divided, whole = samples("-divided"), samples("-whole")
-  divided.step, whole.step = 0, 0
-  assert_same({ divided }, { whole })
+  assert_same({ samples("-divided") }, { samples("-whole") })
 end)
 
 test.long_case("frozen and restrained atoms among rigid water", function()
