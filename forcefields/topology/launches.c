@@ -86,8 +86,10 @@ static void emit_listed(const forcefield *self, orr_context *context, const term
       ORR_WITH({"term_atoms", .array = listed->atoms}, {"term_rows", .array = listed->rows},
                {"centre", .array = listed->centre_array}, {"wraps", .number = periodic && listed->has_centre},
                {"adds_virial", .number = !periodic || listed->has_centre});
+  /* A GPU fits them in as the pairs end, unless the halo's forces wait for them. */
+  const bool urgent = !orr->target(context)->is_gpu || orr->domain(context)->network;
   emit_term(self, context, listed,
-            (orr_call){.count = listed->own_rows.count, .live = listed->own_rows.live, .urgent = true, .with = with},
+            (orr_call){.count = listed->own_rows.count, .live = listed->own_rows.live, .urgent = urgent, .with = with},
             NULL);
 }
 

@@ -59,7 +59,7 @@ typedef struct {
   int more_rows; /* of that many blocks; they differ in blockIdx.y */
   const void *parameters;
   size_t parameter_bytes;
-  bool urgent;
+  bool urgent, fills_gaps; /* it is scheduled before other kernels, or after them */
   /* The kernel waits for its predecessors itself, with griddepcontrol.wait, so it may be started before they end. */
   bool starts_early;
   struct {

@@ -11,6 +11,7 @@ gpu_node kernel_node_of(const compiled_plan *compiled, int launch) {
                     .shared_bytes = source->shared_bytes,
                     .parameter_bytes = (size_t)compiled->kernels[launch]->capacity * source->parameter_bytes,
                     .urgent = compiled->plan->launches[launch].ops->call.urgent,
+                    .fills_gaps = compiled->plan->launches[launch].shape == ORR_ITEM_SHAPE,
                     .starts_early = true};
 }
 

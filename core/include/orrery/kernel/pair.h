@@ -107,7 +107,12 @@ ORR_FUNCTION orr_row orr_needed_part(const orr_pair_args *args, orr_row row) {
  * A GPU compiles only the parts that are asked for. A CPU has one loop for a plain force switch, and one for all. */
 ORR_FUNCTION orr_pair_result orr_modify_pair(const orr_pair_args *args, orr_real r2, orr_real inverse_r,
                                              orr_pair_result term, orr_real quadratic, orr_real cubic) {
-  const orr_real past = orr_max(r2 * inverse_r - args->switch_start, 0);
+  orr_real past = orr_max(r2 * inverse_r - args->switch_start, 0);
+#if ORR_GPU && !ORR_DOUBLE && !ORR_TEST_GPU
+  /* Clamping to between 0 and 1 costs no instruction. */
+  if (args->term_cutoff - args->switch_start <= 1)
+    asm("fma.rn.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(past) : "f"(r2), "f"(inverse_r), "f"(-args->switch_start));
+#endif
   if (args->potential_switch_rate != 0) {
     const orr_real x = past * args->potential_switch_rate, both = x - x * x;
     const orr_real kept = 1 - x * x * x * (10 + x * (6 * x - 15)),

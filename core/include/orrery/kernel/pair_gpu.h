@@ -69,6 +69,8 @@ ORR_FUNCTION void orr_push_apart(orr_real r2, orr_real cutoff2, orr_real f, orr_
 #endif
 }
 
+enum { ORR_FEW_ACTIVE = 4 }; /* atoms, in most clusters of water */
+
 /* What one lane holds during a turn. */
 typedef struct {
   orr_neighbor neighbor;
@@ -102,11 +104,11 @@ ORR_FUNCTION void orr_meet_atoms(const orr_pair_args *args, orr_pair_model model
   }
 }
 
-/* Takes turns until `end`. */
-template <orr_turn_kind kind>
+/* Takes turns until `end`. With `is_crowded` 0 or 1, it is known whether the cluster has more than a few active atoms.
+ */
+template <orr_turn_kind kind, int is_crowded = -1>
 ORR_FUNCTION void orr_take_turns(const orr_pair_args *args, orr_pair_model model, orr_cluster *own,
                                  orr_row_reader *reader, int end) {
-  enum { FEW = 4 }; /* active atoms in most clusters of water */
   const int stride = 32 * args->warps_per_cluster;
   ORR_ROLLED (; reader->turn_start < end; reader->turn_start += stride) {
     const bool live = reader->turn_start + orr_lane() < own->row.end;
@@ -124,11 +126,11 @@ ORR_FUNCTION void orr_take_turns(const orr_pair_args *args, orr_pair_model model
     if (kind == ORR_TURN_ANY_IMAGE || kind == ORR_TURN_PLAIN) {
       orr_meet_atoms<kind, 0, ORR_CLUSTER, kind != ORR_TURN_PLAIN>(args, model, own, &turn);
     } else {
-      orr_meet_atoms<kind, 0, FEW, true>(args, model, own, &turn);
-      if (own->row.active_atoms > FEW)
-        orr_meet_atoms<kind, FEW, ORR_CLUSTER, true>(args, model, own, &turn);
+      orr_meet_atoms<kind, 0, ORR_FEW_ACTIVE, true>(args, model, own, &turn);
+      if (is_crowded < 0 ? own->row.active_atoms > ORR_FEW_ACTIVE : is_crowded)
+        orr_meet_atoms<kind, ORR_FEW_ACTIVE, ORR_CLUSTER, true>(args, model, own, &turn);
       else
-        orr_meet_atoms<kind, FEW, ORR_CLUSTER, false>(args, model, own, &turn);
+        orr_meet_atoms<kind, ORR_FEW_ACTIVE, ORR_CLUSTER, false>(args, model, own, &turn);
     }
     if (live && !inside) orr_add_force(ORR_FORCES_OF(args), slot, turn.force);
   }
@@ -193,7 +195,10 @@ ORR_FUNCTION void orr_take_row(const orr_pair_args *args, orr_pair_model model, 
 
   if (__all_sync(ORR_ALL_LANES, empty || orr_shares_images(args->box, member.site, own.origin, args->image_radius))) {
     orr_take_turns<ORR_TURN_MASKED>(args, model, &own, &reader, own.row.masked_end);
-    orr_take_turns<ORR_TURN_ACTIVE>(args, model, &own, &reader, own.row.active_end);
+    if (own.row.active_atoms > ORR_FEW_ACTIVE)
+      orr_take_turns<ORR_TURN_ACTIVE, 1>(args, model, &own, &reader, own.row.active_end);
+    else
+      orr_take_turns<ORR_TURN_ACTIVE, 0>(args, model, &own, &reader, own.row.active_end);
     orr_take_turns<ORR_TURN_PLAIN>(args, model, &own, &reader, own.row.end);
   } else {
     orr_take_turns<ORR_TURN_ANY_IMAGE>(args, model, &own, &reader, own.row.end);
