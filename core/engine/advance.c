@@ -80,7 +80,6 @@ static int choose_turn(sim_batch batch, int64_t end, turn *now) {
     if (sim->step == step) now->sims[now->count++] = sim;
     const int64_t room = SMALLER(sim->lookahead - step % FIRST_LOOKAHEAD, steps_to_interlude(sim));
     count = SMALLER(count, sim->step == step ? room : sim->step - step);
-    if (sim->division) count = SMALLER(count, steps_to_partition(sim));
   }
   return (int)count;
 }
@@ -103,6 +102,8 @@ static orr_status end_steps(orr_sim *sim, int count) {
 static orr_status run_turn(turn now, int count) {
   step_kind kinds[ORR_EPOCH];
   for (int member = 0; member < now.count; member++) ORR_TRY(run_interlude(now.sims[member]));
+  /* Only now, since an interlude may shorten the lists' period. */
+  if (now.sims[0]->division) count = (int)SMALLER(count, steps_to_partition(now.sims[0]));
   now.count = batch_fit((sim_batch){now.sims, now.count});
   for (int member = 0; member < now.count; member++) {
     orr_sim *sim = now.sims[member];

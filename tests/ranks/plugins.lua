@@ -12,6 +12,9 @@ local test = require "support.test"
 
 local OUTPUTS = "outputs: [{type: energies, every: 20 steps}%s]\n"
 
+--- Lists then expire every few steps, also while minimizing and in trials, and each time atoms change hands.
+local THIN_SKIN = "neighbors: {type: clusters, skin: 0.02 nm, inner_skin: 0.01 nm}\n"
+
 local function run(count, stem, folder, more)
   ranks.orrery(count, ("run %s.yaml --precision double --output %s-%s %s"):format(stem, stem, folder, more or ""), 0)
   return runs.rows(("%s-%s/energy.csv"):format(stem, folder))
@@ -84,13 +87,13 @@ run: {steps: 220, seed: 1}
 end)
 
 test.long_case("minimizing, and then v-rescale and trial boxes with nets", function()
-  local stem = bead_file [[
+  local stem = bead_file(THIN_SKIN .. [[
 minimizer: {type: l-bfgs, max_steps: 12, tolerance: 0 kJ/mol/nm}
 integrator: {type: leapfrog, timestep: 4 fs}
 thermostat: {type: v-rescale, temperature: 400 K, tau: 0.2 ps}
 barostat: {type: monte-carlo, every: 10 steps}
 run: {minimize: true, steps: 220, seed: 1}
-]]
+]])
   local whole = run(1, stem, "whole")
   assert_same(run(2, stem, "divided"), whole)
   assert(whole[#whole].volume ~= whole[1].volume, "no trial was accepted")
@@ -107,7 +110,7 @@ end)
 local SOLUTION = simulation.equilibrated(systems.solution(Cell.new({ 2.2, 1.9, 1.8 }, { 80, 105, 70 }), 4), {}, 100)
 
 test.long_case("variables, biases and a boost under Langevin dynamics, resumed on other ranks", function()
-  local stem = command.run_file(SOLUTION, OUTPUTS:format(", {type: variables, every: 10 steps}") .. [[
+  local stem = command.run_file(SOLUTION, OUTPUTS:format(", {type: variables, every: 10 steps}") .. THIN_SKIN .. [[
 electrostatics: {type: reaction-field}
 integrator: {type: langevin, timestep: 2 fs, temperature: 400 K, friction: 5 /ps}
 run: {steps: 220, seed: 1}
