@@ -71,6 +71,7 @@ typedef struct {
   step_kind kind;
   orr_bound_op ops[MAX_PLANNED_OPS];
   int count;
+  bool halo_is_stale; /* its positions have yet to be sent */
   /* Each call of the force field is a source of forces, and so are all the calls of another plugin. */
   bool in_forces;
   int source_count, bias_source; /* variables and biases are one source together */

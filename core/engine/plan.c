@@ -39,7 +39,7 @@ void host_emit(orr_context *context, const orr_call *call) {
   if (!next_op(context) || leaves_out(context, call) || !bind_call(context, call, sim->drafting->kind.flags, &op) ||
       op.call.count <= 0)
     return;
-  if (sim->division) share_sums(sim, &op);
+  if (sim->division) share_positions(sim, &op), share_sums(sim, &op);
   if (!next_op(context)) return;
   sim->drafting->ops[sim->drafting->count++] = op;
   if (call->loop.calls) check_loop(context, call);
@@ -126,13 +126,14 @@ static void draft_step(orr_context *core, step_kind kind) {
     emit_own(core, "refresh_box");
     host_open_slot(core, ORR_SLOT_BOX_CHANGED);
   }
-  if (sim->division && !follows_partition(sim, kind)) emit_positions(core, true);
+  sim->drafting->halo_is_stale = sim->division && !follows_partition(sim, kind);
   host_open_slot(core, ORR_SLOT_LISTS);
   /* Scattered stores cost more than a launch, except in a small system on a GPU. */
   if (kind.flags & ORR_FORCES)
     draft_forces(core, !sim->target.is_gpu || sim->system.atom_count > MANY_ATOMS / sim->target.replicas);
   else if (sim->division)
     emit_totals(core, true);
+  sim->drafting->halo_is_stale = false; /* the rest is on own atoms */
   if (kind.keeps_forces) emit_own(core, "suspend");
   if (kind.actor) ask(kind.actor, ORR_SLOT_INTEGRATE);
   if (kind.flags & ORR_ADVANCES) {

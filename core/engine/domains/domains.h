@@ -119,6 +119,8 @@ orr_array *host_message_array(orr_context *context, const char *name, orr_word w
 void size_boxes(orr_sim *sim);
 void host_emit_halo(orr_context *context, const orr_halo *halo);
 void emit_positions(orr_context *core, bool has_slots);
+/* For an operation that is about to be drafted: sends the positions, if it is the first that may need the halo's. */
+void share_positions(orr_sim *sim, const orr_bound_op *op);
 void emit_halo_forces(orr_context *core);
 
 /* totals.c */

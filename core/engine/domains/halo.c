@@ -94,6 +94,15 @@ void emit_positions(orr_context *core, bool has_slots) {
                 "unpack_sites", ORR_WITH({"has_slots", .number = has_slots}));
 }
 
+void share_positions(orr_sim *sim, const orr_bound_op *op) {
+  if (!sim->drafting->halo_is_stale || op->call.reach == ORR_OWN_ATOMS) return;
+  const orr_array *sites = host_find_array(sim_context(sim), "sites");
+  bool needs = false;
+  for (int k = 0; op->op->fields[k].name; k++) needs |= op->arrays[k] == sim->position || op->arrays[k] == sites;
+  sim->drafting->halo_is_stale = !needs;
+  if (needs) emit_positions(sim_context(sim), true);
+}
+
 void emit_halo_forces(orr_context *core) {
   emit_exchange(core, "forces", (exchange){core->sim, 4 * word_bytes(core->sim, ORR_REAL), true}, "drain_forces",
                 "add_forces", NULL);

@@ -27,8 +27,7 @@ ORR_ITEM_OP(pack_words, PACK_FIELDS) {
 ORR_ITEM_OP(drain_words, DRAIN_FIELDS) {
   const int64_t element = ELEMENT_AT_END(args, item);
   EACH_WORD(args, k, at)
-  args->message[PACKED(args, item) + k] = args->words[element + at],
-                                     args->words[element + at] = 0;
+  args->message[PACKED(args, item) + k] = args->words[element + at], args->words[element + at] = 0;
 }
 
 #define UNPACK_FIELDS(X) MESSAGE_FIELDS(X) X(WRITES, int32_t, words) X(READS, int32_t, message)
@@ -49,6 +48,19 @@ ORR_ITEM_OP(add_words, ADD_WORDS_FIELDS) {
       orr_add_32(sums + k, parts[k]);
 }
 
+/* Slots are scattered, so a CPU asks early for the 4 words of each. */
+ORR_FUNCTION int later_item(orr_launch_state launch, int item) {
+  return orr_min_int(item + 24, launch.count - 1);
+}
+
+ORR_FUNCTION void request_slot(const void *by_slot, int slot) {
+#if !ORR_GPU
+  __builtin_prefetch((const orr_site *)by_slot + slot, 1);
+#else
+  (void)by_slot, (void)slot;
+#endif
+}
+
 /* Positions and forces go in every step, so they go as whole vectors. */
 #define PACK_SITES_FIELDS(X) X(READS, int32_t, route_list) X(READS, orr_site, position) X(WRITES, orr_site, outbox)
 ORR_ITEM_OP(pack_sites, PACK_SITES_FIELDS) {
@@ -65,7 +77,9 @@ ORR_ITEM_OP(pack_sites, PACK_SITES_FIELDS) {
 ORR_ITEM_OP(unpack_sites, UNPACK_SITES_FIELDS) {
   const orr_site site = args->inbox[item];
   args->position[args->own_room + item] = site;
-  if (args->has_slots) args->sites[args->slot_of_atom[args->own_room + item]] = site;
+  if (!args->has_slots) return;
+  request_slot(args->sites, args->slot_of_atom[args->own_room + later_item(args->launch, item)]);
+  args->sites[args->slot_of_atom[args->own_room + item]] = site;
 }
 
 typedef struct ORR_ALIGNED(16) {
@@ -82,12 +96,14 @@ typedef struct ORR_ALIGNED(16) {
   X(VALUE, int32_t, own_room)
 ORR_ITEM_OP(drain_forces, DRAIN_FORCES_FIELDS) {
   const int slot = args->slot_of_atom[args->own_room + item];
+  const bool spilled = args->launch.status->spilled;
+  request_slot(args->force, args->slot_of_atom[args->own_room + later_item(args->launch, item)]);
   orr_real force[3];
   ORR_UNROLLED (int axis = 0; axis < 3; axis++) {
     orr_fixed *counts = args->force + orr_force_index(args->slot_count, slot, axis);
     force[axis] = (orr_real)*counts * (1 / ORR_FORCE_SCALE);
     *counts = 0;
-    if (!args->launch.status->spilled) continue;
+    if (!spilled) continue;
     int64_t *spill = args->force_spill + (int64_t)3 * slot + axis;
     force[axis] += (orr_real)*spill * ORR_R(1 / ORR_SPILL_SCALE);
     *spill = 0;
@@ -100,19 +116,32 @@ ORR_ITEM_OP(drain_forces, DRAIN_FORCES_FIELDS) {
   ORR_FORCE_FIELDS(X) X(READS, int32_t, route_list) X(READS, int32_t, slot_of_atom) X(READS, sent_force, outbox)
 ORR_ITEM_OP(add_forces, ADD_FORCES_FIELDS) {
   const sent_force sent = args->outbox[item];
+  request_slot(args->force, args->slot_of_atom[args->route_list[later_item(args->launch, item)]]);
   orr_add_force(ORR_FORCES_OF(args), args->slot_of_atom[args->route_list[item]], sent.force);
 }
 
-/* A total's message holds the arrays' words from `first`, and then one word that is not zero if a rank has a fault.
- * The items are 32-bit words. */
-#define OFFER_FIELDS(X) X(READS, int32_t, words) X(SHARES, int32_t, message) X(VALUE, int32_t, first)
-ORR_ITEM_OP(offer_words, OFFER_FIELDS) {
-  args->message[args->first + item] = args->words[item];
+/* A total's message holds each array's 32-bit words from `first`, and then a flag for faults. The items are fours of
+ * words, which cross a GPU's bus best. */
+typedef struct ORR_ALIGNED(16) {
+  int32_t word[4];
+} four_words;
+
+ORR_FUNCTION void copy_four(int32_t *to, const int32_t *from, int item, int count) {
+  if (4 * item + 4 <= count)
+    ((four_words *)to)[item] = ((const four_words *)from)[item];
+  else
+    for (int k = 4 * item; k < count; k++) to[k] = from[k];
 }
 
-#define ACCEPT_FIELDS(X) X(WRITES, int32_t, words) X(READS, int32_t, message) X(VALUE, int32_t, first)
+#define PART_FIELDS(X) X(VALUE, int32_t, first) X(VALUE, int32_t, word_count)
+#define OFFER_FIELDS(X) PART_FIELDS(X) X(READS, int32_t, words) X(SHARES, int32_t, message)
+ORR_ITEM_OP(offer_words, OFFER_FIELDS) {
+  copy_four(args->message + args->first, args->words, item, args->word_count);
+}
+
+#define ACCEPT_FIELDS(X) PART_FIELDS(X) X(WRITES, int32_t, words) X(READS, int32_t, message)
 ORR_ITEM_OP(accept_words, ACCEPT_FIELDS) {
-  args->words[item] = args->message[args->first + item];
+  copy_four(args->words, args->message + args->first, item, args->word_count);
 }
 
 /* The flag has a 64-bit word to itself, and 1 << 30 in its upper half is a fair summand of any type. An operation that

@@ -37,15 +37,17 @@ static orr_array *array_for_plan(orr_sim *sim, const char *name, size_t words, b
   return array;
 }
 
+/* In a message, where it takes whole fours. */
 static size_t words_of(const orr_array *array) {
-  return array->bytes / sizeof(int32_t);
+  return (array->bytes + 15) / 16 * 4;
 }
 
 static void emit_copy(orr_context *core, const char *op, const total *sum, orr_array *array, size_t first,
                       size_t count) {
   host_emit(core, &(orr_call){op,
                               ORR_WITH({"words", .array = array}, {"fence", .array = array},
-                                       {"message", .array = sum->message}, {"first", .number = (double)first}),
+                                       {"message", .array = sum->message}, {"first", .number = (double)first},
+                                       {"word_count", .number = (double)array->bytes / sizeof(int32_t)}),
                               (int)count, .harmless = true, .urgent = true});
 }
 
@@ -55,8 +57,7 @@ static void emit_total(orr_context *core, total sum, orr_array *const *arrays, b
   for (int is_accepting = 0; is_accepting < 2; is_accepting++) {
     size_t first = 0;
     for (orr_array *const *array = arrays; *array; first += words_of(*array++))
-      emit_copy(core, ops[is_accepting][0], &sum, *array, first, words_of(*array));
-    first += first % 2;
+      emit_copy(core, ops[is_accepting][0], &sum, *array, first, words_of(*array) / 4);
     emit_copy(core, ops[is_accepting][1], &sum, is_fence ? core->sim->run_status : core->sim->division->frame_array,
               first, 1);
     sum.words = first + FLAG_WORDS;
@@ -74,8 +75,7 @@ void host_emit_total(orr_context *context, orr_array *array) {
   const orr_word summand = array->word == ORR_FLOAT64          ? ORR_FLOAT64
                            : word_bytes(sim, array->word) == 4 ? ORR_INT32
                                                                : ORR_INT64;
-  emit_total(sim_context(sim),
-             (total){sim, array_for_plan(sim, name, words_of(array) + 1 + FLAG_WORDS, true), 0, summand},
+  emit_total(sim_context(sim), (total){sim, array_for_plan(sim, name, words_of(array) + FLAG_WORDS, true), 0, summand},
              (orr_array *[]){array, NULL}, false);
 }
 

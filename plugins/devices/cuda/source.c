@@ -9,8 +9,8 @@
 #include <xxhash.h>
 
 enum { ITEM_THREADS = 128, GROUP_THREADS = 64, SMALL_ARRAY_BYTES = 256, CACHE_LINE_BYTES = 128, SECTOR_BYTES = 32 };
-/* Items that cross the bus mostly wait. This many blocks keep it busy, and leave the GPU to other kernels. */
-enum { MESSAGE_BLOCKS_PER_MULTIPROCESSOR = 2 };
+/* Items that cross the bus mostly wait. A few blocks keep it busy, and leave the GPU to other kernels. */
+enum { MULTIPROCESSORS_PER_MESSAGE_BLOCK = 2 };
 
 /* A function's text is gathered in pieces. */
 typedef struct {
@@ -138,7 +138,7 @@ static bool uses_message(const orr_plan *plan, const orr_bound_op *op) {
 
 /* Returns how many blocks it takes. Each of their threads has several items. */
 static int write_item_loop(writer *w, int op, int first_block) {
-  const int most = MESSAGE_BLOCKS_PER_MULTIPROCESSOR * w->setting.multiprocessors,
+  const int most = blocks_for(w->setting.multiprocessors, MULTIPROCESSORS_PER_MESSAGE_BLOCK),
             needed = blocks_for(w->launch->ops[op].call.count, ITEM_THREADS), blocks = needed < most ? needed : most;
   fprintf(w->body.file,
           "  if (const unsigned block = blockIdx.x - p.word_%d[0], blocks = p.word_%d[0]; block < blocks)\n"

@@ -28,7 +28,7 @@ typedef struct {
   int32_t in_dynamics;
   int period;          /* an index into `periods` */
   int64_t trusts_from; /* the period does not grow before this step */
-  orr_array *peak_risk, *slots_used;
+  orr_array *risk, *total_risk, *peak_risk, *slots_used;
 } clusters;
 
 static const orr_parameter parameters[] = {
@@ -129,8 +129,9 @@ static orr_status setup(void *instance, orr_context *context) {
   orr->atom_array(context, "arrival", (orr_atom_layout){ORR_INT32, 1, .use = ORR_SCRATCH});
   orr->array(context, "zone_axes", ORR_INT32, ZONE_AXES_WORDS);
   self->slots_used = orr->array(context, self->zones > 1 ? "slots_used" : "unused", ORR_INT32, 2);
-  if (self->zones > 1) orr->sums(context, "step_risk", 2);
-  orr->keep_array(context, orr->array(context, "risk", ORR_INT64, 4));
+  self->risk = orr->array(context, "risk", ORR_INT64, 4);
+  self->total_risk = self->zones > 1 ? orr->array(context, "total_risk", ORR_INT64, 4) : self->risk;
+  orr->keep_array(context, self->total_risk);
   orr->array(context, "list_origins", ORR_REAL, 8);
   orr->atom_array(context, "reference", (orr_atom_layout){ORR_FIXED, 4, ORR_SCRATCH, .planes = 2});
   self->peak_risk = orr->array(context, "peak_risk", ORR_INT64, 1);
@@ -189,6 +190,8 @@ static void emit_lists(const clusters *self, orr_context *context, int zone, boo
                         {"layers", .number = self->grid.layers},
                         {"most_own_columns", .number = most_own_columns(&self->grid, context)},
                         {"slots_used", .array = self->slots_used},
+                        {"total_risk", .array = self->total_risk},
+                        {"present_risk", .array = rebuilds ? self->risk : self->total_risk},
                         {"cluster_exclusions", .number = self->cluster_exclusions},
                         {"wide_radius", .number = cutoff + self->skin},
                         {"tight_radius", .number = cutoff + self->inner_skin},
@@ -198,6 +201,10 @@ static void emit_lists(const clusters *self, orr_context *context, int zone, boo
   for (int k = 0; k < LIST_ARRAYS; k++)
     with[k] = (orr_binding){list_names[0][k], .array = orr->find_array(context, list_names[zone][k])};
   const orr_reach reach = zone ? ORR_HALO_ATOMS : ORR_OWN_ATOMS;
+  if (!rebuilds && zone == 0 && self->zones > 1) {
+    orr->emit(context, &(orr_call){"copy_risk", .count = 2, .harmless = true, .urgent = true});
+    orr->emit_total(context, self->total_risk);
+  }
   if (rebuilds && zone == 0) emit_sorting(self, context, with);
   if (rebuilds)
     orr->emit(context, &(orr_call){"search", with, count, .cpu_grain = 16, .reach = reach,
@@ -210,10 +217,8 @@ static void emit_watch(const clusters *self, orr_context *context, const orr_ste
   const double cutoff = orr_list_cutoff(context);
   const orr_binding *with =
       ORR_WITH({"wide_radius", .number = cutoff + self->skin}, {"tight_radius", .number = cutoff + self->inner_skin},
-               {"cutoff", .number = cutoff}, {"caution", .number = self->caution},
-               {"risk", .array = orr->find_array(context, self->zones > 1 ? "step_risk" : "risk")});
+               {"cutoff", .number = cutoff}, {"caution", .number = self->caution});
   orr->emit(context, &(orr_call){.op = "watch", .with = with});
-  if (self->zones > 1) orr->emit(context, &(orr_call){.op = "take_risk"});
   if (!(step->flags & ORR_ADVANCES)) orr->emit(context, &(orr_call){.op = "keep_risk"});
 }
 
@@ -241,9 +246,11 @@ static orr_status review(void *instance, orr_context *context) {
   /* An expiry holds up all of a GPU's replicas, and the more there are the likelier it is. */
   const orr_target *target = orr->target(context);
   const double usable = target->is_gpu && target->replicas > 1 ? 0.9 : 0.97;
+  /* A divided system's last total is from a step before the list ends. */
+  const double age = fmax(1, periods[self->period] - (self->zones > 1));
   int period = self->period;
   while (period + 1 < PERIOD_COUNT && orr->step(context) >= self->trusts_from &&
-         used * pow((double)periods[period + 1] / periods[self->period], 0.8) < usable)
+         used * pow(periods[period + 1] / age, 0.8) < usable)
     period++;
   use_period(self, context, period);
   if (fabs(orr_cell_volume(box) / self->grid.volume - 1) <= 0.08) return ORR_OK;

@@ -46,6 +46,7 @@ ORR_ARGUMENTS(search, SEARCH_FIELDS)
   X(READS, orr_entry_bits, wide_entries) \
   X(WRITES, orr_row, rows)               \
   X(WRITES, orr_entry_bits, entries)     \
+  X(READS, risk_sums, present_risk)      \
   X(WRITES, list_origin, list_origins)   \
   X(WRITES, risk_sums, risk)
 ORR_ARGUMENTS(prune, PRUNE_FIELDS)
@@ -153,7 +154,7 @@ ORR_FUNCTION bool sites_may_meet(const orr_box *box, orr_site a, orr_site b, orr
 }
 
 ORR_FUNCTION bool prune_is_due(const prune_args *args) {
-  return args->risk[args->launch.step & 1].of_list[TIGHT] > risk_limit(args->atom_count);
+  return args->present_risk[args->launch.step & 1].of_list[TIGHT] > risk_limit(args->atom_count);
 }
 
 /* Once in each launch of `prune`, due or not. */
@@ -162,9 +163,10 @@ ORR_FUNCTION void check_lists(const prune_args *args) {
   const orr_vec width = args->box->width;
   const orr_real least = args->narrow_cells ? ORR_R(0.99999 / ORR_MAX_IMAGE_REACH) : ORR_R(1.99999);
   if (orr_min(width.x, orr_min(width.y, width.z)) < least * args->cutoff) orr_raise(args->launch, BOX_TOO_SMALL, -1, 0);
-  if (args->risk[args->launch.step & 1].of_list[WIDE] > risk_limit(args->atom_count))
+  if (args->present_risk[args->launch.step & 1].of_list[WIDE] > risk_limit(args->atom_count))
     orr_raise(args->launch, LIST_EXPIRED, -1, 0);
-  note_origin(args->list_origins + WIDE, args->box, args->risk[args->launch.step & 1].of_list[WIDE] == JUST_MADE);
+  note_origin(args->list_origins + WIDE, args->box,
+              args->present_risk[args->launch.step & 1].of_list[WIDE] <= JUST_MADE);
   note_origin(args->list_origins + TIGHT, args->box, prune_is_due(args));
   risk_sums *next = args->risk + ((args->launch.step + 1) & 1);
   next->of_list[WIDE] = next->of_list[TIGHT] = 0;

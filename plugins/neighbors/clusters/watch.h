@@ -14,7 +14,7 @@ typedef struct {
   int64_t of_list[2];
 } risk_sums;
 
-/* The wide list's risk when it has just been made. */
+/* The wide list's risk when it has just been made; a total over ranks is negative too. */
 #define JUST_MADE (-1)
 
 typedef struct {
@@ -109,10 +109,10 @@ ORR_GROUP_OP_ON(watch, watch, WATCH_FIELDS) {
 }
 #endif
 
-/* In a divided system `watch` adds to sums of the same form, which are totalled over the ranks. */
-#define TAKE_RISK_FIELDS(X) X(READS, risk_sums, step_risk) X(WRITES, risk_sums, risk)
-ORR_SCALAR_OP(take_risk, TAKE_RISK_FIELDS) {
-  args->risk[(args->launch.step + 1) & 1] = args->step_risk[(args->launch.step + 1) & 1];
+/* In a divided system "risk" is each rank's own, and a step that keeps its lists begins by totalling this copy. */
+#define COPY_RISK_FIELDS(X) X(READS, risk_sums, risk) X(WRITES, risk_sums, total_risk)
+ORR_ITEM_OP(copy_risk, COPY_RISK_FIELDS) {
+  args->total_risk[item] = args->risk[args->launch.step & 1];
 }
 
 /* After a move that does not advance the step. */
@@ -122,10 +122,12 @@ ORR_SCALAR_OP(keep_risk, KEEP_FIELDS) {
 }
 
 /* One item, as the wide list is remade. It marks the tight list as expired. */
-#define RESTART_FIELDS(X) X(VALUE, int32_t, atom_count) X(WRITES, risk_sums, risk) X(WRITES, int64_t, peak_risk)
+#define RESTART_FIELDS(X) \
+  X(VALUE, int32_t, atom_count) X(READS, risk_sums, total_risk) X(WRITES, risk_sums, risk) X(WRITES, int64_t, peak_risk)
 ORR_ITEM_OP(restart_watch, RESTART_FIELDS) {
   risk_sums *now = args->risk + (args->launch.step & 1);
-  if (now->of_list[WIDE] > args->peak_risk[item]) args->peak_risk[item] = now->of_list[WIDE];
+  const int64_t reached = args->total_risk[args->launch.step & 1].of_list[WIDE];
+  if (reached > args->peak_risk[item]) args->peak_risk[item] = reached;
   now->of_list[WIDE] = JUST_MADE;
   now->of_list[TIGHT] = 2 * risk_limit(args->atom_count);
 }

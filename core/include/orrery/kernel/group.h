@@ -17,7 +17,7 @@ typedef struct {
   orr_vec force;         /* kJ/mol/nm; zero in a step without forces */
   orr_vec displacement;  /* nm; starts at zero */
   orr_real inverse_mass; /* 0 for a massless atom, whose velocity is never stored */
-  int index;             /* in input order */
+  int index;             /* in input order, unless the system is divided; see domains.h */
   int slot;              /* in the pair list's order */
 } orr_atom;
 
