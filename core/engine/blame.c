@@ -5,16 +5,24 @@
 #include <stdio.h>
 #include <string.h>
 
-bool leaves_out(orr_context *context, const orr_call *call) {
+/* In a divided system the pair terms come twice, in the same order: for own atoms, and then for the halo. */
+static int source_of(orr_context *context, const orr_call *call) {
   draft *steps = context->sim->drafting;
-  if (!steps->kind.only_source || !steps->in_forces || context == sim_context(context->sim)) return false;
   const orr_kind kind = context->plugin->kind;
   const bool is_bias = kind == ORR_VARIABLE || kind == ORR_BIAS;
   const bool is_term = kind == ORR_FORCEFIELD && call && (call->plugin || call->module);
+  if (is_term && call->reach == ORR_HALO_ATOMS) return steps->halo_source++;
   if (is_bias ? !steps->bias_source : is_term || context != steps->last_emitter) steps->source_count++;
   if (is_bias && !steps->bias_source) steps->bias_source = steps->source_count;
+  if (is_term && call->reach == ORR_OWN_ATOMS && !steps->halo_source) steps->halo_source = steps->source_count;
   steps->last_emitter = is_term ? NULL : context;
-  if ((is_bias ? steps->bias_source : steps->source_count) != steps->kind.only_source) return true;
+  return is_bias ? steps->bias_source : steps->source_count;
+}
+
+bool leaves_out(orr_context *context, const orr_call *call) {
+  const draft *steps = context->sim->drafting;
+  if (!steps->kind.only_source || !steps->in_forces || context == sim_context(context->sim)) return false;
+  if (source_of(context, call) != steps->kind.only_source) return true;
   context->sim->source_name = (call && call->plugin ? call->plugin : context->plugin)->name;
   return false;
 }
@@ -51,6 +59,7 @@ orr_status sim_blame(orr_sim *sim, sim_culprit *culprit) {
     orr_fault fault;
     sim->source_name = NULL;
     if (run_outside_time(sim, kind, &fault) != ORR_OK || !sim->source_name) break;
+    if (fault.code > 0) continue; /* a plugin's own fault says nothing of its forces */
     read_vectors(sim, sim->pending, 3, all_atoms(sim), forces);
     sim_culprit found = fault.code ? (sim_culprit){{fault.atom, -1}, {INFINITY, 0}, ""} : strongest_two(sim, forces);
     if (!(found.forces[0] > culprit->forces[0]) || found.atoms[0] < 0) continue;

@@ -75,6 +75,7 @@ typedef struct {
   /* Each call of the force field is a source of forces, and so are all the calls of another plugin. */
   bool in_forces;
   int source_count, bias_source; /* variables and biases are one source together */
+  int halo_source;               /* the next pair term whose pairs with the halo are to come */
   const orr_context *last_emitter;
 } draft;
 

@@ -122,6 +122,22 @@ test.long_case("a halo that one rank sends to itself changes nothing", function(
   check_rows(runs.rows("itself/energy.csv"), run(stem, 1), 1e-8)
 end)
 
+test.long_case("a fault that breaks off a sort is explained with the whole of the largest force", function()
+  local stem = command.run_file(systems.atoms(systems.ARGON, 6, 0.36), dynamics("10 K", "1 fs", 4))
+  local numbers, largest = evaluate(stem, 1), { force = 0 }
+  for atom = 1, #numbers // 3 - 1 do
+    local force = math.sqrt(numbers[3 * atom + 1] ^ 2 + numbers[3 * atom + 2] ^ 2 + numbers[3 * atom + 3] ^ 2)
+    if force > largest.force then largest = { force = force, atom = atom } end
+  end
+  local far = "'variables={d: {type: distance, atoms: [1, 87]}, g: {type: gyration, atoms: index 1 to 2}}' "
+    .. "'biases=[{type: harmonic, variable: d, center: 1 nm, k: 1 kJ/mol/nm^2}]'"
+  for _, count in ipairs { 1, 4 } do
+    local _, errors = ranks.orrery(count, ("run %s.yaml --output far-%d %s"):format(stem, count, far), 1,
+                                   "half the box apart", "kJ/mol/nm on atom " .. largest.atom .. " ")
+    test.near("the force", tonumber(errors:match("(%S+) kJ/mol/nm on")), largest.force, 0.006 * largest.force)
+  end
+end)
+
 test.long_case("a cell that is too small, or none, is refused", function()
   local stem = command.run_file(systems.atoms(systems.ARGON, 3, 0.36), "")
   ranks.orrery(2, ("energy %s.yaml forcefield.narrow_cell=true"):format(stem), 2, "too small to split among 2 ranks")

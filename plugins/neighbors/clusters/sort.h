@@ -33,9 +33,11 @@ ORR_FUNCTION int whole_bricks(int slots) {
   return (slots + BRICK - 1) / BRICK * BRICK;
 }
 
+/* "cell_count" and "by_height" must be zeros as a sort begins. They are shared, so that the host clears them if a fault
+ * elsewhere breaks it off. */
 #define COUNT_FIELDS(X)          \
   ATOM_FIELDS(X)                 \
-  X(WRITES, int32_t, cell_count) \
+  X(SHARES, int32_t, cell_count) \
   X(ADDS, int32_t, column_count) \
   X(WRITES, int32_t, arrival)
 ORR_ITEM_OP(count_atoms, COUNT_FIELDS) {
@@ -112,7 +114,7 @@ ORR_ITEM_OP(scatter_atoms, SCATTER_FIELDS) {
   ATOM_FIELDS(X)                \
   X(READS, int32_t, cell_start) \
   X(READS, uint64_t, cell_keys) \
-  X(WRITES, int32_t, by_height)
+  X(SHARES, int32_t, by_height)
 ORR_ITEM_OP(rank_atoms, RANK_FIELDS) {
   if (!IS_SORTED(args, item)) return;
   const sort_place place = PLACE_OF(args, item);
