@@ -99,6 +99,13 @@ test.long_case("a hot gas outruns its lists and its domains, and misses no pair"
   check_rows(run(stem, 4), run(stem, 1), 1e-5)
 end)
 
+--- The mean load in per cent of the largest, on two ranks, for atoms that hardly move.
+local function balance(model, steps)
+  local stem = command.run_file(model, dynamics("10 K", "0.01 fs", 200))
+  local _, log = run(stem, 2, "forcefield.cutoff=1.4nm run.steps=" .. steps)
+  return assert(tonumber(log:match("mean load is (%d+) %%")), log)
+end
+
 test.long_case("the cuts move until a dense part and a thin one are shared evenly", function()
   local model = Model.new(Cell.new { 11, 2.9, 2.9 })
   math.randomseed(1)
@@ -106,13 +113,17 @@ test.long_case("the cuts move until a dense part and a thin one are shared evenl
     local x = atom <= 600 and 3 * math.random() or 3 + 8 * math.random()
     model:add_atom(systems.POINT, 0.01 * (-1) ^ atom, { x, 2.9 * math.random(), 2.9 * math.random() })
   end
-  local stem = command.run_file(model, dynamics("10 K", "0.01 fs", 200))
-  local function balance(steps)
-    local _, log = run(stem, 2, "forcefield.cutoff=1.4nm run.steps=" .. steps)
-    return assert(tonumber(log:match("mean load is (%d+) %%")), log)
+  test.at_most("the balance of equal counts of atoms", balance(model, 200), 90)
+  test.at_most("the imbalance later on", 100 - balance(model, 1400), 3)
+end)
+
+test.long_case("they settle in a droplet too, though most of each domain is empty", function()
+  local model = Model.new(Cell.new(20))
+  math.randomseed(1)
+  for atom = 1, 600 do
+    model:add_atom(systems.POINT, 0.01 * (-1) ^ atom, { 9 + 3 * math.random(), 3 * math.random(), 3 * math.random() })
   end
-  test.at_most("the balance of equal counts of atoms", balance(200), 90)
-  test.at_most("the imbalance later on", 100 - balance(1400), 3)
+  test.at_most("the imbalance", 100 - balance(model, 1400), 3)
 end)
 
 test.long_case("a halo that one rank sends to itself changes nothing", function()

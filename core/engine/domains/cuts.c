@@ -7,6 +7,8 @@
 enum { BIN_BITS = 12, BINS = 1 << BIN_BITS, VACUUM_BINS = 32 };
 /* The share of an imbalance that one move of a cut takes away, and the most of a domain's width that it may take. */
 static const double gain = 0.7, longest_move = 0.25;
+/* The least share of a domain's width that counts as filled, so that a few atoms do not seem dense. */
+static const double least_filled = 1.0 / 32;
 
 size_t cuts_words(int ranks) {
   return 3 * ((size_t)ranks + 1);
@@ -66,8 +68,8 @@ static void choose_parts(orr_sim *sim, const double box[3][3], const uint32_t (*
   const int ranks = sim->domain.network->size;
   double least = INFINITY;
   for (int a = ranks; a > 0; a--)
-    for (int b = ranks / a; b > 0 && ranks % a == 0; b--) {
-      const int32_t tried[3] = {a, b, ranks / a / b};
+    for (int rest = ranks / a, b = rest; b > 0; b--) {
+      const int32_t tried[3] = {a, b, rest / b};
       double area = 0;
       for (int axis = 0; axis < 3; axis++) area += tried[axis] > 1 ? (tried[axis] - has_gap[axis]) / filled[axis] : 0;
       if (a * b * tried[2] == ranks && area < 0.999 * least) least = area, memcpy(parts, tried, sizeof tried);
@@ -105,17 +107,25 @@ static double load_of_part(const domain_cuts *cuts, const int64_t *loads, int ra
   return load;
 }
 
-/* A domain may be partly empty, so a cut moves as if both sides were as dense as the denser. */
-static void move_cuts(domain_cuts *cuts, const int64_t *loads, int first_rank, int axis) {
+/* Load per tick where the part has atoms. Counting its empty space would make the cuts overshoot, and swing. */
+static double density_of_part(const division *parts, const int64_t *loads, int rank, int axis, double width) {
+  double filled = least_filled * width;
+  for (int k = 0; k < stride_of(parts->cuts, axis); k++) filled = fmax(filled, parts->bounds[rank + k].extent[axis]);
+  return (load_of_part(parts->cuts, loads, rank, axis) + 1) / (fmin(filled, width) + 1);
+}
+
+/* A cut moves as if both sides were as dense as the denser. */
+static void move_cuts(const division *divided, const int64_t *loads, int first_rank, int axis) {
+  domain_cuts *cuts = divided->cuts;
   const int stride = stride_of(cuts, axis), parts = cuts->parts[axis];
   double total = 0, below = 0, width_before = region_of(cuts, first_rank).extent[axis];
   for (int part = 0; part < parts; part++) total += load_of_part(cuts, loads, first_rank + part * stride, axis);
   for (int part = 1; part < parts; part++) {
     const int rank = first_rank + part * stride;
-    const double before = load_of_part(cuts, loads, rank - stride, axis), after = load_of_part(cuts, loads, rank, axis);
     const double width_after = region_of(cuts, rank).extent[axis];
-    below += before;
-    const double density = fmax((before + 1) / (width_before + 1), (after + 1) / (width_after + 1));
+    below += load_of_part(cuts, loads, rank - stride, axis);
+    const double density = fmax(density_of_part(divided, loads, rank - stride, axis, width_before),
+                                density_of_part(divided, loads, rank, axis, width_after));
     const double move = gain * (total * part / parts - below) / density;
     set_low(cuts, rank, axis,
             (uint32_t)(*low_of(cuts, rank, axis) +
@@ -136,7 +146,7 @@ void balance_domains(orr_sim *sim) {
   sim->division->balance = total / network->size / most;
   for (int axis = 0; axis < 3; axis++)
     for (int first = 0; first < network->size; first += cuts->parts[axis] * stride_of(cuts, axis))
-      move_cuts(cuts, loads, first, axis);
+      move_cuts(sim->division, loads, first, axis);
   host_release(sim_context(sim), loads);
 }
 
