@@ -49,8 +49,44 @@ static void start_receive(int rank, void *data, size_t bytes) {
     MPI_Irecv((char *)data + done, piece_at(done, bytes), MPI_BYTE, rank, 0, MPI_COMM_WORLD, new_request());
 }
 
+/* MPI does not promise all ranks the same rounding, so each gathers the reals and adds them itself. */
+typedef struct real_total {
+  double *sums;
+  size_t count;
+  int ranks;
+  struct real_total *next;
+  double parts[];
+} real_total;
+
+static real_total *real_totals;
+
+static void start_real_total(double *words, size_t count) {
+  int ranks;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  real_total *total = malloc(sizeof *total + (size_t)ranks * count * sizeof *words);
+  if (!total) abort();
+  *total = (real_total){words, count, ranks, real_totals};
+  real_totals = total;
+  MPI_Iallgather(words, (int)count, MPI_DOUBLE, total->parts, (int)count, MPI_DOUBLE, MPI_COMM_WORLD, new_request());
+}
+
+static void end_requests(void) {
+  request_count = 0;
+  for (real_total *total; (total = real_totals); free(total)) {
+    real_totals = total->next;
+    for (size_t k = 0; k < total->count; k++) {
+      total->sums[k] = 0;
+      for (size_t rank = 0; rank < (size_t)total->ranks; rank++) total->sums[k] += total->parts[rank * total->count + k];
+    }
+  }
+}
+
 static void start_total(void *words, size_t count, orr_word word) {
-  MPI_Datatype type = word == ORR_INT32 ? MPI_UINT32_T : word == ORR_INT64 ? MPI_UINT64_T : MPI_DOUBLE;
+  if (word == ORR_FLOAT64) {
+    start_real_total(words, count);
+    return;
+  }
+  MPI_Datatype type = word == ORR_INT32 ? MPI_UINT32_T : MPI_UINT64_T;
   for (size_t done = 0; done < count; done += PIECE)
     MPI_Iallreduce(MPI_IN_PLACE, (char *)words + done * (word == ORR_INT32 ? 4 : 8), piece_at(done, count), type,
                    MPI_SUM, MPI_COMM_WORLD, new_request());
@@ -59,13 +95,13 @@ static void start_total(void *words, size_t count, orr_word word) {
 static bool have_ended(void) {
   int ended = 0;
   MPI_Testall(request_count, requests, &ended, MPI_STATUSES_IGNORE);
-  if (ended) request_count = 0;
+  if (ended) end_requests();
   return ended;
 }
 
 static void await(void) {
   MPI_Waitall(request_count, requests, MPI_STATUSES_IGNORE);
-  request_count = 0;
+  end_requests();
 }
 
 static orr_network network = {.gather = gather,

@@ -130,8 +130,21 @@ void share_sums(orr_sim *sim, orr_bound_op *op);
 /* Totals all sums that have been added to. With `is_fence` it does so even if there are none, between all that comes
  * before and after, so that a fault stops every rank there. */
 void emit_totals(orr_context *core, bool is_fence);
+
+/* faults.c */
 /* Replaces this rank's status by that of all, with atoms given by their ids. */
 void agree_on_status(orr_sim *sim, orr_run_status *status);
+
+/* routes.c */
+void clear_routes(orr_sim *sim); /* the marks of `by_route` */
+/* Sends the marked atoms, which stay with their new ranks or join their halos. */
+void deliver(orr_sim *sim, bool will_stay);
+/* A chore for each array by atom of that use or a later one. */
+void run_on_arrays(orr_sim *sim, chore *emit, orr_atom_use least_use);
+
+/* migrate.c */
+/* It leaves own atoms numbered, their reaches measured, and no halo. */
+void migrate(orr_sim *sim);
 
 /* partition.c */
 bool follows_partition(const orr_sim *sim, step_kind kind);

@@ -1,8 +1,7 @@
-/* partition.c: hands atoms to the ranks whose domains they are in, and gives each rank its halo and its rows. */
+/* partition.c: the order of a partition, and its choice of the halo. */
 #include "domains.h"
 
 #include <orrery/cell.h>
-#include <string.h>
 
 bool follows_partition(const orr_sim *sim, step_kind kind) {
   const orr_context *neighbors = instance_of_kind(sim, ORR_NEIGHBORS);
@@ -15,113 +14,6 @@ int64_t steps_to_partition(const orr_sim *sim) {
   return SMALLER(ORR_CHECKPOINT_STEPS - phase, period ? period - phase % period : ORR_CHECKPOINT_STEPS);
 }
 
-static void clear_routes(orr_sim *sim) {
-  selection *routes = &sim->division->by_route;
-  const int period = (sim->domain.own_room / CHUNK_MARKS + 1) * CHUNK_MARKS;
-  size_selection(sim, routes, period * sim->domain.network->size);
-  orr_publish(sim_context(sim), "route_period", routes->period = period);
-  clear_marks(sim, routes);
-}
-
-/* Turns the marks into routes. Returns the number of atoms that will come: first those of ranks whose pairs are taken.
- */
-static int open_routes(orr_sim *sim) {
-  division *parts = sim->division;
-  const orr_network *network = sim->domain.network;
-  parts->frame.route_entries = list_marks(sim, &parts->by_route);
-  const int32_t *first = parts->by_route.first, chunks = parts->by_route.period / CHUNK_MARKS;
-  int *sent = host_allocate(sim_context(sim), 2 * (size_t)network->size, sizeof *sent),
-      *received = sent + network->size;
-  for (ptrdiff_t rank = 0; rank < network->size; rank++) sent[rank] = first[(rank + 1) * chunks] - first[rank * chunks];
-  network->transpose(sent, sizeof *sent, received);
-  int coming = 0;
-  for (int is_paired = 1; is_paired >= 0; is_paired--) {
-    parts->frame.public.paired_atoms = coming;
-    for (int rank = 0; rank < network->size; rank++) {
-      if (takes_pairs(parts->cuts, network->rank, rank) != is_paired) continue;
-      parts->routes[rank] = (route){first[(ptrdiff_t)rank * chunks], sent[rank], coming, received[rank]};
-      coming += received[rank];
-    }
-  }
-  host_release(sim_context(sim), sent);
-  return parts->frame.public.halo_atoms = coming;
-}
-
-static void emit_delivery(orr_context *core, const void *subject) {
-  owned_array *array = (owned_array *)subject;
-  if (&array->public == core->sim->position)
-    emit_positions(core, false);
-  else
-    host_emit_halo(core, &(orr_halo){&array->public, .width = array->by_atom.width});
-}
-
-static void run_on_arrays(orr_sim *sim, chore *emit, orr_atom_use least_use) {
-  for (const owned_array *array = sim->arrays; array; array = array->next)
-    if (array->by_atom.width && array->by_atom.use >= least_use) run_chore(sim, emit, array);
-}
-
-static void emit_welcome(orr_context *core, const void *will_stay) {
-  const orr_domain *domain = &core->sim->domain;
-  emit_chore(core, "welcome_atoms", domain->halo_room, domain->halo_atoms,
-             ORR_WITH({"will_stay", .number = will_stay != NULL}));
-}
-
-/* Sends the marked atoms, which stay with their new ranks or join their halos. */
-static void deliver(orr_sim *sim, bool will_stay) {
-  const orr_domain_frame *frame = &sim->division->frame.public;
-  const int coming = open_routes(sim);
-  make_room(sim, frame->own_atoms + (will_stay ? coming - sim->division->frame.route_entries : 0), coming);
-  size_boxes(sim);
-  upload_frame(sim);
-  run_on_arrays(sim, emit_delivery, will_stay ? ORR_TRAVELS : ORR_SHOWN);
-  run_chore(sim, emit_welcome, will_stay ? sim : NULL);
-}
-
-static void emit_farewell(orr_context *core, const void *subject) {
-  (void)subject;
-  const orr_domain *domain = &core->sim->domain;
-  emit_chore(core, "choose_homes", domain->own_room, domain->own_atoms,
-             ORR_WITH({"rank", .number = domain->network->rank}));
-  emit_chore(core, "forget_atoms", domain->own_room, domain->own_atoms, ORR_WITH({"first", .number = 0}));
-  emit_chore(core, "forget_atoms", domain->halo_room, domain->halo_atoms,
-             ORR_WITH({"first", .number = domain->own_room}));
-}
-
-static void emit_reordering(orr_context *core, const void *subject) {
-  owned_array *array = (owned_array *)subject;
-  const orr_domain *domain = &core->sim->domain;
-  const orr_binding *with = ORR_WITH({"words", .array = &array->public}, {"planes", .number = array->by_atom.planes},
-                                     {"width", .number = (double)bytes_per_atom(core->sim, array) / sizeof(int32_t)});
-  emit_chore(core, "reorder_atoms", domain->own_room, domain->own_atoms, with);
-  emit_chore(core, "settle_atoms", domain->own_room, domain->own_atoms, with);
-}
-
-static void emit_numbering(orr_context *core, const void *subject) {
-  (void)subject;
-  const orr_domain *domain = &core->sim->domain;
-  emit_chore(core, "number_atoms", domain->own_room, domain->own_atoms, NULL);
-  emit_chore(core, "bound_atoms", domain->own_room / BOUNDED_ATOMS + 1, (orr_live){0}, NULL);
-  emit_chore(core, "refresh_box", 1, (orr_live){0}, NULL);
-}
-
-static void migrate(orr_sim *sim) {
-  division *parts = sim->division;
-  const orr_region region = region_of(parts->cuts, sim->domain.network->rank);
-  memcpy(parts->frame.public.low, region.low, sizeof region.low);
-  memcpy(parts->frame.public.extent, region.extent, sizeof region.extent);
-  upload_frame(sim);
-  upload_bytes(sim, parts->cuts_array, parts->cuts);
-  clear_routes(sim);
-  clear_marks(sim, &parts->by_id);
-  run_chore(sim, emit_farewell, NULL);
-  deliver(sim, true);
-  parts->frame.public.own_atoms = list_marks(sim, &parts->by_id);
-  upload_frame(sim);
-  run_on_arrays(sim, emit_reordering, ORR_TRAVELS);
-  upload_bytes(sim, parts->reaches, (int32_t[6]){0});
-  run_chore(sim, emit_numbering, NULL);
-}
-
 static void share_bounds(orr_sim *sim) {
   const orr_domain_frame *frame = &sim->division->frame.public;
   uint32_t reaches[6];
@@ -129,7 +21,7 @@ static void share_bounds(orr_sim *sim) {
   orr_region own = {0};
   for (int axis = 0; axis < 3 && frame->own_atoms; axis++) {
     const uint32_t least = ~(2 * reaches[axis] + 1), most = 2 * reaches[3 + axis] + 1;
-    own.low[axis] = frame->low[axis] + frame->extent[axis] / 2 + 0x80000000U + least;
+    own.low[axis] = orr_far_side(frame, axis) + least;
     own.extent[axis] = most - least;
   }
   sim->domain.network->gather(&own, sizeof own, sim->division->bounds);

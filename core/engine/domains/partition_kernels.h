@@ -1,4 +1,4 @@
-/* partition_kernels.h: the device's share of partition.c and rows.c. */
+/* partition_kernels.h: the device's share of migrate.c, rows.c and partition.c. */
 
 #define ID_FIELDS(X) X(READS, int32_t, id_of_atom) X(WRITES, int32_t, atom_of_id) X(VALUE, int32_t, own_room)
 
@@ -68,7 +68,7 @@ ORR_ITEM_OP(bound_atoms, BOUND_FIELDS) {
     const orr_site site = args->position[atom];
     const uint32_t coarse[3] = {orr_coarse(site.x), orr_coarse(site.y), orr_coarse(site.z)};
     ORR_UNROLLED (int axis = 0; axis < 3; axis++) {
-      const uint32_t above = coarse[axis] - (frame.low[axis] + frame.extent[axis] / 2 + 0x80000000U);
+      const uint32_t above = coarse[axis] - orr_far_side(&frame, axis);
       reaches[axis] = orr_max_int(reaches[axis], (int)(~above / 2));
       reaches[3 + axis] = orr_max_int(reaches[3 + axis], (int)(above / 2));
     }

@@ -27,7 +27,8 @@ typedef struct {
    * order, and empty ones are not sent. */
   void (*start_send)(int rank, const void *data, size_t bytes);
   void (*start_receive)(int rank, void *data, size_t bytes);
-  /* Collective: adds over the ranks, in place. `word` is ORR_INT32, ORR_INT64 or ORR_FLOAT64; integers wrap. */
+  /* Collective: adds over the ranks, in place. `word` is ORR_INT32, ORR_INT64 or ORR_FLOAT64; integers wrap, and
+   * reals, which should be few, get the same bits on all. */
   void (*start_total)(void *words, size_t count, orr_word word);
   /* Whether all that was started is done. Messages move only while this is being called. */
   bool (*have_ended)(void);

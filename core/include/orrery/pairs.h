@@ -67,7 +67,7 @@ static inline void orr_write_pair_types(orr_context *context, const int32_t *typ
   orr->write(context, orr->atom_array(context, "pair_type", (orr_atom_layout){ORR_INT32, 1, .use = ORR_SHOWN}), types);
 }
 
-/* For a call over the slots of own atoms, which come first. Both are multiples of 32. A neighbor plugin may give the
+/* For a call over the slots of own atoms, which come first. Both are multiples of 32. In a divided system a neighbor plugin may give the
  * slots in use, and then the clusters, in the array "slots_used". */
 typedef struct {
   int count;
@@ -75,7 +75,8 @@ typedef struct {
 } orr_slots;
 
 static inline orr_slots orr_own_slots(orr_context *context) {
-  return (orr_slots){(int)orr->number(context, "own_slot_count", 0), {orr->find_array(context, "slots_used"), 0}};
+  const orr_array *used = orr->domain(context)->network ? orr->find_array(context, "slots_used") : NULL;
+  return (orr_slots){(int)orr->number(context, "own_slot_count", 0), {used, 0}};
 }
 
 /* `plan`: orr_host.emit_halo for an array by slot. */

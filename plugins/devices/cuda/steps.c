@@ -98,6 +98,26 @@ static shared_steps form_lane(member *first, int rest, int stride, int count, co
   return lane;
 }
 
+static bool have_same_kernels(shared_steps a, shared_steps b) {
+  bool same = (a.replicas > 1) == (b.replicas > 1);
+  for (int step = 0; same && step < a.count; step++) same = a.plans[step]->identity == b.plans[step]->identity;
+  return same;
+}
+
+/* Only lanes with the same kernels share a graph. With others among them, as after one replica's fault, driver 580
+ * hangs in cuGraphInstantiate or cuStreamSynchronize with the GPU idle, or fails the launch. It reorders `lanes`. */
+static orr_status start_lanes(cuda_device *self, int64_t first_step, shared_steps *lanes, int lane_count) {
+  for (int first = 0, end; first < lane_count; first = end) {
+    end = first + 1;
+    for (int k = end; k < lane_count && end - first < lanes_of_batch(self); k++) {
+      const shared_steps lane = lanes[k];
+      if (have_same_kernels(lanes[first], lane)) lanes[k] = lanes[end], lanes[end++] = lane;
+    }
+    ORR_TRY(start_steps(self, first_step, lanes + first, end - first));
+  }
+  return ORR_OK;
+}
+
 orr_status cuda_run_together(void *const *instances, int members, int64_t first_step, const orr_plan *const *plans,
                              int count) {
   cuda_device *self = instances[0];
@@ -117,7 +137,7 @@ orr_status cuda_run_together(void *const *instances, int members, int64_t first_
         form_lane(all + k, members - k, lanes_of_batch(self), count, compiled + total + (ptrdiff_t)placed * count);
     placed += lanes[lane_count++].replicas;
   }
-  if (status == ORR_OK) status = start_steps(self, first_step, lanes, lane_count);
+  if (status == ORR_OK) status = start_lanes(self, first_step, lanes, lane_count);
   for (int k = 0; k < members && status == ORR_OK; k++) status = gpu_fetch_ahead(self->gpu, all[k].device->gpu);
   if (status == ORR_OK) status = gpu_wait(self->gpu);
   orr->release(self->context, (void *)compiled);

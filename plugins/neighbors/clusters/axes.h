@@ -68,8 +68,8 @@ ORR_ITEM_OP(lay_zones, LAY_FIELDS) {
     own.along[own.along[0].cells < own.along[1].cells].cells--;
   for (int axis = 0; axis < 3; axis++) {
     const int64_t scale = ((int64_t)own.along[axis].cells << 48) / ((int64_t)frame.extent[axis] + 1);
-    own.along[axis].margin = ~frame.extent[axis] / 2;
-    own.along[axis].origin = whole.along[axis].origin = frame.low[axis] - own.along[axis].margin;
+    own.along[axis].origin = whole.along[axis].origin = orr_far_side(&frame, axis);
+    own.along[axis].margin = frame.low[axis] - own.along[axis].origin;
     own.along[axis].scale = (int32_t)(scale < 0x7FFFFFFF ? scale : 0x7FFFFFFF);
   }
   args->zone_axes[OWN_ZONE] = own, args->zone_axes[HALO_ZONE] = whole;

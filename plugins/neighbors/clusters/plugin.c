@@ -28,7 +28,7 @@ typedef struct {
   int32_t in_dynamics;
   int period;          /* an index into `periods` */
   int64_t trusts_from; /* the period does not grow before this step */
-  orr_array *risk, *total_risk, *peak_risk, *slots_used;
+  orr_array *risk, *total_risk, *peak_risk;
 } clusters;
 
 static const orr_parameter parameters[] = {
@@ -128,7 +128,7 @@ static orr_status setup(void *instance, orr_context *context) {
   self->zones = orr_list_part_count(context);
   orr->atom_array(context, "arrival", (orr_atom_layout){ORR_INT32, 1, .use = ORR_SCRATCH});
   orr->array(context, "zone_axes", ORR_INT32, ZONE_AXES_WORDS);
-  self->slots_used = orr->array(context, self->zones > 1 ? "slots_used" : "unused", ORR_INT32, 2);
+  orr->array(context, "slots_used", ORR_INT32, 2);
   self->risk = orr->array(context, "risk", ORR_INT64, 4);
   self->total_risk = self->zones > 1 ? orr->array(context, "total_risk", ORR_INT64, 4) : self->risk;
   orr->keep_array(context, self->total_risk);
@@ -189,7 +189,6 @@ static void emit_lists(const clusters *self, orr_context *context, int zone, boo
                         {"columns_b", .number = self->grid.columns_b},
                         {"layers", .number = self->grid.layers},
                         {"most_own_columns", .number = most_own_columns(&self->grid, context)},
-                        {"slots_used", .array = self->slots_used},
                         {"total_risk", .array = self->total_risk},
                         {"present_risk", .array = rebuilds ? self->risk : self->total_risk},
                         {"cluster_exclusions", .number = self->cluster_exclusions},

@@ -19,4 +19,9 @@ typedef struct {
   int32_t own_atoms, paired_atoms, halo_atoms;
 } orr_domain_frame;
 
+/* The coarse coordinate half a box from the region's middle. Counted from there, own atoms straddle no face. */
+ORR_FUNCTION uint32_t orr_far_side(const orr_domain_frame *frame, int axis) {
+  return frame->low[axis] - ~frame->extent[axis] / 2;
+}
+
 #endif
