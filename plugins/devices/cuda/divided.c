@@ -85,25 +85,12 @@ static orr_status end_round(running_step *step, int last) {
   return ORR_OK;
 }
 
-static bool fills_bus(const compiled_plan *compiled, int launch) {
-  return has_kernel(&compiled->plan->launches[launch]) && compiled->sources[launch].fills_bus;
-}
-
-/* Such a message would take many times as long behind a long one. */
-static bool is_short(const compiled_plan *compiled, int transfer) {
-  bool is_long = false;
-  for (int k = 0; k < transfer; k++)
-    is_long |= has_launch(compiled->plan->launches[transfer].after, k) && fills_bus(compiled, k);
-  return !is_long;
-}
-
 /* One for the GPU if any is ready, else a transfer; -1 once all have been started. */
 static int next_launch(const running_step *step) {
   const orr_plan *plan = step->compiled->plan;
   int transfer = -1;
   for (int k = 0; k < plan->launch_count; k++) {
     if (has_launch(step->started, k) || plan->launches[k].after & ~step->started) continue;
-    if (transfer >= 0 && fills_bus(step->compiled, k) && is_short(step->compiled, transfer)) continue;
     if (plan->launches[k].shape != ORR_TRANSFER_SHAPE) return k;
     if (transfer < 0) transfer = k;
   }

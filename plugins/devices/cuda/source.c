@@ -140,7 +140,6 @@ static bool uses_message(const orr_plan *plan, const orr_bound_op *op) {
 static int write_item_loop(writer *w, int op, int first_block) {
   const int most = blocks_for(w->setting.multiprocessors, MULTIPROCESSORS_PER_MESSAGE_BLOCK),
             needed = blocks_for(w->launch->ops[op].call.count, ITEM_THREADS), blocks = needed < most ? needed : most;
-  w->kernel->fills_bus |= needed > most;
   fprintf(w->body.file,
           "  if (const unsigned block = blockIdx.x - p.word_%d[0], blocks = p.word_%d[0]; block < blocks)\n"
           "    for (unsigned item = block * %d + threadIdx.x; item < (unsigned)args_%d.launch.count;\n"

@@ -27,7 +27,6 @@ typedef struct {
   char name[KERNEL_NAME_SIZE];
   uint64_t identity; /* a checksum of all that decides the text */
   int blocks, threads, shared_bytes;
-  bool fills_bus; /* it packs or unpacks a long message */
   size_t parameter_bytes;
   kernel_parameters parameters; /* less clock, since_clock and times */
 } kernel_source;
