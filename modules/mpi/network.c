@@ -76,7 +76,8 @@ static void end_requests(void) {
     real_totals = total->next;
     for (size_t k = 0; k < total->count; k++) {
       total->sums[k] = 0;
-      for (size_t rank = 0; rank < (size_t)total->ranks; rank++) total->sums[k] += total->parts[rank * total->count + k];
+      for (size_t rank = 0; rank < (size_t)total->ranks; rank++)
+        total->sums[k] += total->parts[rank * total->count + k];
     }
   }
 }

@@ -67,8 +67,8 @@ static inline void orr_write_pair_types(orr_context *context, const int32_t *typ
   orr->write(context, orr->atom_array(context, "pair_type", (orr_atom_layout){ORR_INT32, 1, .use = ORR_SHOWN}), types);
 }
 
-/* For a call over the slots of own atoms, which come first. Both are multiples of 32. In a divided system a neighbor plugin may give the
- * slots in use, and then the clusters, in the array "slots_used". */
+/* For a call over the slots of own atoms, which come first. Both are multiples of 32. In a divided system a neighbor
+ * plugin may give the slots in use, and then the clusters, in the array "slots_used". */
 typedef struct {
   int count;
   orr_live live;

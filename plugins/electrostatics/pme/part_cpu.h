@@ -14,8 +14,7 @@
 /* Its units are slots. Coordinates count from the point opposite the domain's middle, so they seldom wrap. */
 ORR_KERNEL_OP(find_part, FIND_PART_FIELDS) {
   uint32_t origin[3], least[3] = {UINT32_MAX, UINT32_MAX, UINT32_MAX}, most[3] = {0, 0, 0};
-  for (int axis = 0; axis < 3; axis++)
-    origin[axis] = orr_far_side(args->domain_frame, axis);
+  for (int axis = 0; axis < 3; axis++) origin[axis] = orr_far_side(args->domain_frame, axis);
   for (int slot = begin; slot < end; slot += MESH_BATCH) {
     ORR_ALIGNED(64) orr_unsigned sites[MESH_BATCH][4]; /* see mesh_locate */
     memcpy(sites, args->sites + slot, sizeof sites);

@@ -79,12 +79,17 @@ ORR_FUNCTION void orr_find_neighbors(const orr_find_neighbors_args *args, int it
 
 /* A message has `width` ids for each atom, from its list's entry `first` on; -1 stands for any that is not in the halo.
  * The items are own atoms. */
-#define ORR_TELL_NEIGHBORS_FIELDS(X)                                                            \
-  X(READS, int32_t, neighbors_found)                                                            \
-  X(READS, int32_t, unsorted_slots)                                                             \
-  X(READS, int32_t, slot_of_atom) X(READS, int32_t, atom_of_slot) X(READS, int32_t, id_of_atom) \
-      X(WRITES, int32_t, message) X(VALUE, int32_t, neighbor_room) X(VALUE, int32_t, own_room)  \
-          X(VALUE, int32_t, first) X(VALUE, int32_t, width)
+#define ORR_TELL_NEIGHBORS_FIELDS(X) \
+  X(READS, int32_t, neighbors_found) \
+  X(READS, int32_t, unsorted_slots)  \
+  X(READS, int32_t, slot_of_atom)    \
+  X(READS, int32_t, atom_of_slot)    \
+  X(READS, int32_t, id_of_atom)      \
+  X(WRITES, int32_t, message)        \
+  X(VALUE, int32_t, neighbor_room)   \
+  X(VALUE, int32_t, own_room)        \
+  X(VALUE, int32_t, first)           \
+  X(VALUE, int32_t, width)
 ORR_ARGUMENTS(orr_tell_neighbors, ORR_TELL_NEIGHBORS_FIELDS)
 
 ORR_FUNCTION void orr_tell_neighbors(const orr_tell_neighbors_args *args, int item) {
