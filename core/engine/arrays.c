@@ -87,10 +87,6 @@ void download_part(orr_sim *sim, const orr_array *array, void *bytes) {
   if ((sim->status != ORR_OK || !array->data) && array->bytes) memset(bytes, 0, array->bytes);
 }
 
-static bool is_by_own_atoms(const orr_sim *sim, const orr_array *array) {
-  return sim->division && ((const owned_array *)array)->by_atom.width;
-}
-
 size_t whole_count(const orr_sim *sim, const orr_array *array) {
   const owned_array *owned = (const owned_array *)array;
   if (!is_by_own_atoms(sim, array)) return (owned->whole ?: array)->count;
@@ -112,9 +108,12 @@ void upload_bytes(orr_sim *sim, const orr_array *array, const void *bytes) {
 
 void download_bytes(orr_sim *sim, const orr_array *array, void *bytes) {
   const owned_array *owned = (const owned_array *)array;
-  if (!is_by_own_atoms(sim, array)) download_part(sim, owned->whole ?: array, bytes);
-  for (int plane = 0; is_by_own_atoms(sim, array) && plane < owned->by_atom.planes; plane++)
-    collect_atoms(sim, array, plane, (id_range){0, sim->system.atom_count},
+  if (!is_by_own_atoms(sim, array)) {
+    download_part(sim, owned->whole ?: array, bytes);
+    return;
+  }
+  for (int plane = 0; plane < owned->by_atom.planes; plane++)
+    collect_atoms(sim, array, plane, all_atoms(sim),
                   (char *)bytes + (size_t)plane * (size_t)sim->system.atom_count * bytes_per_atom(sim, owned));
 }
 

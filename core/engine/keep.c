@@ -87,7 +87,7 @@ static void save_item(orr_sim *sim, const kept_item *item, checkpoint *to) {
   if (!item->array) {
     void *values = checkpoint_add(to, item->name, item->type, item->count);
     if (item->count) memcpy(values, item->memory, field_bytes(to->fields));
-  } else if (sim->division && ((const owned_array *)item->array)->by_atom.width) {
+  } else if (is_by_own_atoms(sim, item->array)) {
     save_block(sim, item, to);
   } else {
     download_bytes(sim, item->array, checkpoint_add(to, item->name, item->type, whole_count(sim, item->array)));

@@ -52,6 +52,11 @@ void *sim_self(orr_context *instance) {
   return instance->self;
 }
 
+unsigned sim_output_wants(const orr_context *instance) {
+  const orr_output *output = instance->plugin->interface;
+  return output->wants | (output->also_wants ? output->also_wants(instance->self) : 0);
+}
+
 const orr_plugin *sim_plugin(const orr_sim *sim, int index) {
   return index < sim->instance_count ? sim->by_kind[index]->plugin : NULL;
 }

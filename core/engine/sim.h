@@ -61,6 +61,8 @@ orr_context *sim_context(orr_sim *sim);
 /* A new instance, whose parameters the caller fills in at sim_self. */
 orr_context *sim_add(orr_sim *sim, const orr_entry *entry, const void *origin);
 void *sim_self(orr_context *instance);
+/* Of an instance whose interface is an orr_output. */
+unsigned sim_output_wants(const orr_context *instance);
 /* Checkpoints then know the instance by this name, which must last, rather than by its place among its plugin's. */
 void sim_name_instance(orr_context *instance, const char *name);
 /* Whether an energy is reported under this name. */

@@ -13,7 +13,7 @@ int64_t next_frame(const job *self, unsigned *wants) {
   EACH_TRAJECTORY(output, self) {
     const int64_t due = from + (output->period - from % output->period) % output->period;
     if (due < first) first = due, *wants = 0;
-    if (due == first) *wants |= output_wants(output);
+    if (due == first) *wants |= sim_output_wants(output->context);
   }
   return first;
 }

@@ -42,7 +42,7 @@ typedef struct {
 } audience;
 
 static bool is_served(const job *self, const job_output *output, audience of) {
-  const bool is_on_every_rank = self->options.network && output_wants(output) & ORR_ON_EVERY_RANK;
+  const bool is_on_every_rank = self->options.network && sim_output_wants(output->context) & ORR_ON_EVERY_RANK;
   return is_due(self, output, of.when) && (output->is_trajectory ? of.shown : self) == of.observed &&
          is_on_every_rank == of.is_on_every_rank;
 }
@@ -60,7 +60,7 @@ static orr_status write_for(job *self, audience of, bool *is_counted) {
   unsigned wants = 0;
   bool any_is_due = false;
   for (const job_output *output = self->outputs; output; output = output->next)
-    if (is_served(self, output, of)) wants |= output_wants(output), any_is_due = true;
+    if (is_served(self, output, of)) wants |= sim_output_wants(output->context), any_is_due = true;
   if (!any_is_due && !checks) return ORR_OK;
   orr_frame frame = {0};
   ORR_TRY(check_step(of.observed, sim_observe(of.observed->sim, wants | ORR_WANTS_OBSERVABLES * checks, &frame)));
@@ -100,7 +100,7 @@ static orr_status check_crew(crew all, orr_status status) {
 static orr_status write_all(crew all, occasion when) {
   bool is_measured = false;
   for (const job_output *output = all.jobs[0]->outputs; output; output = output->next)
-    is_measured |= is_due(all.jobs[0], output, when) && output_wants(output) & ORR_WANTS_OBSERVABLES;
+    is_measured |= is_due(all.jobs[0], output, when) && sim_output_wants(output->context) & ORR_WANTS_OBSERVABLES;
   if (is_measured) ORR_TRY(check_crew(all, batch_measure(all.batch)));
   EACH_JOB(k, all) ORR_TRY(write_outputs(all.jobs[k], all.shown[k], all.batch.count > 1 ? AT_BOUNDARY : when));
   return ORR_OK;

@@ -103,7 +103,7 @@ const job_output *job_find_output(const job *self, const char *file) {
 }
 
 bool job_calls_output(const job *self, const job_output *output) {
-  return orr_leads(self->options.network) || output_wants(output) & ORR_ON_EVERY_RANK;
+  return orr_leads(self->options.network) || sim_output_wants(output->context) & ORR_ON_EVERY_RANK;
 }
 
 bool job_has_protocol(const job *self) {

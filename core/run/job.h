@@ -70,11 +70,6 @@ typedef struct job_output {
   struct job_output *next;
 } job_output;
 
-static inline unsigned output_wants(const job_output *output) {
-  const orr_output *interface = output->interface;
-  return interface->wants | (interface->also_wants ? interface->also_wants(sim_self(output->context)) : 0);
-}
-
 typedef struct {
   double sum, count;
 } running_mean;

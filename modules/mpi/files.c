@@ -1,5 +1,6 @@
 /* files.c: all ranks write their parts of one file, through MPI-IO. */
 #include "files.h"
+#include "pieces.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,8 +10,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { PIECE = 1 << 30 };
 
 /* Open MPI's own MPI-IO makes further files or a named semaphore at each opening, which a killed run leaves behind, and
  * in version 4 it crashes on a long path. */
@@ -67,9 +66,8 @@ static const char *write_part(MPI_File file, const orr_file_part *part) {
     MPI_Status status;
     int written = 0;
     errno = 0;
-    const int code =
-        MPI_File_write_at(file, part->offset + (MPI_Offset)done, (const char *)part->data + done,
-                          part->bytes - done < PIECE ? (int)(part->bytes - done) : PIECE, MPI_BYTE, &status);
+    const int code = MPI_File_write_at(file, part->offset + (MPI_Offset)done, (const char *)part->data + done,
+                                       piece_at(done, part->bytes), MPI_BYTE, &status);
     if (code != MPI_SUCCESS) return fault_of(code);
     MPI_Get_count(&status, MPI_BYTE, &written);
     if (written <= 0) return fault_of(MPI_ERR_IO);

@@ -2,13 +2,11 @@
 #include "files.h"
 #include "gpu_memory.h"
 #include "module.h"
+#include "pieces.h"
 #include "side_channel.h"
 
 #include <mpi.h>
 #include <stdlib.h>
-
-/* MPI counts in ints, so longer messages go in pieces. */
-enum { PIECE = 1 << 30 };
 
 static MPI_Request *requests;
 static int request_count, request_room;
@@ -20,10 +18,6 @@ static MPI_Request *new_request(void) {
     if (!requests) abort();
   }
   return requests + request_count++;
-}
-
-static int piece_at(size_t done, size_t count) {
-  return count - done < PIECE ? (int)(count - done) : PIECE;
 }
 
 static void gather(const void *own, size_t bytes, void *all) {

@@ -56,7 +56,7 @@ static int atoms_below(const int32_t *ids, int count, int id) {
 static void gather_atoms(orr_sim *sim, const char *own, size_t bytes, id_range wanted, char *result) {
   orr_context *core = sim_context(sim);
   const orr_network *network = sim->domain.network;
-  const size_t ranks = (size_t)network->size, count = (size_t)(wanted.end - wanted.first);
+  const size_t ranks = (size_t)network->size, count = range_size(wanted);
   int32_t *ids = part_on_host(sim, sim->division->ids), *found = host_allocate(core, count, sizeof *found);
   char *records = host_allocate(core, count, bytes);
   id_range *sent = host_allocate(core, 2 * ranks, sizeof *sent), *received = sent + ranks; /* as the senders count */
@@ -66,8 +66,8 @@ static void gather_atoms(orr_sim *sim, const char *own, size_t bytes, id_range w
     *range = (id_range){atoms_below(ids, own_atoms, range->first), atoms_below(ids, own_atoms, range->end)};
   network->transpose(sent, sizeof *sent, received);
   for (size_t rank = 0, filled = 0; rank < ranks; rank++) {
-    const size_t coming = (size_t)(received[rank].end - received[rank].first);
-    const size_t first = (size_t)sent[rank].first, going = (size_t)sent[rank].end - first;
+    const size_t coming = range_size(received[rank]);
+    const size_t first = (size_t)sent[rank].first, going = range_size(sent[rank]);
     network->start_receive((int)rank, found + filled, coming * sizeof *found);
     network->start_receive((int)rank, records + filled * bytes, coming * bytes);
     network->start_send((int)rank, ids + first, going * sizeof *ids);
@@ -82,8 +82,7 @@ static void gather_atoms(orr_sim *sim, const char *own, size_t bytes, id_range w
 
 /* After an error the other ranks may be anywhere, so none is waited for. */
 void collect_atoms(orr_sim *sim, const orr_array *array, int plane, id_range wanted, void *bytes) {
-  const size_t each = bytes_per_atom(sim, (const owned_array *)array),
-               size = (size_t)(wanted.end - wanted.first) * each;
+  const size_t each = bytes_per_atom(sim, (const owned_array *)array), size = range_size(wanted) * each;
   if (!sim->division && size == array->bytes) {
     download_part(sim, array, bytes);
     return;

@@ -53,8 +53,7 @@ molecule_block frame_block(orr_sim *sim, unsigned wants) {
 
 bool is_leaders_output(const orr_context *context) {
   if (!context->sim->division || context->plugin->kind != ORR_OUTPUT) return false;
-  const orr_output *output = context->plugin->interface;
-  return !((output->wants | (output->also_wants ? output->also_wants(context->self) : 0)) & ORR_ON_EVERY_RANK);
+  return !(sim_output_wants(context) & ORR_ON_EVERY_RANK);
 }
 
 void check_all_ranks_ask(orr_context *context) {

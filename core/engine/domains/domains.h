@@ -55,6 +55,10 @@ static inline orr_live live_word(const division *parts, const int32_t *word) {
   return (orr_live){parts->frame_array, (int)(word - (const int32_t *)&parts->frame)};
 }
 
+static inline bool is_by_own_atoms(const orr_sim *sim, const orr_array *array) {
+  return sim->division && ((const owned_array *)array)->by_atom.width;
+}
+
 /* With some to spare. */
 static inline int room_for(int count) {
   return count + count / 12 + 64;

@@ -11,7 +11,7 @@ typedef struct gpu_graph gpu_graph;
 
 int gpu_count(void); /* of those that are visible */
 void gpu_choose(int local_rank);
-size_t gpu_memory(void); /* of the first; 0 if there is none */
+size_t gpu_memory(void); /* of the chosen one; 0 if there is none */
 static inline bool gpu_present(void) {
   return gpu_count() > 0;
 }
