@@ -11,5 +11,5 @@ protocol:
   k: 400 kJ/mol/rad^2
   exchange_every: 1 ps
   equilibration: 20 ps
-  duration: 300 ps
+  duration: 600 ps
   bin_width: 10 deg

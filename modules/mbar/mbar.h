@@ -32,6 +32,12 @@ typedef struct {
   size_t *sharer;          /* and their states, in rising order */
 } mbar;
 
+typedef struct {
+  size_t count;
+  const double *of_sample; /* from 0 */
+  const double *fraction;  /* states x blocks: how much of a state's samples a block has */
+} mbar_blocks;
+
 enum { MBAR_SCRATCH_ROWS = 2 };
 
 static inline double mbar_count(const mbar *self, size_t state) {
@@ -47,8 +53,8 @@ void mbar_log_weights(mbar *self, size_t state, double *by_sample);
 
 /* solver.c. Returns whether it converged. */
 bool mbar_solve(mbar *self);
-/* How the levels change, to first order, if the samples of one block count twice. `block` gives each sample's, from 0,
- * and `changes` is blocks x states and zero on entry. */
-void mbar_level_changes(mbar *self, const double *block, size_t block_count, double *changes);
+/* How the levels change, to first order, if the samples of one block count twice while each state keeps its count.
+ * `changes` is (blocks + 1) x states and zero on entry; its last row is scratch. */
+void mbar_level_changes(mbar *self, const mbar_blocks *blocks, double *changes);
 
 #endif

@@ -156,35 +156,53 @@ static int log_weights(lua_State *lua) {
   return push_numbers(lua, weights, self->sample_count);
 }
 
-static size_t read_count(lua_State *lua, const char *key, lua_Integer most) {
-  lua_getfield(lua, 2, key);
+static size_t read_count(lua_State *lua, int table, const char *key, lua_Integer most) {
+  lua_getfield(lua, table, key);
   const lua_Integer count = lua_tointeger(lua, -1);
   if (count < 1 || count > most) luaL_error(lua, "MBAR: %s must be from 1 to %I", key, most);
   return (size_t)count;
 }
 
+static mbar_blocks read_blocks(lua_State *lua, int owner, int table, const mbar *self) {
+  const size_t count = read_count(lua, table, "count", MOST_BLOCKS);
+  double *of_sample = allocate(lua, owner, self->sample_count, sizeof *of_sample);
+  double *fraction = allocate(lua, owner, self->state_count * count, sizeof *fraction);
+  lua_pushvalue(lua, table);
+  pop_into(lua, "blocks", self->sample_count, 1, (double)count, of_sample, 1);
+  for (size_t state = 0; state < self->state_count; state++)
+    for (size_t sample = self->first[state]; sample < self->first[state + 1]; sample++) {
+      of_sample[sample] -= 1;
+      fraction[state * count + (size_t)of_sample[sample]] += 1 / mbar_count(self, state);
+    }
+  return (mbar_blocks){count, of_sample, fraction};
+}
+
+/* By bin and block: what the block's samples, counted twice, do to the weights of the bin's samples. Those follow the
+ * levels, and shrink so that each state keeps its count. */
 static int weight_changes(lua_State *lua) {
   mbar *self = luaL_checkudata(lua, 1, solver_type);
   const size_t states = self->state_count, samples = self->sample_count;
-  const size_t bins = read_count(lua, "bin_count", 1 << 24), blocks = read_count(lua, "block_count", MOST_BLOCKS);
+  const size_t bins = read_count(lua, 2, "bin_count", 1 << 24);
   const int owner = new_owner(lua);
   const double *bin = read_list(lua, owner, 2, "bins", samples, 0, (double)bins);
   const double *weight = read_list(lua, owner, 2, "weights", samples, 0, LARGEST);
-  double *block = read_list(lua, owner, 2, "blocks", samples, 1, (double)blocks);
-  for (size_t sample = 0; sample < samples; sample++) block[sample] -= 1;
-  double *level_changes = allocate(lua, owner, blocks * states, sizeof *level_changes);
-  double *changes = allocate(lua, owner, bins * blocks, sizeof *changes);
-  mbar_level_changes(self, block, blocks, level_changes);
-  for (size_t sample = 0; sample < samples; sample++) {
-    if (bin[sample] < 1) continue;
-    double *of_bin = changes + ((size_t)bin[sample] - 1) * blocks;
-    const size_t count = mbar_share_out(self, sample);
-    for (size_t k = 0; k < count; k++) {
-      const double *of_state = level_changes + self->sharer[k], part = weight[sample] * self->share[k];
-      for (size_t each = 0; each < blocks; each++) of_bin[each] -= part * of_state[each * states];
+  const mbar_blocks blocks = read_blocks(lua, owner, 3, self);
+  double *level_changes = allocate(lua, owner, (blocks.count + 1) * states, sizeof *level_changes);
+  double *changes = allocate(lua, owner, bins * blocks.count, sizeof *changes);
+  mbar_level_changes(self, &blocks, level_changes);
+  for (size_t own = 0; own < states; own++)
+    for (size_t sample = self->first[own]; sample < self->first[own + 1]; sample++) {
+      if (bin[sample] < 1) continue;
+      double *of_bin = changes + ((size_t)bin[sample] - 1) * blocks.count;
+      const size_t count = mbar_share_out(self, sample);
+      for (size_t block = 0; block < blocks.count; block++) {
+        double shrinking = blocks.fraction[own * blocks.count + block];
+        for (size_t k = 0; k < count; k++)
+          shrinking += self->share[k] * level_changes[block * states + self->sharer[k]];
+        of_bin[block] -= weight[sample] * shrinking;
+      }
     }
-  }
-  return push_rows(lua, changes, bins, blocks);
+  return push_rows(lua, changes, bins, blocks.count);
 }
 
 int luaopen_orrery_mbar(lua_State *lua) {

@@ -144,13 +144,22 @@ bool mbar_solve(mbar *self) {
   return false;
 }
 
-void mbar_level_changes(mbar *self, const double *block, size_t block_count, double *changes) {
-  for (size_t own = 0; own < self->state_count; own++)
+void mbar_level_changes(mbar *self, const mbar_blocks *blocks, double *changes) {
+  const size_t states = self->state_count;
+  double *of_state = changes + blocks->count * states;
+  for (size_t own = 0; own < states; own++) {
+    memset(of_state, 0, states * sizeof *of_state);
     for (size_t sample = self->first[own]; sample < self->first[own + 1]; sample++) {
-      double *shortfall = changes + (size_t)block[sample] * self->state_count;
+      double *of_block = changes + (size_t)blocks->of_sample[sample] * states;
       const size_t count = mbar_share_out(self, sample);
-      shortfall[own] += 1;
-      for (size_t k = 0; k < count; k++) shortfall[self->sharer[k]] -= self->share[k];
+      for (size_t k = 0; k < count; k++) {
+        of_block[self->sharer[k]] -= self->share[k];
+        of_state[self->sharer[k]] += self->share[k];
+      }
     }
-  divide_by_hessian(self, changes, block_count);
+    for (size_t block = 0; block < blocks->count; block++)
+      for (size_t k = 0; k < states; k++)
+        changes[block * states + k] += blocks->fraction[own * blocks->count + block] * of_state[k];
+  }
+  divide_by_hessian(self, changes, blocks->count);
 }

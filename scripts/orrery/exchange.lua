@@ -7,6 +7,7 @@ local exchange = {}
 
 local POOR_ACCEPTANCE, TRIES_THAT_TELL = 0.05, 20
 local REPLICAS_PLOTTED = 4
+local REPLICAS_FILE = "replicas.csv"
 
 ---@class orrery.Dimension: { [integer]: any } the values along one side of the grid
 ---@field name string
@@ -101,14 +102,30 @@ function exchange.run(plan, steps)
       for side = 1, #plan.grid do tally.couples[side], tally.trips[side] = {}, { count = 0 } end
       count_trips(tally, plan.grid)
       orrery.state.exchange = tally
-      orrery.append("replicas.csv", "time (ps)," .. table.concat(headings, ",") .. "\n")
+      orrery.append(REPLICAS_FILE, "time (ps)," .. table.concat(headings, ",") .. "\n")
       orrery.run(plan.sims, 0) -- constrains the positions, and draws the velocities
     end
     local tally = orrery.state.exchange
     attempt(plan, tally, round)
-    orrery.append("replicas.csv", ("%.12g,%s\n"):format(plan.sims[1]:time(), table.concat(tally.states, ",")))
+    orrery.append(REPLICAS_FILE, ("%.12g,%s\n"):format(plan.sims[1]:time(), table.concat(tally.states, ",")))
     orrery.run(plan.sims, plan.every, plan.by_replica and tally.states or nil)
   end)
+end
+
+---Gives each state of an ensemble its `replicas`, for the errors of a profile.
+---@param ensemble orrery.Ensemble the first states of the grid
+---@param rounds integer how many of the last rounds its samples span
+function exchange.trace(ensemble, rounds)
+  local history = analysis.read(orrery.output_path(REPLICAS_FILE))
+  local count, before = #ensemble.states[1].samples[1], #history.time - rounds
+  for _, state in ipairs(ensemble.states) do state.replicas = {} end
+  for sample = 1, count do
+    local row = before + (sample - 1) * rounds // count + 1
+    for replica = 1, #history - 1 do
+      local state = ensemble.states[history[replica + 1][row]]
+      if state then state.replicas[sample] = replica end
+    end
+  end
 end
 
 ---The share of swaps that were accepted between each value of a dimension and the next.
@@ -155,7 +172,7 @@ function exchange.summarize(grid)
   for replica = 1, #tally.states, (#tally.states - 1) // REPLICAS_PLOTTED + 1 do
     shown[#shown + 1] = "replica " .. replica
   end
-  items[#items + 1] = { title = "The states of some replicas", file = "replicas.csv", x = "time", y = shown }
+  items[#items + 1] = { title = "The states of some replicas", file = REPLICAS_FILE, x = "time", y = shown }
   items[#items + 1] = { title = "Exchanges", headings = { "State", "Partner", "Tried", "Accepted", "Share" },
                         rows = rows }
   return items

@@ -96,6 +96,7 @@ local function analyse(settings, windows)
       items[1] = { title = "Samples in each window", file = "histograms.csv", x = axis.name }
     end
   end
+  if settings.exchange_every then exchange.trace(ensemble, settings.duration // settings.exchange_every) end
   analysis.write_samples(ensemble, orrery.output_path)
   sampling.report(sampling.write_profile(analysis.mbar(ensemble):profile(axes)), items,
                   settings.exchange_every and exchange.summarize(settings.grid))

@@ -93,6 +93,41 @@ for _, memory in ipairs { { "independent", 300, 1 }, { "slow", 1000, 30 } } do
   end)
 end
 
+local SLOW = { windows = 25, spacing = 0.2, stiffness = 99, samples = 1600, share = 0.01, inefficiency = 300 }
+
+---Each replica is shifted by a slow motion, too weak to show in a window's own inefficiency. Replicas go round in
+---rings of `ring` windows.
+local function windows_with_slow_replicas(ring)
+  local states, motions, width = {}, {}, (1 + SLOW.stiffness) ^ -0.5
+  for k = 1, SLOW.windows do motions[k] = series(SLOW.samples, 0, width * SLOW.share ^ 0.5, SLOW.inefficiency) end
+  for k = 1, SLOW.windows do
+    local state = window({ 3 + k * SLOW.spacing }, SLOW.stiffness, SLOW.samples, 1)
+    state.replicas, states[k] = {}, state
+    for sample, value in ipairs(state.samples[1]) do
+      local replica = (k - 1) // ring * ring + (k + sample) % ring + 1
+      state.samples[1][sample], state.replicas[sample] = value + motions[replica][sample], replica
+    end
+    if ring == 1 then state.replicas = nil end
+  end
+  return { states = states, temperature = TEMPERATURE }
+end
+
+for _, way in ipairs { { "in its window", 1 }, { "from window to window", 5 } } do
+  test.case("the errors allow for a slow motion that a replica carries " .. way[1], function()
+    local axes, seeds, stated = { { name = "x", from = 3.5, to = 7.5, bins = 20 } }, 5, 0
+    for seed = 1, seeds do
+      math.randomseed(seed)
+      stated = stated + analysis.mbar(windows_with_slow_replicas(way[2])):profile(axes).error[20] ^ 2 / seeds
+    end
+    -- A window's mean force is off by (1 + stiffness) kT times its mean's error, and the profile adds those up.
+    local inefficiency = 1 + SLOW.share * SLOW.inefficiency * (1 - SLOW.inefficiency / 2 / SLOW.samples)
+    local expected = KT ^ 2 * (1 + SLOW.stiffness) * inefficiency / SLOW.samples * SLOW.spacing * (7.4 - 3.6)
+    print(("      stated error over theory: %.2f"):format(math.sqrt(stated / expected)))
+    -- Three standard errors, with 19 windows between the bins.
+    test.near("the stated error over theory", math.sqrt(stated / expected), 1, 3 / math.sqrt(2 * 19 * seeds))
+  end)
+end
+
 test.case("a biased run is reweighted, with errors that match the scatter", function()
   check_profile(80, function()
     local values, bias = series(3000, 0, 2, 10), {}

@@ -1,10 +1,14 @@
--- correlation.lua: how long a series remembers, and blocks of time that outlast that.
+-- correlation.lua: how long a series remembers, and blocks of samples that are independent of each other.
 local correlation = {}
 
 local MOST_POINTS = 4096
 local FEWEST_BLOCKS, MOST_BLOCKS = 5, 20
 local MEMORIES_IN_A_BLOCK = 10
 local FEWEST_INDEPENDENT_SAMPLES = 20
+---More replicas share blocks, which bounds the time and memory.
+local MOST_HISTORIES = 24
+---A replica that stays in one state sets that state's mean, so only its halves can tell its error.
+local MOST_ABSORBED = 2 / 3
 
 ---Geyer's initial monotone sequence: neighboring autocovariances are summed in pairs while those are positive.
 ---@param offsets number[] from their mean
@@ -57,14 +61,55 @@ function correlation.inefficiency(values, period)
   return math.max(plain_inefficiency(sines), plain_inefficiency(cosines))
 end
 
----Cuts each run into the same number of blocks of time. Runs that exchange are correlated with each other, so the
----same part of every run makes one block.
+---@class orrery.Blocks
+---@field [integer] integer the block of each sample, run after run
+---@field count integer
+---@field absorbed number[] by block, the share of its variance that is lost to the means it is measured from
+
+---@class orrery.Origins where the samples come from
+---@field are_states? boolean each run has a mean of its own
+---@field replicas? table<integer, integer[]> by run and sample, whose atoms those were; by default the run's own
+
+---Cuts the samples by history, and then into equal parts of the time.
+---@param origins orrery.Origins
+---@return orrery.Blocks
+local function cut(runs, origins, histories, parts)
+  local blocks, sizes, total = { count = histories * parts, absorbed = {} }, {}, 0
+  for block = 1, blocks.count do sizes[block], blocks.absorbed[block] = 0, 0 end
+  for run, columns in ipairs(runs) do
+    local length, replicas, counts = #(columns[1] or {}), (origins.replicas or {})[run] or {}, {}
+    for k = 1, length do
+      local block = (replicas[k] or run) % histories * parts + (k - 1) * parts // length + 1
+      blocks[total + k], counts[block] = block, (counts[block] or 0) + 1
+    end
+    total = total + length
+    for block, count in pairs(counts) do
+      sizes[block], blocks.absorbed[block] = sizes[block] + count, blocks.absorbed[block] + count ^ 2 / length
+    end
+  end
+  for block, size in ipairs(sizes) do
+    blocks.absorbed[block] = origins.are_states and blocks.absorbed[block] / math.max(size, 1) or size / total
+  end
+  return blocks
+end
+
+---@param origins orrery.Origins
+local function count_histories(runs, origins)
+  local count = #runs
+  for _, replicas in pairs(origins.replicas or {}) do
+    for _, replica in ipairs(replicas) do count = math.max(count, replica) end
+  end
+  return math.min(count, MOST_HISTORIES)
+end
+
+---Two ways to cut the samples, each blind where the other sees. The same part of the time of every run allows for
+---runs that act on each other. Long stretches of each replica allow for slow motions that the series hardly show.
 ---@param runs number[][][] for each run, its series
 ---@param periods (number|false)[] by series
----@return integer[] blocks of each sample, run after run
----@return integer count
+---@param origins orrery.Origins
+---@return orrery.Blocks[] cuts
 ---@return string? warning
-function correlation.blocks(runs, periods)
+function correlation.blocks(runs, periods, origins)
   local fewest, slowest = math.huge, 1
   for run, columns in ipairs(runs) do
     for k, values in ipairs(columns) do
@@ -73,14 +118,15 @@ function correlation.blocks(runs, periods)
     end
   end
   local count = math.floor(math.max(FEWEST_BLOCKS, math.min(fewest / MEMORIES_IN_A_BLOCK, MOST_BLOCKS)))
-  local blocks = {}
-  for _, columns in ipairs(runs) do
-    local before, length = #blocks, #(columns[1] or {})
-    for k = 1, length do blocks[before + k] = (k - 1) * count // length + 1 end
+  local cuts, histories = { cut(runs, origins, 1, count) }, count_histories(runs, origins)
+  local parts = (MOST_BLOCKS - 1) // histories + 1
+  if parts < count then cuts[2] = cut(runs, origins, histories, parts) end
+  if parts == 1 and math.max(table.unpack(cuts[2].absorbed)) > MOST_ABSORBED then
+    cuts[2] = cut(runs, origins, histories, 2)
   end
-  if fewest >= FEWEST_INDEPENDENT_SAMPLES then return blocks, count end
-  return blocks, count, ("simulation %d has only about %.0f independent samples, so the errors may be too small; " ..
-                         "run longer"):format(slowest, fewest)
+  if fewest >= FEWEST_INDEPENDENT_SAMPLES then return cuts end
+  return cuts, ("simulation %d has only about %.0f independent samples, so the errors may be too small; " ..
+                "run longer"):format(slowest, fewest)
 end
 
 return correlation

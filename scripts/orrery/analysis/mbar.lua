@@ -6,6 +6,7 @@ local POOR_OVERLAP = 0.05
 
 ---@class orrery.State its energy is the sum over columns of factor x + k/2 (x - center)^2, plus its `energies`
 ---@field samples? number[][] columns, at equal intervals of time; a state may have none
+---@field replicas? integer[] if states exchange: the replica, from 1, that gave each sample
 ---@field center? number[] this and the next two go by column, and what is missing is 0
 ---@field k? number[]
 ---@field factor? number[] such as { 1, P } for the columns U and V, with P in kJ/mol/nm^3
@@ -21,7 +22,7 @@ local POOR_OVERLAP = 0.05
 ---@field levels fun(self): number[]
 ---@field products fun(self): number[][]
 ---@field log_weights fun(self, state?: integer): number[]
----@field weight_changes fun(self, binned: orrery.Binned): number[][] by bin and block, if that block counted twice
+---@field weight_changes fun(self, binned: orrery.Binned, blocks: orrery.Blocks): number[][] by bin and block
 
 ---@class orrery.Mbar
 ---@field free_energies number[] of the states, each in its own kT, less the first's
@@ -152,10 +153,17 @@ end
 ---@return orrery.Profile
 function Mbar:profile(axes, state)
   local log_weights = self.solver:log_weights(state)
-  local binned = profiles.sort_into_bins(self.runs, axes, self.ensemble.periods)
+  local origins = { are_states = true, replicas = {} }
+  for k, each in ipairs(self.ensemble.states) do
+    if each.replicas and #each.replicas ~= #(self.runs[k][1] or {}) then
+      error(("state %d needs one of `replicas` for each sample"):format(k), 0)
+    end
+    origins.replicas[k] = each.replicas
+  end
+  local binned = profiles.sort_into_bins(self.runs, axes, self.ensemble.periods, origins)
   for _, gap in ipairs(self:gaps()) do table.insert(binned.warnings, gap.text) end
   return profiles.weighted(binned, thermal_energy(self.ensemble, state), log_weights,
-                           function(weighted) return self.solver:weight_changes(weighted) end)
+                           function(weighted, blocks) return self.solver:weight_changes(weighted, blocks) end)
 end
 
 ---@param ensemble orrery.Ensemble

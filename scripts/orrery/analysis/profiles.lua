@@ -1,4 +1,4 @@
--- profiles.lua: free energies on a grid, with errors from a bootstrap over blocks of time.
+-- profiles.lua: free energies on a grid, with errors from a bootstrap over blocks of samples.
 --
 -- Each estimator gives, for each bin, its free energy and the change in that, to first order, if one block counted
 -- twice. The bootstrap then needs no second look at the samples.
@@ -11,6 +11,8 @@ local profiles = {}
 profiles.BOLTZMANN = 0.00831446261815324
 
 local DRAWS = 400
+---Of a block's variance. A run of one sample leaves none.
+local LEAST_LEFT = 0.1
 local FEWEST_FOR_CUMULANTS = 10
 ---A bin that has this many samples is not sparse. Fewer may all be of one chance visit.
 local ENOUGH_SAMPLES = 30
@@ -33,8 +35,7 @@ local ENOUGH_SAMPLES = 30
 ---@field axes orrery.Axis[]
 ---@field bins integer[] from 1, with the last axis running fastest; 0 is off the grid
 ---@field bin_count integer
----@field blocks integer[]
----@field block_count integer
+---@field cuts orrery.Blocks[]
 ---@field weights? number[] that add up to 1 in each bin
 ---@field warnings string[]
 
@@ -76,8 +77,9 @@ end
 ---@param runs number[][][] for each run, its columns
 ---@param axes orrery.Axis[]|{ drops_sparse_bins: boolean }
 ---@param periods? (number|false)[] by column, beside those of the axes
+---@param origins? orrery.Origins
 ---@return orrery.Binned
-function profiles.sort_into_bins(runs, axes, periods)
+function profiles.sort_into_bins(runs, axes, periods, origins)
   local bins, bin_count = {}, 1
   periods = table.move(periods or {}, 1, #runs[1], 1, {})
   for place, axis in ipairs(axes) do
@@ -95,9 +97,8 @@ function profiles.sort_into_bins(runs, axes, periods)
     bin_count = bin_count * count
   end
   if axes.drops_sparse_bins then drop_sparse_bins(bins) end
-  local blocks, block_count, warning = correlation.blocks(runs, periods)
-  return { axes = axes, bins = bins, bin_count = bin_count, blocks = blocks, block_count = block_count,
-           warnings = { warning } }
+  local cuts, warning = correlation.blocks(runs, periods, origins or {})
+  return { axes = axes, bins = bins, bin_count = bin_count, cuts = cuts, warnings = { warning } }
 end
 
 ---Normal numbers from a generator of its own, so that a script's math.random is left alone.
@@ -113,13 +114,14 @@ end
 ---Each draw gives every block a random weight, and moves the minimum to zero again.
 ---@param energies number[]
 ---@param changes number[][] by row and block
+---@param absorbed number[] by block
 ---@return number[]
-local function bootstrap(energies, changes)
-  local blocks, normal, sums, squares, shifts, extra = #changes[1], normal_source(), {}, {}, {}, {}
+local function bootstrap(energies, changes, absorbed)
+  local blocks, normal, sums, squares, shifts, extra = #absorbed, normal_source(), {}, {}, {}, {}
   for row = 1, #energies do sums[row], squares[row] = 0.0, 0.0 end
   for _ = 1, DRAWS do
     local lowest = math.huge
-    for block = 1, blocks do extra[block] = normal() * math.sqrt(blocks / (blocks - 1)) end
+    for block = 1, blocks do extra[block] = normal() / math.sqrt(math.max(1 - absorbed[block], LEAST_LEFT)) end
     for row, change in ipairs(changes) do
       local shift = 0.0
       for block = 1, blocks do shift = shift + extra[block] * change[block] end
@@ -136,19 +138,19 @@ end
 
 ---@param binned orrery.Binned
 ---@param log_probabilities table<integer, number> by bin, up to a constant
----@param changes number[][] of those, by bin and block
+---@param changes_for fun(blocks: orrery.Blocks): number[][] of those, by bin and block
 ---@param counts table<integer, number> of equally weighted samples that each bin is worth
 ---@return orrery.Profile
-local function tabulate(binned, kT, log_probabilities, changes, counts)
+local function tabulate(binned, kT, log_probabilities, changes_for, counts)
   local axes, energies, kept, greatest, profile = binned.axes, {}, {}, -math.huge, { warnings = binned.warnings }
-  local floors = {} -- a few blocks may agree by chance, but no error is below that of independent samples
+  local errors = {} -- a few blocks may agree by chance, but no error is below that of independent samples
   for place, axis in ipairs(axes) do profile[place] = { name = axis.name, unit = axis.unit } end
   for _, value in pairs(log_probabilities) do greatest = math.max(greatest, value) end
   for bin = 1, binned.bin_count do
     if log_probabilities[bin] then
       local row, rest = #energies + 1, bin - 1
-      energies[row], kept[row] = greatest - log_probabilities[bin], changes[bin]
-      floors[row] = energies[row] > 0 and counts[bin] ^ -0.5 or 0
+      energies[row], kept[row] = greatest - log_probabilities[bin], bin
+      errors[row] = energies[row] > 0 and counts[bin] ^ -0.5 or 0
       for place = #axes, 1, -1 do
         local axis = axes[place]
         profile[place][row] = axis.from + (rest % axis.bins + 0.5) * (axis.to - axis.from) / axis.bins
@@ -161,19 +163,33 @@ local function tabulate(binned, kT, log_probabilities, changes, counts)
       :format(FEWEST_FOR_CUMULANTS))
   end
   profile.free_energy, profile.error = { name = "free energy", unit = "kJ/mol" }, { name = "error", unit = "kJ/mol" }
-  for row, spread in ipairs(bootstrap(energies, kept)) do
-    profile.free_energy[row], profile.error[row] = kT * energies[row], kT * math.max(spread, floors[row])
+  for _, blocks in ipairs(binned.cuts) do
+    local by_bin, changes = changes_for(blocks), {}
+    for row, bin in ipairs(kept) do changes[row] = by_bin[bin] end
+    for row, spread in ipairs(bootstrap(energies, changes, blocks.absorbed)) do
+      errors[row] = math.max(errors[row], spread)
+    end
   end
+  for row = 1, #energies do profile.free_energy[row], profile.error[row] = kT * energies[row], kT * errors[row] end
   profile[#axes + 1], profile[#axes + 2] = profile.free_energy, profile.error
   for place, axis in ipairs(axes) do profile[axis.name] = profile[axis.name] or profile[place] end
   return profile
 end
 
-local function zero_changes(binned)
+local function zero_changes(binned, blocks)
   local changes = {}
   for bin = 1, binned.bin_count do
     changes[bin] = {}
-    for block = 1, binned.block_count do changes[bin][block] = 0.0 end
+    for block = 1, blocks.count do changes[bin][block] = 0.0 end
+  end
+  return changes
+end
+
+---@param effects number[] by sample, on the logarithm of its own bin's probability
+local function add_own_effects(changes, bins, blocks, effects)
+  for sample, block in ipairs(blocks) do
+    local change = changes[bins[sample]]
+    if change then change[block] = change[block] + effects[sample] end
   end
   return changes
 end
@@ -181,7 +197,7 @@ end
 ---@param binned orrery.Binned
 ---@param kT number
 ---@param log_weights? number[] by sample
----@param weight_changes? fun(binned: orrery.Binned): number[][] where the weights too depend on the samples
+---@param weight_changes? fun(binned: orrery.Binned, blocks: orrery.Blocks): number[][] if the weights too can change
 ---@return orrery.Profile
 function profiles.weighted(binned, kT, log_weights, weight_changes)
   local bins, peaks, totals, weights, log_probabilities = binned.bins, {}, {}, {}, {}
@@ -202,12 +218,9 @@ function profiles.weighted(binned, kT, log_weights, weight_changes)
     end
   end
   binned.weights = weights
-  local changes = (weight_changes or zero_changes)(binned)
-  for sample, block in ipairs(binned.blocks) do
-    local change = changes[bins[sample]]
-    if change then change[block] = change[block] + weights[sample] end
-  end
-  return tabulate(binned, kT, log_probabilities, changes, counts)
+  return tabulate(binned, kT, log_probabilities, function(blocks)
+    return add_own_effects((weight_changes or zero_changes)(binned, blocks), bins, blocks, weights)
+  end, counts)
 end
 
 ---@class orrery.Run
@@ -258,15 +271,17 @@ function profiles.cumulant(runs, axes, temperature)
   for sample, bin in ipairs(binned.bins) do
     variances[bin] = (variances[bin] or 0) + (boosts[sample] - means[bin]) ^ 2 / math.max(counts[bin] - 1, 1)
   end
-  local log_probabilities, changes = {}, zero_changes(binned)
+  local log_probabilities, effects = {}, {}
   for sample, bin in ipairs(binned.bins) do
+    local offset = boosts[sample] - means[bin]
+    effects[sample] = (1 + offset + (offset ^ 2 - variances[bin]) / 2) / counts[bin]
     if bin > 0 and counts[bin] >= FEWEST_FOR_CUMULANTS then
-      local offset, block = boosts[sample] - means[bin], binned.blocks[sample]
-      changes[bin][block] = changes[bin][block] + (1 + offset + (offset ^ 2 - variances[bin]) / 2) / counts[bin]
       log_probabilities[bin] = log_probabilities[bin] or math.log(counts[bin]) + means[bin] + variances[bin] / 2
     end
   end
-  return tabulate(binned, kT, log_probabilities, changes, counts)
+  return tabulate(binned, kT, log_probabilities, function(blocks)
+    return add_own_effects(zero_changes(binned, blocks), binned.bins, blocks, effects)
+  end, counts)
 end
 
 return profiles
