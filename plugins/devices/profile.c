@@ -12,7 +12,7 @@ static uint64_t key_of(const orr_launch *launch) {
   uint64_t key = 0;
   for (const orr_bound_op *op = launch->ops; op < launch->ops + launch->op_count; op++)
     key = (key * 1000003 +
-           (op->op ? (uintptr_t)op->op + op->call.reach : (uintptr_t)op->transfer.name + op->fft.forward)) *
+           (op->op ? (uintptr_t)op->op + op->call.reach : (uintptr_t)op->transfer.name + 2 * (uintptr_t)op->fft.axes + op->fft.forward)) *
               1000003 +
           (uintptr_t)op->plugin;
   return key;
@@ -34,7 +34,8 @@ static void name_row(profile_row *row, const orr_launch *launch) {
   if (first->transfer.start)
     snprintf(row->name, sizeof row->name, "transfer of %s", first->transfer.name);
   else if (!first->op)
-    snprintf(row->name, sizeof row->name, "%s FFT", first->fft.forward ? "forward" : "backward");
+    snprintf(row->name, sizeof row->name, "%s FFT%s", first->fft.forward ? "forward" : "backward",
+             (const char *[]){"", " of planes", " of lines"}[first->fft.axes]);
   else if (launch->op_count == 1)
     snprintf(row->name, sizeof row->name, "%s%s", first->op->name, first->call.reach == ORR_HALO_ATOMS ? ", halo" : "");
   else

@@ -11,7 +11,7 @@ local test = require "support.test"
 local vector = require "support.vector"
 
 local ON_CPU = orrery.device == "cpu"
-local WAYS = ON_CPU and { "gathered", "distributed" } or { "gathered" }
+local WAYS = { "gathered", "distributed" }
 local BAR_PER_PRESSURE = 16.6053907
 
 ---@param stem string
@@ -53,13 +53,13 @@ local function skewed_solution() return systems.solution(Cell.new({ 1.9, 2.0, 2.
 test.case("a charged solution in a skewed box", function()
   local check = against_one_rank(skewed_solution(), "mixed")
   check(2, "auto", ON_CPU and "distributed" or "gathered")
-  check(3, "gathered")
+  check(3, ON_CPU and "gathered" or "distributed")
 end)
 
 test.long_case("the same in double precision, with a wide window", function()
   local check = against_one_rank(skewed_solution(), "double", "'electrostatics.force_error=0.002 kJ/mol/nm'")
   check(2, "gathered")
-  check(3, WAYS[#WAYS])
+  check(3, "distributed")
 end)
 
 test.long_case("half of the box is empty", function()
@@ -71,7 +71,7 @@ test.long_case("most ranks have no charge, and an excluded pair joins two of the
   local model = systems.atoms(systems.ARGON, 6, 0.4)
   model.charges[1], model.charges[2], model.charges[123] = 1, -0.5, -0.5
   model:exclude { 1, 123 }
-  against_one_rank(model, "double")(4, WAYS[#WAYS])
+  against_one_rank(model, "double")(4, "distributed")
 end)
 
 if ON_CPU then

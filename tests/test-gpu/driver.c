@@ -192,15 +192,22 @@ static void *copy_of(gpu *device, const void *data, size_t bytes) {
 }
 
 /* FFTW_ESTIMATE leaves the arrays alone, and always chooses the same algorithm. */
+#define PLAN(name, ...)                                                                    \
+  (node->fft.is_double ? (void)(recorded->double_plan = fftw_##name(__VA_ARGS__, FFTW_ESTIMATE)) \
+                       : (void)(recorded->float_plan = fftwf_##name(__VA_ARGS__, FFTW_ESTIMATE)))
+
 static void plan_fft(recorded_node *recorded) {
   const gpu_node *node = &recorded->node;
   void *values = node->fft.values, *spectrum = node->fft.spectrum;
-  if (node->fft.is_double)
-    recorded->double_plan = node->fft.forward ? fftw_plan_dft_r2c(3, node->fft.size, values, spectrum, FFTW_ESTIMATE)
-                                              : fftw_plan_dft_c2r(3, node->fft.size, spectrum, values, FFTW_ESTIMATE);
+  const int *size = node->fft.size, points = size[1] * size[2], modes = size[1] * (size[2] / 2 + 1);
+  const int by_planes = node->fft.axes == ORR_FFT_PLANES, rank = 3 - by_planes, count = by_planes ? size[0] : 1;
+  if (node->fft.axes == ORR_FFT_LINES)
+    PLAN(plan_many_dft, 1, size, modes, spectrum, NULL, modes, 1, spectrum, NULL, modes, 1,
+         node->fft.forward ? FFTW_FORWARD : FFTW_BACKWARD);
+  else if (node->fft.forward)
+    PLAN(plan_many_dft_r2c, rank, size + by_planes, count, values, NULL, 1, points, spectrum, NULL, 1, modes);
   else
-    recorded->float_plan = node->fft.forward ? fftwf_plan_dft_r2c(3, node->fft.size, values, spectrum, FFTW_ESTIMATE)
-                                             : fftwf_plan_dft_c2r(3, node->fft.size, spectrum, values, FFTW_ESTIMATE);
+    PLAN(plan_many_dft_c2r, rank, size + by_planes, count, spectrum, NULL, 1, modes, values, NULL, 1, points);
 }
 
 orr_status gpu_record(gpu *device, const gpu_node *nodes, int count, gpu_graph **graph) {

@@ -205,7 +205,7 @@ static void check_transforms(bool is_double, const char *impulse) {
   gpu_node nodes[6] = {node_of(impulse, 1, 1), node_of("words[1000] = 1;", 1, 1)};
   void *spectrum = gpu_allocate(device, sizeof(double[4][6][6][2]));
   for (int i = 0; i < 4; i++)
-    nodes[2 + i] = (gpu_node){.fft = {{4, 6, 10}, i % 2 == 0, is_double, parameters.words, spectrum},
+    nodes[2 + i] = (gpu_node){.fft = {{4, 6, 10}, i % 2 == 0, is_double, parameters.words, spectrum, ORR_FFT_WHOLE},
                               .urgent = i > 1,
                               .after = after + i,
                               .after_count = 1};

@@ -7,7 +7,6 @@
 enum {
   CHUNK_WORDS = 32, /* of a selection's marks, which are counted together */
   CHUNK_MARKS = 32 * CHUNK_WORDS,
-  BOUNDED_ATOMS = 64,   /* in one item of `bound_atoms` */
   GROUP_ROW = 6,        /* words of a group in a divided system: its atoms, then its number */
   FAULT_ELSEWHERE = -3, /* stands for another rank's fault */
 };

@@ -26,7 +26,7 @@ static void emit_numbering(orr_context *core, const void *subject) {
   (void)subject;
   const orr_domain *domain = &core->sim->domain;
   emit_chore(core, "number_atoms", domain->own_room, domain->own_atoms, NULL);
-  emit_chore(core, "bound_atoms", domain->own_room / BOUNDED_ATOMS + 1, (orr_live){0}, NULL);
+  emit_chore(core, "bound_atoms", orr_reach_items(domain->own_room), (orr_live){0}, NULL);
   emit_chore(core, "refresh_box", 1, (orr_live){0}, NULL);
 }
 

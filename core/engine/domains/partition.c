@@ -16,13 +16,12 @@ int64_t steps_to_partition(const orr_sim *sim) {
 
 static void share_bounds(orr_sim *sim) {
   const orr_domain_frame *frame = &sim->division->frame.public;
-  uint32_t reaches[6];
+  int32_t reaches[6];
   download_bytes(sim, sim->division->reaches, reaches);
   orr_region own = {0};
-  for (int axis = 0; axis < 3 && frame->own_atoms; axis++) {
-    const uint32_t least = ~(2 * reaches[axis] + 1), most = 2 * reaches[3 + axis] + 1;
-    own.low[axis] = orr_far_side(frame, axis) + least;
-    own.extent[axis] = most - least;
+  for (int axis = 0; axis < 3; axis++) {
+    const orr_interval reached = orr_reached(reaches, frame, axis);
+    own.low[axis] = reached.low, own.extent[axis] = reached.extent;
   }
   sim->domain.network->gather(&own, sizeof own, sim->division->bounds);
 }

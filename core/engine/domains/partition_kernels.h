@@ -57,24 +57,10 @@ ORR_ITEM_OP(number_atoms, ID_FIELDS) {
   args->atom_of_id[args->id_of_atom[item]] = item;
 }
 
-/* "reaches" gets, for each axis, how far own atoms lie below and above the domain's middle, in pairs of coarse ticks
- * counted from the far side of the box. */
 #define BOUND_FIELDS(X) \
   X(READS, orr_site, position) X(READS, orr_domain_frame, domain_frame) X(SHARES, int32_t, reaches)
 ORR_ITEM_OP(bound_atoms, BOUND_FIELDS) {
-  const orr_domain_frame frame = *args->domain_frame;
-  int reaches[6] = {0, 0, 0, 0, 0, 0};
-  for (int atom = item * BOUNDED_ATOMS; atom < orr_min_int((item + 1) * BOUNDED_ATOMS, frame.own_atoms); atom++) {
-    const orr_site site = args->position[atom];
-    const uint32_t coarse[3] = {orr_coarse(site.x), orr_coarse(site.y), orr_coarse(site.z)};
-    ORR_UNROLLED (int axis = 0; axis < 3; axis++) {
-      const uint32_t above = coarse[axis] - orr_far_side(&frame, axis);
-      reaches[axis] = orr_max_int(reaches[axis], (int)(~above / 2));
-      reaches[3 + axis] = orr_max_int(reaches[3 + axis], (int)(above / 2));
-    }
-  }
-  ORR_UNROLLED (int k = 0; k < 6; k++)
-    if (reaches[k] > args->reaches[k]) orr_atomic_max(args->reaches + k, reaches[k]);
+  orr_widen_reaches(args->reaches, args->domain_frame, args->position, item);
 }
 
 /* The box may be skewed, and then only the distances from faces are known. */

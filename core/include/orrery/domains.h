@@ -70,7 +70,9 @@ typedef struct {
   void (*start)(void *user);
   bool (*has_ended)(void *user);
   void *user;
-  orr_array *sent, *received; /* from orr_host.message_array; either may be NULL, and they may be one */
+  /* From orr_host.message_array, or any array on a CPU or if the network takes the device's memory. Either may be
+   * NULL, and they may be one. */
+  orr_array *sent, *received;
 } orr_transfer;
 
 #endif

@@ -115,12 +115,19 @@ typedef struct {
       is_replicated; /* every rank does the same work, so what it adds to sums counts once; true of scalar operations */
 } orr_call;
 
+typedef enum {
+  ORR_FFT_WHOLE,
+  ORR_FFT_PLANES, /* only along y and z */
+  ORR_FFT_LINES,  /* only along x, within the spectrum; it has no `values` */
+} orr_fft_axes;
+
 /* An unnormalised 3D transform between size[0] x size[1] x size[2] ORR_REAL values and the
  * size[0] x size[1] x (size[2] / 2 + 1) complex ones of their spectrum. The way back destroys the spectrum. */
 typedef struct {
   int size[3];
   bool forward;
   orr_array *values, *spectrum;
+  orr_fft_axes axes;
 } orr_fft;
 
 #endif

@@ -11,6 +11,7 @@ struct cpu_fft {
   cpu_fft *next;
   int size[3];
   bool forward, is_double;
+  orr_fft_axes axes;
   void *plane, *bundle, *last_bundle;
 };
 
@@ -53,7 +54,7 @@ static void *plan_bundle(const cpu_fft *plans, void *spectrum, int lines) {
 }
 
 static const cpu_fft *find(const cpu_fft *list, const orr_fft *fft) {
-  while (list && (list->forward != fft->forward || memcmp(list->size, fft->size, sizeof fft->size) != 0))
+  while (list && (list->forward != fft->forward || list->axes != fft->axes || memcmp(list->size, fft->size, sizeof fft->size) != 0))
     list = list->next;
   return list;
 }
@@ -62,14 +63,14 @@ bool fft_prepare(cpu_fft **list, const orr_fft *fft, bool is_double) {
   if (find(*list, fft)) return true;
   cpu_fft *plans = malloc(sizeof *plans);
   if (!plans) return false;
-  *plans = (cpu_fft){.next = *list, .forward = fft->forward, .is_double = is_double};
+  *plans = (cpu_fft){.next = *list, .forward = fft->forward, .is_double = is_double, .axes = fft->axes};
   memcpy(plans->size, fft->size, sizeof fft->size);
   const int lines = line_count(fft->size);
-  plans->plane = plan_plane(plans, fft->values->data, fft->spectrum->data);
+  if (fft->values) plans->plane = plan_plane(plans, fft->values->data, fft->spectrum->data);
   plans->bundle = plan_bundle(plans, fft->spectrum->data, lines < BUNDLE ? lines : BUNDLE);
   plans->last_bundle = plan_bundle(plans, fft->spectrum->data, (lines - 1) % BUNDLE + 1);
   *list = plans;
-  return plans->plane && plans->bundle && plans->last_bundle;
+  return (plans->plane || !fft->values) && plans->bundle && plans->last_bundle;
 }
 
 void fft_destroy(cpu_fft *list) {
@@ -84,7 +85,11 @@ void fft_destroy(cpu_fft *list) {
 }
 
 static bool is_plane_pass(const orr_fft *fft, int pass) {
-  return pass == (fft->forward ? 0 : 1);
+  return fft->axes == ORR_FFT_WHOLE ? pass == (fft->forward ? 0 : 1) : fft->axes == ORR_FFT_PLANES;
+}
+
+int fft_pass_count(const orr_fft *fft) {
+  return fft->axes == ORR_FFT_WHOLE ? 2 : 1;
 }
 
 int fft_task_count(const orr_fft *fft, int pass) {

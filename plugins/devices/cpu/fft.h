@@ -4,8 +4,6 @@
 
 #include <orrery/device.h>
 
-enum { FFT_PASSES = 2 };
-
 /* The plans for one size and direction; they form a list. */
 typedef struct cpu_fft cpu_fft;
 
@@ -13,6 +11,7 @@ typedef struct cpu_fft cpu_fft;
 bool fft_prepare(cpu_fft **list, const orr_fft *fft, bool is_double);
 void fft_destroy(cpu_fft *list);
 
+int fft_pass_count(const orr_fft *fft);
 int fft_task_count(const orr_fft *fft, int pass);
 void fft_run_task(const cpu_fft *list, const orr_fft *fft, int pass, int task);
 

@@ -66,6 +66,7 @@ typedef struct {
     int size[3];
     bool forward, is_double;
     void *values, *spectrum;
+    orr_fft_axes axes;
   } fft;
   const int *after; /* earlier nodes that must end first */
   int after_count;

@@ -28,6 +28,6 @@ gpu_node fft_node_of(const cuda_device *self, const orr_bound_op *op) {
                     .fft = {{fft->size[0], fft->size[1], fft->size[2]},
                             fft->forward,
                             self->setting.is_double,
-                            fft->values->data,
-                            fft->spectrum->data}};
+                            fft->values ? fft->values->data : NULL,
+                            fft->spectrum->data, fft->axes}};
 }

@@ -37,10 +37,8 @@ static int own_mode_count(const pme_convolution *self) {
   return mesh_mode_count(self->size[0], self->modes.count_y, self->size[2]);
 }
 
-static void create_whole_meshes(orr_context *context, const int size[3]) {
+static void create_whole_spectra(orr_context *context, const int size[3]) {
   const size_t modes = (size_t)mode_count(size);
-  orr->array(context, "charge_mesh", ORR_FIXED, pme_point_count(size));
-  orr->array(context, "potential_mesh", ORR_REAL, pme_point_count(size));
   orr->array(context, "spectrum", ORR_REAL, 2 * modes);
   orr->array(context, "charge_spectrum", ORR_REAL, fits_own_kernels(context, size) ? 2 * modes : 0);
 }
@@ -48,34 +46,26 @@ static void create_whole_meshes(orr_context *context, const int size[3]) {
 void pme_create_convolution(orr_context *context, const int size[3], bool is_distributed, pme_convolution *made) {
   pme_destroy_slabs(made->slabs);
   *made = (pme_convolution){{size[0], size[1], size[2]}, {0, size[1]}, NULL};
+  orr->array(context, "charge_mesh", ORR_FIXED, pme_point_count(size));
+  orr->array(context, "potential_mesh", ORR_REAL, pme_point_count(size));
   if (is_distributed)
     made->slabs = pme_create_slabs(context, size, &made->modes);
   else
-    create_whole_meshes(context, size);
+    create_whole_spectra(context, size);
   orr->array(context, "influence", ORR_REAL, (size_t)own_mode_count(made));
   orr_publish(context, "mesh_first_y", made->modes.first_y);
   orr_publish(context, "mesh_count_y", made->modes.count_y);
 }
 
-static orr_call call_over(const char *op, int count) {
-  return (orr_call){op, .count = count, .harmless = true, .urgent = true};
-}
-
-static void emit_items(orr_context *context, const char *op, int count) {
-  const orr_call call = call_over(op, count);
-  orr->emit(context, &call);
-}
-
 void pme_emit_influence(orr_context *context, const pme_convolution *self) {
-  emit_items(context, "make_influence", own_mode_count(self));
+  pme_emit_items(context, "make_influence", own_mode_count(self), NULL);
 }
 
 static void emit_solve_and_sum(orr_context *context, const pme_convolution *self, const char *spectrum) {
-  orr_call call = call_over("solve_and_sum", own_mode_count(self) / MODES_PER_SUM);
-  call.with = ORR_WITH({"spectrum", .array = orr->find_array(context, spectrum)},
-                       {"coulomb_index", .number = orr->energy_index(context, "coulomb")});
-  call.is_replicated = !self->slabs;
-  orr->emit(context, &call);
+  const orr_binding *with = ORR_WITH({"spectrum", .array = orr->find_array(context, spectrum)},
+                                     {"coulomb_index", .number = orr->energy_index(context, "coulomb")});
+  orr->emit(context, &(orr_call){"solve_and_sum", with, own_mode_count(self) / MODES_PER_SUM, .harmless = true,
+                                 .urgent = true, .is_replicated = !self->slabs});
 }
 
 /* Enough for about four values each. */
@@ -99,19 +89,19 @@ static void emit_own_kernels(orr_context *context, const pme_convolution *self, 
 
 static void emit_transform(orr_context *context, const pme_convolution *self, bool forward) {
   if (self->slabs) {
-    pme_emit_slab_transform(context, self->slabs, forward);
+    (forward ? pme_emit_slabs_forward : pme_emit_slabs_back)(context, self->slabs);
     return;
   }
-  if (forward) emit_items(context, "convert", (int)pme_point_count(self->size));
+  if (forward) pme_emit_items(context, "convert", (int)pme_point_count(self->size), NULL);
   orr->emit_fft(context, &(orr_fft){{self->size[0], self->size[1], self->size[2]},
                                     forward,
                                     orr->find_array(context, "potential_mesh"),
-                                    orr->find_array(context, "spectrum")});
+                                    orr->find_array(context, "spectrum"), ORR_FFT_WHOLE});
 }
 
 void pme_emit_convolution(orr_context *context, const pme_convolution *self, bool sums) {
   if (!self->slabs) orr->emit_total(context, orr->find_array(context, "charge_mesh"));
-  if (fits_own_kernels(context, self->size)) {
+  if (!self->slabs && fits_own_kernels(context, self->size)) {
     emit_own_kernels(context, self, sums);
     return;
   }
@@ -119,6 +109,6 @@ void pme_emit_convolution(orr_context *context, const pme_convolution *self, boo
   if (sums)
     emit_solve_and_sum(context, self, "spectrum");
   else
-    emit_items(context, "solve", own_mode_count(self));
+    pme_emit_items(context, "solve", own_mode_count(self), NULL);
   emit_transform(context, self, false);
 }

@@ -6,7 +6,6 @@
 #include "mesh_gpu.h"
 #else
 #include "mesh_cpu.h"
-#include "part_cpu.h"
 #endif
 
 #define CONVERT_FIELDS(X)             \
@@ -53,6 +52,7 @@ ORR_FUNCTION mesh_amplitude mesh_scaled(orr_real scale, mesh_amplitude amplitude
 }
 
 #include "convolve_gpu.h"
+#include "slab_kernels.h"
 
 #define SOLVE_FIELDS(X) X(READS, orr_real, influence) X(WRITES, mesh_amplitude, spectrum)
 

@@ -18,12 +18,6 @@ typedef struct {
   orr_real coefficient[MESH_MAX_SUPPORT / 2 * MESH_PIECE_TERMS];
 } mesh_window;
 
-/* The points that some charges cover along an axis, from 2 size - lead up to `end`, before they wrap. Both only grow as
- * charges are added, from zeros for none. */
-typedef struct {
-  int32_t lead, end;
-} mesh_span;
-
 /* No one addition to "charge_mesh" reaches this size, so adding 1.5 * 2^23 (double: 2^52) rounds it to an integer. */
 #define MESH_ADDITION_LIMIT(is_double) ((is_double) ? 281474976710656.0 : 4194304.0)
 

@@ -1,32 +1,35 @@
-/* parts.h: a rank's part of the mesh, the box of points that its charges cover, and its packed form in messages. */
+/* parts.h: how ranks share a distributed mesh; for the kernels and the host.
+ *
+ * A rank's *part* is the box of points that its atoms cover. Its *slab* is some planes of constant x, and of the
+ * spectrum it has the lines along x at some values of y. A packed part has its planes in order of x, so that each
+ * slab's are together; rows and points count from the part's corner. */
 #ifndef PME_PARTS_H
 #define PME_PARTS_H
 
-#include "pme.h"
+#include "mesh.h"
 
-/* It wraps around the mesh. All extents are 0 if the rank has no charge. */
-typedef struct {
-  int low[3], extent[3];
-} pme_part;
+/* The items that share a row of constant x and y. */
+#define MESH_ROW_LANES(is_gpu) ((is_gpu) ? 32 : 1)
 
 typedef struct {
-  int size[3];
-  size_t word; /* bytes in a charge or a potential */
-} pme_mesh_format;
+  int32_t low[3], extent[3]; /* it wraps around the mesh; all are 0 if the rank has no atom */
+  int32_t row_items;         /* its rows, times their lanes */
+  int32_t first_in_slab;     /* where its points in this rank's slab begin, among those of all parts */
+} mesh_part;
 
-pme_part pme_part_of(const pme_mesh_format *format, const mesh_span spans[3]);
-/* Of the part's points on the planes of x from `begin` up to `end`. */
-size_t pme_packed_bytes(const pme_mesh_format *format, const pme_part *part, int begin, int end);
+/* Of `count` planes or values of y. Rank 0 always has the first, and a rank may have none. */
+ORR_FUNCTION int mesh_first_of_rank(int count, int rank, int ranks) {
+  return (int)(((int64_t)count * rank + ranks - 1) / ranks);
+}
 
-typedef enum {
-  PME_PACK,
-  PME_PACK_AND_CLEAR,
-  PME_UNPACK,
-  PME_UNPACK_AND_ADD, /* as integers */
-} pme_packing;
+/* How many of a part's points along an axis lie past the mesh's face, and so begin at 0. */
+ORR_FUNCTION int mesh_wrapped_extent(const mesh_part *part, int axis, int size) {
+  return orr_max_int(0, part->low[axis] + part->extent[axis] - size);
+}
 
-/* Moves the part's points on the plane at `x`, if it has any. Returns the end of their packed form. */
-char *pme_move_plane(const pme_mesh_format *format, const pme_part *part, pme_packing packing, int x, char *plane,
-                     char *packed);
+ORR_FUNCTION int mesh_planes_below(const mesh_part *part, int size_x, int x) {
+  const int wrapped = mesh_wrapped_extent(part, 0, size_x);
+  return orr_min_int(x, wrapped) + orr_min_int(orr_max_int(x - part->low[0], 0), part->extent[0] - wrapped);
+}
 
 #endif

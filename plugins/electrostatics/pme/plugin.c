@@ -13,6 +13,8 @@ static const double longest_interval = 0.005;
 enum { FEW_SLOTS_PER_MULTIPROCESSOR = 256, CPU_SLOTS_PER_TASK = 1024 };
 /* With fewer, the messages of a distributed mesh cost more than its transforms save. */
 enum { LEAST_POINTS_PER_RANK = 1024 };
+/* A GPU's transforms are cheap, so it gains only by sending less, and that must outweigh four more waits. */
+enum { FEWEST_GPUS = 4, LEAST_POINTS_ON_GPUS = 1 << 19 };
 
 enum { AUTOMATIC, GATHERED, DISTRIBUTED };
 
@@ -34,7 +36,7 @@ static const orr_parameter parameters[] = {
     {"every", ORR_INTERVAL, offsetof(pme, every), .fallback = "1 step",
      .help = "Time between impulses of the mesh force. Above one step it is faster, and less exact"},
     {"division", ORR_CHOICE, offsetof(pme, division), .fallback = "auto", .choices = "auto | gathered | distributed",
-     .help = "In a system divided among ranks: whether each transforms the whole mesh, or on CPUs only a slab of it"},
+     .help = "In a system divided among ranks: whether each transforms the whole mesh, or only a slab of it"},
     {0}};
 
 static orr_status verify_interval(const pme *self, orr_context *context) {
@@ -74,9 +76,11 @@ static orr_status verify(void *instance, orr_context *context) {
 /* The threads play no part, since the two ways differ in their bits. */
 static bool is_distributed(const pme *self, orr_context *context) {
   const orr_network *network = orr->domain(context)->network;
-  if (!network || orr->target(context)->is_gpu) return false;
+  if (!network) return false;
   if (self->division != AUTOMATIC) return self->division == DISTRIBUTED;
-  return pme_point_count(self->setting.size) / (size_t)network->size >= LEAST_POINTS_PER_RANK;
+  const size_t points = pme_point_count(self->setting.size);
+  return orr->target(context)->is_gpu ? network->size >= FEWEST_GPUS && points >= LEAST_POINTS_ON_GPUS
+                                      : points / (size_t)network->size >= LEAST_POINTS_PER_RANK;
 }
 
 static void publish_setting(const pme *self, orr_context *context) {
@@ -144,8 +148,6 @@ static orr_status setup(void *instance, orr_context *context) {
     orr->note(context, "pme: no atom has a charge, so there is no mesh");
     return ORR_OK;
   }
-  if (self->division == DISTRIBUTED && orr->domain(context)->network && orr->target(context)->is_gpu)
-    return orr->reject(context, "division", "only CPUs distribute the mesh; use gathered, or --device cpu");
   if (self->every > 1) orr->set_period(context, self->every, 0);
   pme_list_far_exclusions(context, self->cutoff, &self->far_exclusions);
   return keep_choice(self, context) ? use_setting(self, context) : choose_setting(self, context);
@@ -185,10 +187,7 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
   /* Only dynamics takes the mesh in impulses: whatever else looks at the forces gets the true ones. */
   const bool is_impulse = self->every > 1 && step->flags & ORR_ADVANCES, sums = step->flags & (ORR_ENERGY | ORR_VIRIAL);
   if (!is_impulse || step->due || sums) {
-    if (self->convolution.slabs) {
-      emit_over_slots(context, "find_part", 1);
-      pme_emit_spans(context, self->convolution.slabs);
-    }
+    if (self->convolution.slabs) pme_emit_parts(context, self->convolution.slabs);
     emit_over_slots(context, "spread", 1);
     pme_emit_convolution(context, &self->convolution, sums);
   }

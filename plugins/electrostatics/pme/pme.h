@@ -41,6 +41,11 @@ static inline void pme_legendre(double x, int count, double *values) {
   for (int n = 2; n < count; n++) values[n] = ((2 * n - 1) * x * values[n - 1] - (n - 1) * values[n - 2]) / n;
 }
 
+/* A link of the mesh's chain of short launches. */
+static inline void pme_emit_items(orr_context *context, const char *op, int count, const orr_binding *with) {
+  orr->emit(context, &(orr_call){op, with, count, .harmless = true, .urgent = true});
+}
+
 /* shapes.c: splits and windows. A prolate's bandwidth is its usual parameter c. */
 extern const pme_split pme_split_a, pme_split_b;
 extern const pme_window pme_window_a, pme_window_b;
@@ -114,19 +119,20 @@ void pme_edge_lengths(orr_context *context, double lengths[3]);
  * any, and fills in `rows`, which must last. */
 void pme_list_far_exclusions(orr_context *context, double cutoff, orr_rows *rows);
 
-/* slabs.c: the transform of a mesh that is distributed over the ranks of a divided system, on CPUs. */
+/* slabs.c: the transform of a mesh that is distributed over the ranks of a divided system. */
 typedef struct pme_slabs pme_slabs;
 typedef struct {
   int first_y, count_y; /* as in mesh_spectrum */
 } pme_own_modes;
 
-/* Makes "mesh_spans", "charge_mesh", "spectrum" and "potential_mesh", and fills in `modes`. */
+/* Makes "spectrum", and fills in `modes`. */
 pme_slabs *pme_create_slabs(orr_context *context, const int size[3], pme_own_modes *modes);
 void pme_destroy_slabs(pme_slabs *slabs); /* accepts NULL */
-/* Tells all ranks what `find_part` has found. The transforms of a step need it. */
-void pme_emit_spans(orr_context *context, pme_slabs *slabs);
-/* From "charge_mesh", which it clears, to "spectrum"; or from that to this rank's part of "potential_mesh". */
-void pme_emit_slab_transform(orr_context *context, pme_slabs *slabs, bool forward);
+/* Tells all ranks each one's part of the mesh. The transforms of a step need it. */
+void pme_emit_parts(orr_context *context, pme_slabs *slabs);
+/* From "charge_mesh", which it clears, to "spectrum"; and from that to this rank's part of "potential_mesh". */
+void pme_emit_slabs_forward(orr_context *context, pme_slabs *slabs);
+void pme_emit_slabs_back(orr_context *context, pme_slabs *slabs);
 
 /* convolution.c */
 typedef struct {

@@ -1,251 +1,216 @@
-/* slabs.c: the distributed transform. Each rank has a slab of the mesh, some planes of constant x, and of the spectrum
- * the lines along x at some values of y. Charges go from the ranks' parts to the slabs and on to the lines, and the
- * potential comes back the same way.
- *
- * Nothing here waits for a message: a transfer is a list of stages, and each begins when the messages of the one before
- * have ended. The device runs pairs in between. Every rank sends what the shared spans imply, whatever its faults. */
+/* slabs.c: plans the distributed transform. Charges go from the ranks' parts to the slabs and on to the lines, and the
+ * potential comes back the same way; parts.h has the terms. Every rank sends what the shared parts imply, whatever its
+ * faults. */
+#include "pme.h"
+
 #include "parts.h"
-#include "transforms.h"
 
 #include <orrery/device.h>
+#include <orrery/kernel/domains.h>
 #include <string.h>
 
-enum { SPAN_WORDS = 3 * sizeof(mesh_span) / sizeof(int32_t) }; /* of a rank */
+enum { PART_WORDS = sizeof(mesh_part) / sizeof(int32_t) };
 
-/* One end of an exchange: what goes to rank r, or comes from it, lies from starts[r] up to starts[r + 1]. */
+/* One end of an exchange: what goes to rank r, or comes from it, lies from byte starts[r] up to starts[r + 1]. */
 typedef struct {
-  char *data;
-  size_t room, *starts;
+  orr_array *array;
+  size_t *starts;
 } mailbox;
 
-typedef void stage(pme_slabs *self);
+enum { OWN_PART, PARTS_IN_SLAB, PLANES, LINES, MAILBOXES };
+
+typedef struct {
+  const orr_network *network;
+  const mailbox *from, *to;
+} exchange;
 
 struct pme_slabs {
   orr_context *context;
   const orr_network *network;
-  pme_mesh_format format;
-  double charge_scale;
-  orr_array *own_spans, *charge_mesh, *spectrum, *potential_mesh;
-  pme_transforms transforms;
-  mesh_span (*spans)[3]; /* by rank, as are the next two */
-  pme_part *parts;
-  char **cursors;
-  mailbox own_part, parts_in_slab; /* charges, and later potentials */
-  mailbox planes, lines;           /* modes; the data of `lines` is the spectrum's */
-  stage *const *next_stage;
+  int size[3], planes, lanes;
+  size_t word; /* bytes in a charge or a potential */
+  orr_array *part_message, *parts_message, *parts, *spectrum;
+  mailbox boxes[MAILBOXES];
+  exchange exchanges[MAILBOXES]; /* out of each box */
 };
 
-/* Rank 0 always has the first, and a rank may have none. */
-static int first_of(const orr_network *network, int count, int rank) {
-  return (int)(((int64_t)count * rank + network->size - 1) / network->size);
-}
-
-static int first_x(const pme_slabs *self, int rank) {
-  return first_of(self->network, self->format.size[0], rank);
-}
-
-static int first_y(const pme_slabs *self, int rank) {
-  return first_of(self->network, self->format.size[1], rank);
+static int first_on_axis(const pme_slabs *self, int axis, int rank) {
+  return mesh_first_of_rank(self->size[axis], rank, self->network->size);
 }
 
 static size_t mode_bytes(const pme_slabs *self, int count_x, int count_y) {
-  return (size_t)mesh_mode_count(count_x, count_y, self->format.size[2]) * 2 * self->format.word;
-}
-
-static void make_room(const pme_slabs *self, mailbox *box) {
-  const size_t bytes = box->starts[self->network->size];
-  if (box->data && bytes <= box->room) return;
-  orr->release(self->context, box->data);
-  box->room = bytes + bytes / 4;
-  box->data = orr->allocate(self->context, box->room, 1);
+  return (size_t)mesh_mode_count(count_x, count_y, self->size[2]) * 2 * self->word;
 }
 
 /* Each rank begins with another, so that none is everybody's first. */
-static void exchange(const orr_network *network, const mailbox *from, const mailbox *to) {
+static void start_exchange(void *user) {
+  const exchange *self = user;
+  const orr_network *network = self->network;
   for (int turn = 0; turn < network->size; turn++) {
     const int rank = (network->rank + network->size - turn) % network->size;
-    network->start_receive(rank, to->data + to->starts[rank], to->starts[rank + 1] - to->starts[rank]);
+    const size_t *starts = self->to->starts + rank;
+    network->start_receive(rank, (char *)self->to->array->data + starts[0], starts[1] - starts[0]);
   }
   for (int turn = 1; turn <= network->size; turn++) {
     const int rank = (network->rank + turn) % network->size;
-    network->start_send(rank, from->data + from->starts[rank], from->starts[rank + 1] - from->starts[rank]);
+    const size_t *starts = self->from->starts + rank;
+    network->start_send(rank, (const char *)self->from->array->data + starts[0], starts[1] - starts[0]);
   }
 }
 
-static void lay_out_parts(pme_slabs *self) {
-  const int own = self->network->rank;
-  size_t *sent = self->own_part.starts, *received = self->parts_in_slab.starts;
-  for (int rank = 0; rank < self->network->size; rank++)
-    self->parts[rank] = pme_part_of(&self->format, self->spans[rank]);
+static bool has_exchanged(void *user) {
+  return ((const exchange *)user)->network->have_ended();
+}
+
+static void start_sharing_parts(void *user) {
+  const pme_slabs *self = user;
+  mesh_part *parts = memset(self->parts_message->data, 0, self->parts_message->bytes);
+  parts[self->network->rank] = *(const mesh_part *)self->part_message->data;
+  self->network->start_total(parts, self->parts_message->count, ORR_INT32);
+}
+
+static size_t bytes_in_slab(const pme_slabs *self, const mesh_part *part, int rank) {
+  const int planes = mesh_planes_below(part, self->size[0], first_on_axis(self, 0, rank + 1)) -
+                     mesh_planes_below(part, self->size[0], first_on_axis(self, 0, rank));
+  return (size_t)planes * (size_t)part->extent[1] * (size_t)part->extent[2] * self->word;
+}
+
+/* Then it lays out the messages of charges and potentials. */
+static bool has_shared_parts(void *user) {
+  const pme_slabs *self = user;
+  if (!self->network->have_ended()) return false;
+  mesh_part *parts = self->parts_message->data;
+  size_t *sent = self->boxes[OWN_PART].starts, *received = self->boxes[PARTS_IN_SLAB].starts;
   for (int rank = 0; rank < self->network->size; rank++) {
-    sent[rank + 1] =
-        sent[rank] + pme_packed_bytes(&self->format, self->parts + own, first_x(self, rank), first_x(self, rank + 1));
-    received[rank + 1] = received[rank] + pme_packed_bytes(&self->format, self->parts + rank, first_x(self, own),
-                                                           first_x(self, own + 1));
+    sent[rank + 1] = sent[rank] + bytes_in_slab(self, parts + self->network->rank, rank);
+    received[rank + 1] = received[rank] + bytes_in_slab(self, parts + rank, self->network->rank);
+    parts[rank].first_in_slab = (int32_t)(received[rank] / self->word);
+    parts[rank].row_items = parts[rank].extent[0] * parts[rank].extent[1] * self->lanes;
   }
-  make_room(self, &self->own_part);
-  make_room(self, &self->parts_in_slab);
+  return true;
 }
 
-static void move_own_part(const pme_slabs *self, pme_packing packing, const orr_array *mesh) {
-  const size_t plane_bytes = mesh->bytes / (size_t)self->format.size[0];
-  char *packed = self->own_part.data;
-  for (int x = 0; x < self->format.size[0]; x++)
-    packed = pme_move_plane(&self->format, self->parts + self->network->rank, packing, x,
-                            (char *)mesh->data + (size_t)x * plane_bytes, packed);
+static void emit_copy(orr_context *context, orr_array *from, orr_array *to) {
+  if (from != to)
+    pme_emit_items(context, "copy_message", (int)(from->bytes / sizeof(int64_t)),
+                   ORR_WITH({"from", .array = from}, {"to", .array = to}));
 }
 
-/* Call it for each plane of the slab in turn. */
-static void move_parts_in_plane(pme_slabs *self, pme_packing packing, int x, char *plane) {
-  const bool is_first = x == first_x(self, self->network->rank);
-  for (int rank = 0; rank < self->network->size; rank++) {
-    char *packed = is_first ? self->parts_in_slab.data + self->parts_in_slab.starts[rank] : self->cursors[rank];
-    self->cursors[rank] = pme_move_plane(&self->format, self->parts + rank, packing, x, plane, packed);
-  }
+void pme_emit_parts(orr_context *context, pme_slabs *self) {
+  orr->emit(context, &(orr_call){"find_reaches", .count = orr_reach_items(orr->domain(context)->own_room),
+                                 .harmless = true, .cpu_grain = 16, .urgent = true, .reach = ORR_OWN_ATOMS});
+  pme_emit_items(context, "offer_part", 3, NULL);
+  orr->emit_transfer(context, &(orr_transfer){"mesh parts", start_sharing_parts, has_shared_parts, self,
+                                              self->part_message, self->parts_message});
+  emit_copy(context, self->parts_message, self->parts);
 }
 
-static void move_modes_in_plane(const pme_slabs *self, pme_packing packing, int x) {
-  char *modes = self->transforms.modes;
-  for (int rank = 0; rank < self->network->size; rank++) {
-    const size_t bytes = mode_bytes(self, 1, first_y(self, rank + 1) - first_y(self, rank));
-    char *packed =
-        self->planes.data + self->planes.starts[rank] + (size_t)(x - first_x(self, self->network->rank)) * bytes;
-    memcpy(packing == PME_PACK ? packed : modes, packing == PME_PACK ? modes : packed, bytes);
-    modes += bytes;
-  }
-}
-
-/* The stages, in their order. */
-
-static void share_spans(pme_slabs *self) {
-  const size_t ranks = (size_t)self->network->size;
-  memset(self->spans, 0, ranks * sizeof *self->spans);
-  memcpy(self->spans[self->network->rank], self->own_spans->data, sizeof *self->spans);
-  memset(self->own_spans->data, 0, sizeof *self->spans);
-  self->network->start_total(self->spans, ranks * SPAN_WORDS, ORR_INT32);
-}
-
-static void send_charges(pme_slabs *self) {
-  lay_out_parts(self);
-  move_own_part(self, PME_PACK_AND_CLEAR, self->charge_mesh);
-  exchange(self->network, &self->own_part, &self->parts_in_slab);
-}
-
-static void transform_planes(pme_slabs *self) {
-  for (int x = first_x(self, self->network->rank); x < first_x(self, self->network->rank + 1); x++) {
-    move_parts_in_plane(self, PME_UNPACK_AND_ADD, x, self->transforms.charges);
-    pme_transform_plane(&self->transforms, self->charge_scale);
-    move_modes_in_plane(self, PME_PACK, x);
-  }
-  exchange(self->network, &self->planes, &self->lines);
-}
-
-static void transform_lines(pme_slabs *self) {
-  pme_transform_lines(&self->transforms, true);
-}
-
-static void restore_lines(pme_slabs *self) {
-  pme_transform_lines(&self->transforms, false);
-  exchange(self->network, &self->lines, &self->planes);
-}
-
-static void restore_planes(pme_slabs *self) {
-  for (int x = first_x(self, self->network->rank); x < first_x(self, self->network->rank + 1); x++) {
-    move_modes_in_plane(self, PME_UNPACK, x);
-    pme_restore_plane(&self->transforms);
-    move_parts_in_plane(self, PME_PACK, x, self->transforms.values);
-  }
-  exchange(self->network, &self->parts_in_slab, &self->own_part);
-}
-
-static void take_potential(pme_slabs *self) {
-  move_own_part(self, PME_UNPACK, self->potential_mesh);
-}
-
-static void begin_stages(pme_slabs *self, stage *const *stages) {
-  self->next_stage = stages + 1;
-  stages[0](self);
-}
-
-static bool have_stages_ended(void *user) {
-  pme_slabs *self = user;
-  while (self->network->have_ended()) {
-    if (!*self->next_stage) return true;
-    (*self->next_stage++)(self);
-  }
-  return false;
-}
-
-static void start_spans(void *user) {
-  static stage *const stages[] = {share_spans, NULL};
-  begin_stages(user, stages);
-}
-
-static void start_forward(void *user) {
-  static stage *const stages[] = {send_charges, transform_planes, transform_lines, NULL};
-  begin_stages(user, stages);
-}
-
-static void start_back(void *user) {
-  static stage *const stages[] = {restore_lines, restore_planes, take_potential, NULL};
-  begin_stages(user, stages);
-}
-
-void pme_emit_spans(orr_context *context, pme_slabs *self) {
+static void emit_exchange(orr_context *context, pme_slabs *self, int from) {
+  static const char *const names[MAILBOXES] = {"charges", "potential", "modes", "modes back"};
+  exchange *way = self->exchanges + from;
   orr->emit_transfer(
-      context, &(orr_transfer){"mesh_spans", start_spans, have_stages_ended, self, self->own_spans, self->own_spans});
+      context, &(orr_transfer){names[from], start_exchange, has_exchanged, way, way->from->array, way->to->array});
 }
 
-void pme_emit_slab_transform(orr_context *context, pme_slabs *self, bool forward) {
-  const orr_transfer there = {"mesh_forward", start_forward,     have_stages_ended,
-                              self,           self->charge_mesh, self->spectrum};
-  const orr_transfer back = {"mesh_back", start_back, have_stages_ended, self, self->spectrum, self->potential_mesh};
-  orr->emit_transfer(context, forward ? &there : &back);
+/* Over the rows of the own part, or for the other mailboxes those of the slab. */
+static void emit_rows(orr_context *context, const pme_slabs *self, const char *op, int box, orr_binding more) {
+  const int rank = self->network->rank, planes = box == OWN_PART ? self->size[0] : self->planes;
+  const orr_live own_rows = {self->parts, rank * PART_WORDS + (int)(offsetof(mesh_part, row_items) / sizeof(int32_t))};
+  orr->emit(context, &(orr_call){op,
+                                 ORR_WITH({"message", .array = self->boxes[box].array}, {"rank", .number = rank},
+                                          {"ranks", .number = self->network->size}, more),
+                                 planes * self->size[1] * self->lanes, .harmless = true, .urgent = true,
+                                 .live = box == OWN_PART ? own_rows : (orr_live){0}});
 }
 
-static void create_mailboxes(pme_slabs *self) {
-  const int own = self->network->rank, ranks = self->network->size;
-  mailbox *boxes[] = {&self->own_part, &self->parts_in_slab, &self->planes, &self->lines};
-  for (int k = 0; k < 4; k++) boxes[k]->starts = orr->allocate(self->context, (size_t)ranks + 1, sizeof(size_t));
-  for (int rank = 0; rank <= ranks; rank++) {
-    self->planes.starts[rank] = mode_bytes(self, first_x(self, own + 1) - first_x(self, own), first_y(self, rank));
-    self->lines.starts[rank] = mode_bytes(self, first_x(self, rank), first_y(self, own + 1) - first_y(self, own));
+static orr_binding bound(orr_context *context, const char *field, const char *array) {
+  return (orr_binding){field, .array = orr->find_array(context, array)};
+}
+
+static void emit_plane_transforms(orr_context *context, const pme_slabs *self, bool forward) {
+  if (self->planes)
+    orr->emit_fft(context, &(orr_fft){{self->planes, self->size[1], self->size[2]}, forward,
+                                      orr->find_array(context, "slab_values"),
+                                      orr->find_array(context, "slab_spectrum"), ORR_FFT_PLANES});
+}
+
+static void emit_line_transforms(orr_context *context, const pme_slabs *self, bool forward) {
+  const int count_y = first_on_axis(self, 1, self->network->rank + 1) - first_on_axis(self, 1, self->network->rank);
+  if (count_y)
+    orr->emit_fft(context,
+                  &(orr_fft){{self->size[0], count_y, self->size[2]}, forward, NULL, self->spectrum, ORR_FFT_LINES});
+}
+
+void pme_emit_slabs_forward(orr_context *context, pme_slabs *self) {
+  emit_rows(context, self, "take_charges", OWN_PART, bound(context, "points", "charge_mesh"));
+  emit_exchange(context, self, OWN_PART);
+  emit_rows(context, self, "add_charges", PARTS_IN_SLAB, bound(context, "points", "slab_charges"));
+  pme_emit_items(context, "convert", self->planes * self->size[1] * self->size[2],
+                 ORR_WITH(bound(context, "charge_mesh", "slab_charges"), bound(context, "potential_mesh", "slab_values")));
+  emit_plane_transforms(context, self, true);
+  emit_rows(context, self, "sort_modes", PLANES, (orr_binding){"packs", .number = true});
+  emit_exchange(context, self, PLANES);
+  emit_copy(context, self->boxes[LINES].array, self->spectrum);
+  emit_line_transforms(context, self, true);
+}
+
+void pme_emit_slabs_back(orr_context *context, pme_slabs *self) {
+  emit_line_transforms(context, self, false);
+  emit_copy(context, self->spectrum, self->boxes[LINES].array);
+  emit_exchange(context, self, LINES);
+  emit_rows(context, self, "sort_modes", PLANES, (orr_binding){"packs", .number = false});
+  emit_plane_transforms(context, self, false);
+  emit_rows(context, self, "pack_potential", PARTS_IN_SLAB, bound(context, "points", "slab_values"));
+  emit_exchange(context, self, PARTS_IN_SLAB);
+  emit_rows(context, self, "unpack_potential", OWN_PART, bound(context, "points", "potential_mesh"));
+}
+
+/* A part may cover the whole mesh, so the boxes have room for that. */
+static void create_mailboxes(pme_slabs *self, int count_y) {
+  orr_context *context = self->context;
+  const int ranks = self->network->size;
+  const bool is_direct = !orr->target(context)->is_gpu || self->network->takes_device_memory;
+  static const char *const names[MAILBOXES] = {"own_part", "parts_in_slab", "plane_modes", "line_modes"};
+  const size_t words[MAILBOXES] = {
+      pme_point_count(self->size), (size_t)ranks * pme_point_count((int[]){self->planes, self->size[1], self->size[2]}),
+      mode_bytes(self, self->planes, self->size[1]) / self->word, self->spectrum->count};
+  for (int k = 0; k < MAILBOXES; k++) {
+    self->boxes[k].array = is_direct && k == LINES ? self->spectrum
+                           : is_direct             ? orr->array(context, names[k], ORR_REAL, words[k])
+                                                   : orr->message_array(context, names[k], ORR_REAL, words[k]);
+    self->boxes[k].starts = orr->allocate(context, (size_t)ranks + 1, sizeof(size_t));
+    self->exchanges[k] = (exchange){self->network, self->boxes + k, self->boxes + (k ^ 1)};
   }
-  make_room(self, &self->planes);
-  self->lines.data = self->spectrum->data;
+  for (int rank = 0; rank <= ranks; rank++) {
+    self->boxes[PLANES].starts[rank] = mode_bytes(self, self->planes, first_on_axis(self, 1, rank));
+    self->boxes[LINES].starts[rank] = mode_bytes(self, first_on_axis(self, 0, rank), count_y);
+  }
 }
 
 pme_slabs *pme_create_slabs(orr_context *context, const int size[3], pme_own_modes *modes) {
   const orr_network *network = orr->domain(context)->network;
-  const bool is_double = orr->target(context)->is_double;
-  const size_t ranks = (size_t)network->size;
-  modes->first_y = first_of(network, size[1], network->rank);
-  modes->count_y = first_of(network, size[1], network->rank + 1) - modes->first_y;
   pme_slabs *self = orr->allocate(context, 1, sizeof *self);
-  *self = (pme_slabs){.context = context,
-                      .network = network,
-                      .format = {{size[0], size[1], size[2]}, is_double ? sizeof(double) : sizeof(float)},
-                      .charge_scale = orr->number(context, "mesh_charge_scale", 1),
-                      .spans = orr->allocate(context, ranks, sizeof *self->spans),
-                      .parts = orr->allocate(context, ranks, sizeof *self->parts),
-                      .cursors = (char **)orr->allocate(context, ranks, sizeof *self->cursors)};
-  self->own_spans = orr->message_array(context, "mesh_spans", ORR_INT32, SPAN_WORDS);
-  self->charge_mesh = orr->message_array(context, "charge_mesh", ORR_FIXED, pme_point_count(size));
-  self->potential_mesh = orr->message_array(context, "potential_mesh", ORR_REAL, pme_point_count(size));
-  self->spectrum =
-      orr->message_array(context, "spectrum", ORR_REAL, 2 * (size_t)mesh_mode_count(size[0], modes->count_y, size[2]));
-  create_mailboxes(self);
-  if (!pme_plan_transforms(&self->transforms, is_double, size, modes->count_y, self->spectrum->data))
-    orr->fail(context, "FFTW cannot plan a %d x %d x %d transform", size[0], size[1], size[2]);
+  *self = (pme_slabs){context, network, {size[0], size[1], size[2]},
+                      .lanes = MESH_ROW_LANES(orr->target(context)->is_gpu),
+                      .word = orr->target(context)->is_double ? sizeof(double) : sizeof(float)};
+  self->planes = first_on_axis(self, 0, network->rank + 1) - first_on_axis(self, 0, network->rank);
+  modes->first_y = first_on_axis(self, 1, network->rank);
+  modes->count_y = first_on_axis(self, 1, network->rank + 1) - modes->first_y;
+  const size_t slab_points = pme_point_count((int[]){self->planes, size[1], size[2]});
+  orr->array(context, "slab_charges", ORR_FIXED, slab_points);
+  orr->array(context, "slab_values", ORR_REAL, slab_points);
+  orr->array(context, "slab_spectrum", ORR_REAL, mode_bytes(self, self->planes, size[1]) / self->word);
+  self->spectrum = orr->array(context, "spectrum", ORR_REAL, mode_bytes(self, size[0], modes->count_y) / self->word);
+  orr->array(context, "mesh_reaches", ORR_INT32, 6);
+  self->part_message = orr->message_array(context, "part_message", ORR_INT32, PART_WORDS);
+  self->parts_message = orr->message_array(context, "parts_message", ORR_INT32, (size_t)network->size * PART_WORDS);
+  self->parts = orr->array(context, "mesh_parts", ORR_INT32, self->parts_message->count);
+  create_mailboxes(self, modes->count_y);
   return self;
 }
 
 void pme_destroy_slabs(pme_slabs *self) {
   if (!self) return;
-  pme_destroy_transforms(&self->transforms);
-  void *blocks[] = {self->own_part.data, self->own_part.starts, self->parts_in_slab.data, self->parts_in_slab.starts,
-                    self->planes.data,   self->planes.starts,   self->lines.starts,       self->spans,
-                    self->parts,         (void *)self->cursors};
-  for (size_t k = 0; k < sizeof blocks / sizeof *blocks; k++) orr->release(self->context, blocks[k]);
+  for (int k = 0; k < MAILBOXES; k++) orr->release(self->context, self->boxes[k].starts);
   orr->release(self->context, self);
 }

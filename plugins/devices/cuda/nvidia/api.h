@@ -34,6 +34,8 @@ enum {
   NV_CAPTURE_RELAXED = 2,
   NV_PORT_PROGRAMMATIC = 1,
   NV_EDGE_PROGRAMMATIC = 1,
+  NV_FFT_C2C = 0x29,
+  NV_FFT_Z2Z = 0x69,
   NV_FFT_R2C = 0x2a,
   NV_FFT_C2R = 0x2c,
   NV_FFT_D2Z = 0x6a,
@@ -127,12 +129,14 @@ typedef union {
   X(nv_result, nvrtcDestroyProgram, nv_program **)
 
 #define NV_CUFFT_FUNCTIONS(X)                                    \
-  X(nv_result, cufftPlan3d, int *, int, int, int, unsigned)      \
+  X(nv_result, cufftPlanMany, int *, int, int *, int *, int, int, int *, int, int, unsigned, int) \
   X(nv_result, cufftSetStream, int, nv_stream *)                 \
   X(nv_result, cufftExecR2C, int, float *, nv_complex *)         \
   X(nv_result, cufftExecC2R, int, nv_complex *, float *)         \
   X(nv_result, cufftExecD2Z, int, double *, nv_double_complex *) \
   X(nv_result, cufftExecZ2D, int, nv_double_complex *, double *) \
+  X(nv_result, cufftExecC2C, int, nv_complex *, nv_complex *, int) \
+  X(nv_result, cufftExecZ2Z, int, nv_double_complex *, nv_double_complex *, int) \
   X(nv_result, cufftDestroy, int)
 
 #define NV_NVML_FUNCTIONS(X)                                                  \
