@@ -37,10 +37,11 @@ orr_array *make_array(orr_context *context, const char *name, orr_word word, siz
   if (!sim->device) host_fail(context, "%s makes the array %s before the device is open", context->plugin->name, name);
   if (!sim->device || unpark(sim) != ORR_OK) return array;
   release_array(sim, owned);
-  owned->is_shared = is_shared, owned->by_atom = (orr_atom_layout){0}, owned->whole = NULL;
-  *array = (orr_array){array->name, NULL, count, count * word_bytes(sim, word), word};
+  owned->is_shared = is_shared, owned->by_atom = (orr_atom_layout){0}, owned->whole = owned->in_transit = NULL;
+  *array = (orr_array){array->name, NULL, count, count * word_bytes(sim, word), .word = word};
   array->data = is_shared ? sim->device->allocate_shared(sim->device_self, array->bytes ?: 64)
                           : allocate_on_device(sim, array->bytes);
+  array->message = array->data;
   if (!array->data && sim->is_setting_up)
     sim->lacks_room = true;
   else if (!array->data)

@@ -30,6 +30,7 @@ typedef struct owned_array {
   const orr_context *owner;
   bool is_sums, is_totalled;                               /* the second, over the ranks of a divided system */
   enum { HOLDS_NOTHING, HOLDS_PART, HOLDS_TOTAL } sharing; /* of those, in the step that is being drafted */
+  orr_array *in_transit; /* the host's copy of a long message on a GPU; else NULL */
   bool is_shared;                                          /* with the host */
   orr_atom_layout by_atom;                                 /* all zeros for any other array */
   orr_array *whole;                                        /* of the table that this is a rank's part of */
@@ -251,9 +252,7 @@ bool bind_call(orr_context *caller, const orr_call *call, unsigned flags, orr_bo
 /* plan.c */
 void host_emit(orr_context *context, const orr_call *call);
 void host_emit_fft(orr_context *context, const orr_fft *fft);
-void host_emit_transfer(orr_context *context, const orr_transfer *transfer);
-/* The plan keeps a copy of what `user` points to. */
-void emit_own_transfer(orr_context *context, orr_transfer transfer, size_t user_bytes);
+orr_bound_op *next_op(orr_context *context); /* the draft's, to be filled in and counted; NULL after an error */
 /* Whether the step being drafted leaves these sums alone, though its operations list them. */
 bool is_unwanted(const orr_sim *sim, const orr_array *sums);
 void host_open_slot(orr_context *context, orr_slot slot);

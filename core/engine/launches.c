@@ -6,11 +6,12 @@
 typedef enum { UNUSED = 0, READ = 1, WRITTEN = 2, ADDED = 4 } usage;
 
 static orr_shape shape_of(const orr_bound_op *op) {
-  return op->op ? op->op->shape : op->transfer.start ? ORR_TRANSFER_SHAPE : ORR_FFT_SHAPE;
+  return op->op ? op->op->shape : op->transfer.start ? ORR_TRANSFER_SHAPE : op->copy.from ? ORR_COPY_SHAPE : ORR_FFT_SHAPE;
 }
 
 static unsigned usage_of(const orr_bound_op *op, const orr_array *array) {
   if (op->transfer.start) return array == op->transfer.sent || array == op->transfer.received ? WRITTEN : UNUSED;
+  if (op->copy.from) return array == op->copy.from ? READ : array == op->copy.to ? WRITTEN : UNUSED;
   if (!op->op) return array == op->fft.values || array == op->fft.spectrum ? WRITTEN : UNUSED;
   static const usage by_role[] = {[ORR_READS] = READ, [ORR_WRITES] = WRITTEN, [ORR_ADDS] = ADDED, [ORR_SHARES] = ADDED};
   unsigned found = array == op->call.live.array ? READ : UNUSED;

@@ -5,7 +5,7 @@
 
 enum { MANY_ATOMS = 50000, MOST_SWAP_PLANS = 100 };
 
-static orr_bound_op *next_op(orr_context *context) {
+orr_bound_op *next_op(orr_context *context) {
   draft *steps = context->sim->drafting;
   if (!steps)
     host_fail(context, "%s emits an operation outside its plan function", context->plugin->name);
@@ -19,7 +19,7 @@ static void check_loop(orr_context *context, const orr_call *call) {
   bool is_sound = call->loop.calls > 0 && call->loop.rounds > 0 && call->loop.until;
   for (int back = 1, found = 0; is_sound && found < call->loop.calls; back++) {
     const orr_bound_op *op = back <= steps->count ? &steps->ops[steps->count - back] : NULL;
-    if (op && (op->transfer.start || op->module == &orr_this_module)) continue;
+    if (op && (op->transfer.start || op->copy.from || op->module == &orr_this_module)) continue;
     is_sound = op && op->op && op->op->shape == ORR_KERNEL_SHAPE && (back == 1 || !op->call.loop.calls);
     found++;
   }
@@ -43,22 +43,6 @@ void host_emit(orr_context *context, const orr_call *call) {
   if (!next_op(context)) return;
   sim->drafting->ops[sim->drafting->count++] = op;
   if (call->loop.calls) check_loop(context, call);
-}
-
-void emit_own_transfer(orr_context *context, orr_transfer transfer, size_t user_bytes) {
-  orr_bound_op *op = next_op(context);
-  if (!op || !context->sim->division) return;
-  void *copy =
-      user_bytes ? transfer.user = memcpy(host_allocate(context, 1, user_bytes), transfer.user, user_bytes) : NULL;
-  *op = (orr_bound_op){.plugin = context->plugin->name,
-                       .transfer = transfer,
-                       .arguments = copy,
-                       .call = {.op = transfer.name, .harmless = true, .urgent = true}};
-  context->sim->drafting->count++;
-}
-
-void host_emit_transfer(orr_context *context, const orr_transfer *transfer) {
-  if (next_op(context) && !leaves_out(context, NULL)) emit_own_transfer(context, *transfer, 0);
 }
 
 void host_emit_fft(orr_context *context, const orr_fft *fft) {

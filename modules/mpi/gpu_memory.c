@@ -33,6 +33,11 @@ static bool takes_gpu_memory(void) {
 }
 #endif
 
+/* Open MPI passes a rank's message to itself through the host in pieces of this size, and waits for the GPU at each. */
+__attribute__((constructor)) static void prefer_long_pieces(void) {
+  setenv("OMPI_MCA_btl_self_max_send_size", "1048576", 0);
+}
+
 bool all_take_gpu_memory(void) {
   int takes = !getenv("ORRERY_HOST_MESSAGES") && takes_gpu_memory();
   MPI_Allreduce(MPI_IN_PLACE, &takes, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);

@@ -219,7 +219,7 @@ orr_status gpu_record(gpu *device, const gpu_node *nodes, int count, gpu_graph *
     recorded->node = nodes[i];
     recorded->node.parameters = copy_of(device, nodes[i].parameters, nodes[i].parameter_bytes);
     recorded->node.after = copy_of(device, nodes[i].after, (size_t)nodes[i].after_count * sizeof(int));
-    if (!nodes[i].kernel) plan_fft(recorded);
+    if (!nodes[i].kernel && !nodes[i].copy.to) plan_fft(recorded);
   }
   return ORR_OK;
 }
@@ -260,6 +260,8 @@ static void run_graph(gpu *device, gpu_graph *graph) {
   for (recorded_node *next = pick_node(device, graph); next; next = pick_node(device, graph)) {
     if (next->node.kernel)
       run_kernel(device, &next->node);
+    else if (next->node.copy.to)
+      memcpy(next->node.copy.to, next->node.copy.from, next->node.copy.bytes);
     else if (next->double_plan)
       fftw_execute(next->double_plan);
     else

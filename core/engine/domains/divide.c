@@ -114,8 +114,8 @@ static void create_own_arrays(orr_sim *sim, const int32_t *atom_of_id) {
   parts->cuts_array = host_array(core, "cuts", ORR_INT32, cuts_words((int)ranks));
   parts->reaches = host_array(core, "reaches", ORR_INT32, 6);
   parts->peers = host_array(core, "peers", ORR_INT32, ranks * sizeof(halo_peer) / sizeof(int32_t));
-  parts->requested = host_message_array(core, "requested", ORR_INT32, 1);
-  parts->requesters = host_message_array(core, "requesters", ORR_INT32, 1);
+  parts->requested = make_array(core, "requested", ORR_INT32, 1, true);
+  parts->requesters = make_array(core, "requesters", ORR_INT32, 1, true);
   size_selection(sim, &parts->by_id, sim->system.atom_count);
 
   parts->ids = host_atom_array(core, "id_of_atom", (orr_atom_layout){ORR_INT32, 1, .use = ORR_SHOWN});

@@ -118,8 +118,13 @@ void choose_rows(orr_sim *sim);
 /* Once the halo has come. */
 void fill_rows(orr_sim *sim);
 
-/* halo.c */
+/* transfers.c */
 orr_array *host_message_array(orr_context *context, const char *name, orr_word word, size_t count);
+void host_emit_transfer(orr_context *context, const orr_transfer *transfer);
+/* The plan keeps a copy of that many bytes of `user`. */
+void emit_own_transfer(orr_context *context, orr_transfer transfer, size_t user_bytes);
+
+/* halo.c */
 void size_boxes(orr_sim *sim);
 void host_emit_halo(orr_context *context, const orr_halo *halo);
 void emit_positions(orr_context *core, bool has_slots);

@@ -1,13 +1,9 @@
 /* halo.c: messages along the routes of the last partition, out to the halos or back from them. */
 #include "domains.h"
 
-orr_array *host_message_array(orr_context *context, const char *name, orr_word word, size_t count) {
-  return make_array(context, name, word, count, context->sim->division != NULL);
-}
-
-static void size_box(orr_sim *sim, orr_array **box, const char *name, size_t records, bool is_shared) {
+static void size_box(orr_sim *sim, orr_array **box, const char *name, size_t records, bool is_message) {
   const size_t words = records * sim->division->record_bytes / sizeof(int32_t);
-  if (!*box || (*box)->count != words) *box = make_array(sim_context(sim), name, ORR_INT32, words, is_shared);
+  if (!*box || (*box)->count != words) *box = (is_message ? host_message_array : host_array)(sim_context(sim), name, ORR_INT32, words);
 }
 
 void size_boxes(orr_sim *sim) {
@@ -17,9 +13,9 @@ void size_boxes(orr_sim *sim) {
     const size_t bytes = bytes_per_atom(sim, array) * (size_t)array->by_atom.planes;
     if (array->by_atom.use != ORR_SCRATCH && bytes > parts->record_bytes) parts->record_bytes = bytes;
   }
-  const bool is_shared = !(sim->target.is_gpu && sim->domain.network->takes_device_memory);
-  size_box(sim, &parts->outbox, "outbox", parts->by_route.list->count, is_shared);
-  size_box(sim, &parts->inbox, "inbox", (size_t)sim->domain.halo_room, is_shared);
+  const bool is_message = !(sim->target.is_gpu && sim->domain.network->takes_device_memory);
+  size_box(sim, &parts->outbox, "outbox", parts->by_route.list->count, is_message);
+  size_box(sim, &parts->inbox, "inbox", (size_t)sim->domain.halo_room, is_message);
   size_box(sim, &parts->reordered, "reordered", (size_t)sim->domain.own_room, false);
 }
 
@@ -37,7 +33,7 @@ static void start_exchange(void *user) {
     for (int rank = 0; rank < network->size; rank++) {
       const route *way = parts->routes + rank;
       const bool is_outbox = is_sending != self->goes_back;
-      char *first = (char *)(is_outbox ? parts->outbox : parts->inbox)->data +
+      char *first = (char *)(is_outbox ? parts->outbox : parts->inbox)->message +
                     (size_t)(is_outbox ? way->first_sent : way->first_received) * self->record_bytes;
       const size_t bytes = (size_t)(is_outbox ? way->sent : way->received) * self->record_bytes;
       if (is_sending)
@@ -49,6 +45,12 @@ static void start_exchange(void *user) {
 
 static bool has_exchanged(void *user) {
   return ((const exchange *)user)->sim->domain.network->have_ended();
+}
+
+static size_t exchanged_bytes(void *user, bool is_received) {
+  const exchange *self = user;
+  const frame_words *frame = &self->sim->division->frame;
+  return self->record_bytes * (size_t)(is_received == self->goes_back ? frame->route_entries : frame->public.halo_atoms);
 }
 
 /* `fill` makes the message at one end of the routes, and `empty` takes it in at the other. */
@@ -67,7 +69,7 @@ static void emit_exchange(orr_context *core, const char *name, exchange how, con
                           .urgent = true, .reach = name ? ORR_HALO_ATOMS : ORR_ANY_ATOMS,
                           .live = in_halo ? sim->domain.halo_atoms : live_word(parts, &parts->frame.route_entries)});
     if (!is_emptying)
-      emit_own_transfer(core, (orr_transfer){name ?: "halo", start_exchange, has_exchanged, &how, box, other},
+      emit_own_transfer(core, (orr_transfer){name ?: "halo", start_exchange, has_exchanged, &how, box, other, exchanged_bytes},
                         sizeof how);
   }
 }

@@ -72,8 +72,8 @@ static void share_requests(orr_sim *sim) {
   network->gather(&wanted, sizeof wanted, counts);
   for (int rank = 0; rank < network->size; rank++) total += counts[rank];
   if ((size_t)total > parts->requested->count) {
-    host_message_array(core, "requested", ORR_INT32, (size_t)room_for(room_for(total)));
-    host_message_array(core, "requesters", ORR_INT32, parts->requested->count);
+    make_array(core, "requested", ORR_INT32, (size_t)room_for(room_for(total)), true);
+    make_array(core, "requesters", ORR_INT32, parts->requested->count, true);
   }
   int32_t *own = host_allocate(core, wanted ? parts->by_id.list->count : 0, sizeof *own);
   if (wanted) download_bytes(sim, parts->by_id.list, own);

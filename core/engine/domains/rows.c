@@ -24,8 +24,8 @@ static orr_array *set_whole_aside(orr_array *array) {
   snprintf(name, sizeof name, "whole of %s", array->name);
   orr_array *whole = host_array((orr_context *)((owned_array *)array)->owner, name, array->word, 0);
   const orr_array empty = *whole;
-  *whole = (orr_array){empty.name, array->data, array->count, array->bytes, array->word};
-  *array = (orr_array){array->name, empty.data, 0, 0, array->word};
+  *whole = (orr_array){empty.name, array->data, array->count, array->bytes, .word = array->word};
+  *array = (orr_array){array->name, empty.data, .word = array->word};
   return whole;
 }
 

@@ -8,31 +8,36 @@ enum { FLAG_WORDS = 2 };
 /* A message of 32-bit words, which ends with the flag. */
 typedef struct {
   orr_sim *sim;
-  orr_array *message;
+  orr_array *array;
   size_t words;
   orr_word summand;
 } total;
 
 static void start_total(void *user) {
   const total *self = user;
-  self->sim->domain.network->start_total(self->message->data, self->words / (self->summand == ORR_INT32 ? 1 : 2),
+  self->sim->domain.network->start_total(self->array->message, self->words / (self->summand == ORR_INT32 ? 1 : 2),
                                          self->summand);
 }
 
 static bool has_total(void *user) {
   const total *self = user;
   if (!self->sim->domain.network->have_ended()) return false;
-  const int32_t *flag = (const int32_t *)self->message->data + self->words - FLAG_WORDS;
+  const int32_t *flag = (const int32_t *)self->array->message + self->words - FLAG_WORDS;
   if (flag[0] | flag[1]) self->sim->division->is_halted = true;
   return true;
 }
 
+static size_t total_bytes(void *user, bool is_received) {
+  (void)is_received;
+  return ((const total *)user)->words * sizeof(int32_t);
+}
+
 /* Its size follows from arrays whose making has dropped the plans, so no plan has its old memory. */
-static orr_array *array_for_plan(orr_sim *sim, const char *name, size_t words, bool is_shared) {
+static orr_array *array_for_plan(orr_sim *sim, const char *name, size_t words, bool is_message) {
   orr_array *array = host_find_array(sim_context(sim), name);
   if (array && array->count == words) return array;
   const bool were_stale = sim->plans_are_stale;
-  array = make_array(sim_context(sim), name, ORR_INT32, words, is_shared);
+  array = (is_message ? host_message_array : host_array)(sim_context(sim), name, ORR_INT32, words);
   sim->plans_are_stale = were_stale;
   return array;
 }
@@ -42,11 +47,11 @@ static size_t words_of(const orr_array *array) {
   return (array->bytes + 15) / 16 * 4;
 }
 
-static void emit_copy(orr_context *core, const char *op, const total *sum, orr_array *array, size_t first,
+static void emit_on_message(orr_context *core, const char *op, const total *sum, orr_array *array, size_t first,
                       size_t count) {
   host_emit(core, &(orr_call){op,
                               ORR_WITH({"words", .array = array}, {"fence", .array = array},
-                                       {"message", .array = sum->message}, {"first", .number = (double)first},
+                                       {"message", .array = sum->array}, {"first", .number = (double)first},
                                        {"word_count", .number = (double)array->bytes / sizeof(int32_t)}),
                               (int)count, .harmless = true, .urgent = true});
 }
@@ -57,12 +62,12 @@ static void emit_total(orr_context *core, total sum, orr_array *const *arrays, b
   for (int is_accepting = 0; is_accepting < 2; is_accepting++) {
     size_t first = 0;
     for (orr_array *const *array = arrays; *array; first += words_of(*array++))
-      emit_copy(core, ops[is_accepting][0], &sum, *array, first, words_of(*array) / 4);
-    emit_copy(core, ops[is_accepting][1], &sum, is_fence ? core->sim->run_status : core->sim->division->frame_array,
+      emit_on_message(core, ops[is_accepting][0], &sum, *array, first, words_of(*array) / 4);
+    emit_on_message(core, ops[is_accepting][1], &sum, is_fence ? core->sim->run_status : core->sim->division->frame_array,
               first, 1);
     sum.words = first + FLAG_WORDS;
     if (!is_accepting)
-      emit_own_transfer(core, (orr_transfer){"totals", start_total, has_total, &sum, sum.message, sum.message},
+      emit_own_transfer(core, (orr_transfer){"totals", start_total, has_total, &sum, sum.array, sum.array, total_bytes},
                         sizeof sum);
   }
 }
@@ -91,10 +96,12 @@ void emit_totals(orr_context *core, bool is_fence) {
   size_t count = 0;
   for (const owned_array *array = sim->arrays; array; array = array->next) count += array->sharing == HOLDS_PART;
   if (!count && !is_fence) return;
+  orr_array *message = count ? array_for_plan(sim, "totals", words_of_sums(sim) + FLAG_WORDS, true)
+                             : array_for_plan(sim, "fence", FLAG_WORDS, true); /* which stays short */
   orr_array **arrays = (orr_array **)host_allocate(core, count + 1, sizeof(orr_array *));
   for (owned_array *array = sim->arrays; array; array = array->next)
     if (array->sharing == HOLDS_PART) array->sharing = HOLDS_TOTAL, arrays[--count] = &array->public;
-  emit_total(core, (total){sim, array_for_plan(sim, "totals", words_of_sums(sim) + FLAG_WORDS, true), 0, ORR_INT64},
+  emit_total(core, (total){sim, message, 0, ORR_INT64},
              arrays, is_fence);
   host_release(core, (void *)arrays);
 }

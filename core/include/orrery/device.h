@@ -9,18 +9,28 @@ struct orr_array {
   void *data; /* on the device */
   size_t count, bytes;
   orr_word word;
+  void *message; /* where a transfer finds it */
 };
 
 enum { ORR_MAX_FIELDS = 40 };
 
+/* Takes a long message between a GPU's memory and the host's, beside the kernels. */
+typedef struct {
+  orr_array *from, *to;
+  orr_message_length *length; /* asked as the copy starts; NULL for all of `from` */
+  void *user;
+  bool is_received;
+} orr_copy;
+
 /* An operation with every field filled in. */
 typedef struct {
-  const orr_op *op; /* NULL for an FFT or a transfer */
+  const orr_op *op; /* NULL for an FFT, a transfer or a copy */
   const orr_module *module;
   const char *plugin;
   orr_call call; /* less its bindings */
   orr_fft fft;
   orr_transfer transfer;
+  orr_copy copy;
   void *arguments;                   /* op->arguments_size bytes; the device sets only the step */
   orr_array *arrays[ORR_MAX_FIELDS]; /* by field; NULL for a number */
 } orr_bound_op;
@@ -78,7 +88,7 @@ typedef struct {
    * `selves` in turn. A fault stops only its own simulation. */
   orr_status (*run_together)(void *const *selves, int members, int64_t first_step, const orr_plan *const *plans,
                              int count);
-  /* Optional, and needed for a divided system, as are transfers and orr_call.live: like `allocate`, for memory that the
+  /* Optional, and needed for a divided system, as are transfers, orr_call.live and a GPU's copies: like `allocate`, for memory that the
    * host can use too. A transfer sees what earlier launches have written there, and later ones what it has. */
   void *(*allocate_shared)(void *self, size_t bytes);
   void (*release_shared)(void *self, void *data);

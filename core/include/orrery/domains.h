@@ -62,6 +62,9 @@ typedef struct {
   orr_array *index; /* the element of each atom, such as "slot_of_atom"; NULL if the array is by atom */
 } orr_halo;
 
+/* The bytes at the start of a transfer's array that are in use. */
+typedef size_t orr_message_length(void *user, bool is_received);
+
 /* The host's part in a step, such as a message. All ranks emit the same transfers, which run one after another. They do
  * so even after a fault on this rank, until all ranks know of it. */
 typedef struct {
@@ -71,8 +74,9 @@ typedef struct {
   bool (*has_ended)(void *user);
   void *user;
   /* From orr_host.message_array, or any array on a CPU or if the network takes the device's memory. Either may be
-   * NULL, and they may be one. */
+   * NULL, and they may be one. The host uses their `message`, and only during the transfer. */
   orr_array *sent, *received;
+  orr_message_length *length; /* NULL if they are used whole */
 } orr_transfer;
 
 #endif

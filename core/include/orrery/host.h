@@ -167,7 +167,7 @@ typedef struct {
   void (*tie)(orr_context *, int atom, int other);
   /* Like `sums`, but each rank keeps its own. */
   orr_array *(*own_sums)(orr_context *, const char *name, size_t count);
-  /* Like `array`, for transfers: both operations and the host can use its `data`. */
+  /* Like `array`, for transfers: the host can use its `message`. */
   orr_array *(*message_array)(orr_context *, const char *name, orr_word word, size_t count);
   /* Only inside `plan`; in a run that is not divided they do nothing. The core itself sends out positions and collects
    * forces. emit_total adds an array of integers or of ORR_FLOAT64 over the ranks, in place. */

@@ -36,7 +36,8 @@ typedef enum {
   ORR_SCALAR_SHAPE,
   ORR_KERNEL_SHAPE,
   ORR_FFT_SHAPE,
-  ORR_TRANSFER_SHAPE
+  ORR_TRANSFER_SHAPE,
+  ORR_COPY_SHAPE
 } orr_shape;
 typedef enum { ORR_ISA_BASE, ORR_ISA_AVX2, ORR_ISA_AVX512 } orr_isa;
 

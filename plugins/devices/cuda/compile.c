@@ -40,7 +40,6 @@ static orr_status describe_plan(cuda_device *self, const orr_plan *plan) {
   *compiled = (compiled_plan){
       .plan = plan, .serial = ++last_serial, .most_replicas = INT_MAX, .setting = self->setting, .next = self->plans};
   compiled->sources = orr->allocate(self->context, (size_t)plan->launch_count, sizeof *compiled->sources);
-  compiled->setting.plan = plan;
   if (plan->is_halted) compiled->layout = lay_out_queues(plan);
   self->plans = compiled;
   for (int k = 0; k < plan->launch_count; k++) ORR_TRY(describe_launch(self, compiled, k));

@@ -134,6 +134,7 @@ gpu_node kernel_node_of(const compiled_plan *compiled, int launch); /* less its 
 void fill_parameters(const cuda_device *self, const kernel_source *source, int32_t since_clock, int timed_as,
                      kernel_parameters *parameters);
 gpu_node fft_node_of(const cuda_device *self, const orr_bound_op *op);
+gpu_node copy_node_of(const orr_copy *copy);
 
 /* compile.c */
 /* Finds or makes the compiled form of each plan. */

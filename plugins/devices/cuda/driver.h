@@ -54,7 +54,7 @@ typedef struct {
 orr_status gpu_compile(gpu *device, gpu_program *programs, int count);
 
 typedef struct {
-  gpu_kernel *kernel; /* NULL for an FFT */
+  gpu_kernel *kernel; /* NULL for an FFT or a copy */
   int blocks, threads, shared_bytes;
   int more_rows; /* of that many blocks; they differ in blockIdx.y */
   const void *parameters;
@@ -68,6 +68,11 @@ typedef struct {
     void *values, *spectrum;
     orr_fft_axes axes;
   } fft;
+  struct { /* only in a queue */
+    void *to;
+    const void *from;
+    size_t bytes;
+  } copy;
   const int *after; /* earlier nodes that must end first */
   int after_count;
 } gpu_node;

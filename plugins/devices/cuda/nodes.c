@@ -31,3 +31,8 @@ gpu_node fft_node_of(const cuda_device *self, const orr_bound_op *op) {
                             fft->values ? fft->values->data : NULL,
                             fft->spectrum->data, fft->axes}};
 }
+
+gpu_node copy_node_of(const orr_copy *copy) {
+  return (gpu_node){.copy = {copy->to->data, copy->from->data,
+                             copy->length ? copy->length(copy->user, copy->is_received) : copy->from->bytes}};
+}

@@ -9,8 +9,6 @@
 #include <xxhash.h>
 
 enum { ITEM_THREADS = 128, GROUP_THREADS = 64, SMALL_ARRAY_BYTES = 256, CACHE_LINE_BYTES = 128, SECTOR_BYTES = 32 };
-/* Items that cross the bus mostly wait. A few blocks keep it busy, and leave the GPU to other kernels. */
-enum { MULTIPROCESSORS_PER_MESSAGE_BLOCK = 2 };
 
 /* A function's text is gathered in pieces. */
 typedef struct {
@@ -127,43 +125,16 @@ static int blocks_for(int units, int per_block) {
   return (units + per_block - 1) / per_block;
 }
 
-static bool uses_message(const orr_plan *plan, const orr_bound_op *op) {
-  for (const orr_launch *other = plan->launches; other < plan->launches + plan->launch_count; other++)
-    for (int k = 0; other->shape == ORR_TRANSFER_SHAPE && op->op->fields[k].name; k++)
-      if (op->arrays[k] &&
-          (op->arrays[k] == other->ops->transfer.sent || op->arrays[k] == other->ops->transfer.received))
-        return true;
-  return false;
-}
-
-/* Returns how many blocks it takes. Each of their threads has several items. */
-static int write_item_loop(writer *w, int op, int first_block) {
-  const int most = blocks_for(w->setting.multiprocessors, MULTIPROCESSORS_PER_MESSAGE_BLOCK),
-            needed = blocks_for(w->launch->ops[op].call.count, ITEM_THREADS), blocks = needed < most ? needed : most;
-  fprintf(w->body.file,
-          "  if (const unsigned block = blockIdx.x - p.word_%d[0], blocks = p.word_%d[0]; block < blocks)\n"
-          "    for (unsigned item = block * %d + threadIdx.x; item < (unsigned)args_%d.launch.count;\n"
-          "         item += blocks * %d)\n    ",
-          first_block, add_int(w, blocks), ITEM_THREADS, op, ITEM_THREADS);
-  return blocks;
-}
-
-static int write_item_choice(writer *w, int op, int first_block) {
-  fprintf(w->body.file,
-          "  if (const unsigned item = (blockIdx.x - p.word_%d[0]) * %d + threadIdx.x; item < "
-          "(unsigned)args_%d.launch.count)\n  ",
-          first_block, ITEM_THREADS, op);
-  return blocks_for(w->launch->ops[op].call.count, ITEM_THREADS);
-}
-
 /* Each operation has a range of the blocks. */
 static void write_items(writer *w) {
   w->kernel->threads = ITEM_THREADS;
   if (!w->launch->ops->call.harmless) fputs("  if (status->fault.code) return;\n", w->body.file);
   for (int op = 0; op < w->launch->op_count; op++) {
-    const int first = add_int(w, w->kernel->blocks);
-    const bool loops = uses_message(w->setting.plan, &w->launch->ops[op]);
-    w->kernel->blocks += loops ? write_item_loop(w, op, first) : write_item_choice(w, op, first);
+    fprintf(w->body.file,
+            "  if (const unsigned item = (blockIdx.x - p.word_%d[0]) * %d + threadIdx.x; item < "
+            "(unsigned)args_%d.launch.count)\n  ",
+            add_int(w, w->kernel->blocks), ITEM_THREADS, op);
+    w->kernel->blocks += blocks_for(w->launch->ops[op].call.count, ITEM_THREADS);
     write_call(w, op, ", (int)item");
   }
 }

@@ -8,8 +8,7 @@
 /* What all kernels of a plan are compiled for. */
 typedef struct {
   bool is_double, triclinic, timed;
-  int group_size, multiprocessors;
-  const orr_plan *plan;
+  int group_size;
 } kernel_setting;
 
 enum { KERNEL_NAME_SIZE = 96, MAX_PARAMETER_WORDS = 480 };

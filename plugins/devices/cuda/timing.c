@@ -45,12 +45,18 @@ static interval span_of(const orr_plan *plan, const interval *times) {
   return span.end ? span : (interval){0, 0};
 }
 
-/* A library's FFT reads no timer, nor does a transfer, so each is given the gap between the kernels around it. */
+/* Only kernels read the timer, so an FFT or a transfer is given the gap between the kernels around it. */
 static interval gap_around(const orr_plan *plan, const interval *times, int index, interval step) {
-  for (int k = 0; k < plan->launch_count; k++) {
-    if (has_launch(plan->launches[index].after, k) && times[k].end > step.start) step.start = times[k].end;
-    if (has_launch(plan->launches[k].after, index) && times[k].start && times[k].start < step.end)
-      step.end = times[k].start;
+  orr_launch_set before = plan->launches[index].after, from_here = orr_launch_bit(index);
+  for (int k = index - 1; k >= 0; k--) {
+    if (!has_launch(before, k)) continue;
+    before |= plan->launches[k].after;
+    if (times[k].end > step.start) step.start = times[k].end;
+  }
+  for (int k = index + 1; k < plan->launch_count; k++) {
+    if (!(plan->launches[k].after & from_here)) continue;
+    from_here |= orr_launch_bit(k);
+    if (times[k].start && times[k].start < step.end) step.end = times[k].start;
   }
   return step;
 }
@@ -63,6 +69,7 @@ static void add_step(step_profile *profile, const orr_plan *plan, const interval
   profile->steps++;
   profile->seconds += seconds_between(step.start, step.end);
   for (int k = 0; k < plan->launch_count; k++) {
+    if (plan->launches[k].shape == ORR_COPY_SHAPE) continue; /* it counts with its transfer */
     const interval taken = has_kernel(&plan->launches[k]) ? times[k] : gap_around(plan, times, k, step);
     profile_add(profile, &plan->launches[k], seconds_between(step.start, taken.start),
                 seconds_between(taken.start, taken.end));

@@ -29,9 +29,10 @@ ORR_ITEM_OP(offer_part, OFFER_PART_FIELDS) {
   args->mesh_reaches[item] = args->mesh_reaches[3 + item] = 0;
 }
 
-#define COPY_MESSAGE_FIELDS(X) X(READS, int64_t, from) X(WRITES, int64_t, to)
-ORR_ITEM_OP(copy_message, COPY_MESSAGE_FIELDS) {
-  args->to[item] = args->from[item];
+/* By rank. */
+#define ACCEPT_PARTS_FIELDS(X) X(READS, mesh_part, parts_message) X(WRITES, mesh_part, mesh_parts)
+ORR_ITEM_OP(accept_parts, ACCEPT_PARTS_FIELDS) {
+  args->mesh_parts[item] = args->parts_message[item];
 }
 
 /* A potential is moved as the integer of its width. */

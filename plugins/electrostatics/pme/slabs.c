@@ -29,7 +29,7 @@ struct pme_slabs {
   const orr_network *network;
   int size[3], planes, lanes;
   size_t word; /* bytes in a charge or a potential */
-  orr_array *part_message, *parts_message, *parts, *spectrum;
+  orr_array *part_message, *parts_message, *parts;
   mailbox boxes[MAILBOXES];
   exchange exchanges[MAILBOXES]; /* out of each box */
 };
@@ -49,12 +49,12 @@ static void start_exchange(void *user) {
   for (int turn = 0; turn < network->size; turn++) {
     const int rank = (network->rank + network->size - turn) % network->size;
     const size_t *starts = self->to->starts + rank;
-    network->start_receive(rank, (char *)self->to->array->data + starts[0], starts[1] - starts[0]);
+    network->start_receive(rank, (char *)self->to->array->message + starts[0], starts[1] - starts[0]);
   }
   for (int turn = 1; turn <= network->size; turn++) {
     const int rank = (network->rank + turn) % network->size;
     const size_t *starts = self->from->starts + rank;
-    network->start_send(rank, (const char *)self->from->array->data + starts[0], starts[1] - starts[0]);
+    network->start_send(rank, (const char *)self->from->array->message + starts[0], starts[1] - starts[0]);
   }
 }
 
@@ -62,10 +62,15 @@ static bool has_exchanged(void *user) {
   return ((const exchange *)user)->network->have_ended();
 }
 
+static size_t exchanged_bytes(void *user, bool is_received) {
+  const exchange *self = user;
+  return (is_received ? self->to : self->from)->starts[self->network->size];
+}
+
 static void start_sharing_parts(void *user) {
   const pme_slabs *self = user;
-  mesh_part *parts = memset(self->parts_message->data, 0, self->parts_message->bytes);
-  parts[self->network->rank] = *(const mesh_part *)self->part_message->data;
+  mesh_part *parts = memset(self->parts_message->message, 0, self->parts_message->bytes);
+  parts[self->network->rank] = *(const mesh_part *)self->part_message->message;
   self->network->start_total(parts, self->parts_message->count, ORR_INT32);
 }
 
@@ -79,7 +84,7 @@ static size_t bytes_in_slab(const pme_slabs *self, const mesh_part *part, int ra
 static bool has_shared_parts(void *user) {
   const pme_slabs *self = user;
   if (!self->network->have_ended()) return false;
-  mesh_part *parts = self->parts_message->data;
+  mesh_part *parts = self->parts_message->message;
   size_t *sent = self->boxes[OWN_PART].starts, *received = self->boxes[PARTS_IN_SLAB].starts;
   for (int rank = 0; rank < self->network->size; rank++) {
     sent[rank + 1] = sent[rank] + bytes_in_slab(self, parts + self->network->rank, rank);
@@ -90,26 +95,20 @@ static bool has_shared_parts(void *user) {
   return true;
 }
 
-static void emit_copy(orr_context *context, orr_array *from, orr_array *to) {
-  if (from != to)
-    pme_emit_items(context, "copy_message", (int)(from->bytes / sizeof(int64_t)),
-                   ORR_WITH({"from", .array = from}, {"to", .array = to}));
-}
-
 void pme_emit_parts(orr_context *context, pme_slabs *self) {
   orr->emit(context, &(orr_call){"find_reaches", .count = orr_reach_items(orr->domain(context)->own_room),
                                  .harmless = true, .cpu_grain = 16, .urgent = true, .reach = ORR_OWN_ATOMS});
   pme_emit_items(context, "offer_part", 3, NULL);
   orr->emit_transfer(context, &(orr_transfer){"mesh parts", start_sharing_parts, has_shared_parts, self,
-                                              self->part_message, self->parts_message});
-  emit_copy(context, self->parts_message, self->parts);
+                                              self->part_message, self->parts_message, NULL});
+  pme_emit_items(context, "accept_parts", self->network->size, NULL);
 }
 
 static void emit_exchange(orr_context *context, pme_slabs *self, int from) {
   static const char *const names[MAILBOXES] = {"charges", "potential", "modes", "modes back"};
   exchange *way = self->exchanges + from;
   orr->emit_transfer(
-      context, &(orr_transfer){names[from], start_exchange, has_exchanged, way, way->from->array, way->to->array});
+      context, &(orr_transfer){names[from], start_exchange, has_exchanged, way, way->from->array, way->to->array, exchanged_bytes});
 }
 
 /* Over the rows of the own part, or for the other mailboxes those of the slab. */
@@ -138,7 +137,7 @@ static void emit_line_transforms(orr_context *context, const pme_slabs *self, bo
   const int count_y = first_on_axis(self, 1, self->network->rank + 1) - first_on_axis(self, 1, self->network->rank);
   if (count_y)
     orr->emit_fft(context,
-                  &(orr_fft){{self->size[0], count_y, self->size[2]}, forward, NULL, self->spectrum, ORR_FFT_LINES});
+                  &(orr_fft){{self->size[0], count_y, self->size[2]}, forward, NULL, self->boxes[LINES].array, ORR_FFT_LINES});
 }
 
 void pme_emit_slabs_forward(orr_context *context, pme_slabs *self) {
@@ -150,13 +149,11 @@ void pme_emit_slabs_forward(orr_context *context, pme_slabs *self) {
   emit_plane_transforms(context, self, true);
   emit_rows(context, self, "sort_modes", PLANES, (orr_binding){"packs", .number = true});
   emit_exchange(context, self, PLANES);
-  emit_copy(context, self->boxes[LINES].array, self->spectrum);
   emit_line_transforms(context, self, true);
 }
 
 void pme_emit_slabs_back(orr_context *context, pme_slabs *self) {
   emit_line_transforms(context, self, false);
-  emit_copy(context, self->spectrum, self->boxes[LINES].array);
   emit_exchange(context, self, LINES);
   emit_rows(context, self, "sort_modes", PLANES, (orr_binding){"packs", .number = false});
   emit_plane_transforms(context, self, false);
@@ -169,15 +166,13 @@ void pme_emit_slabs_back(orr_context *context, pme_slabs *self) {
 static void create_mailboxes(pme_slabs *self, int count_y) {
   orr_context *context = self->context;
   const int ranks = self->network->size;
-  const bool is_direct = !orr->target(context)->is_gpu || self->network->takes_device_memory;
-  static const char *const names[MAILBOXES] = {"own_part", "parts_in_slab", "plane_modes", "line_modes"};
+  const bool is_direct = self->network->takes_device_memory;
+  static const char *const names[MAILBOXES] = {"own_part", "parts_in_slab", "plane_modes", "spectrum"};
   const size_t words[MAILBOXES] = {
       pme_point_count(self->size), (size_t)ranks * pme_point_count((int[]){self->planes, self->size[1], self->size[2]}),
-      mode_bytes(self, self->planes, self->size[1]) / self->word, self->spectrum->count};
+      mode_bytes(self, self->planes, self->size[1]) / self->word, mode_bytes(self, self->size[0], count_y) / self->word};
   for (int k = 0; k < MAILBOXES; k++) {
-    self->boxes[k].array = is_direct && k == LINES ? self->spectrum
-                           : is_direct             ? orr->array(context, names[k], ORR_REAL, words[k])
-                                                   : orr->message_array(context, names[k], ORR_REAL, words[k]);
+    self->boxes[k].array = (is_direct ? orr->array : orr->message_array)(context, names[k], ORR_REAL, words[k]);
     self->boxes[k].starts = orr->allocate(context, (size_t)ranks + 1, sizeof(size_t));
     self->exchanges[k] = (exchange){self->network, self->boxes + k, self->boxes + (k ^ 1)};
   }
@@ -200,7 +195,6 @@ pme_slabs *pme_create_slabs(orr_context *context, const int size[3], pme_own_mod
   orr->array(context, "slab_charges", ORR_FIXED, slab_points);
   orr->array(context, "slab_values", ORR_REAL, slab_points);
   orr->array(context, "slab_spectrum", ORR_REAL, mode_bytes(self, self->planes, size[1]) / self->word);
-  self->spectrum = orr->array(context, "spectrum", ORR_REAL, mode_bytes(self, size[0], modes->count_y) / self->word);
   orr->array(context, "mesh_reaches", ORR_INT32, 6);
   self->part_message = orr->message_array(context, "part_message", ORR_INT32, PART_WORDS);
   self->parts_message = orr->message_array(context, "parts_message", ORR_INT32, (size_t)network->size * PART_WORDS);

@@ -93,6 +93,7 @@ typedef union {
   X(nv_result, cuMemAllocHost_v2, void **, size_t)                                                                  \
   X(nv_result, cuMemFreeHost, void *)                                                                               \
   X(nv_result, cuMemsetD8Async, nv_address, unsigned char, size_t, nv_stream *)                                     \
+  X(nv_result, cuMemcpyAsync, void *, const void *, size_t, nv_stream *) \
   X(nv_result, cuMemcpyHtoDAsync_v2, nv_address, const void *, size_t, nv_stream *)                                 \
   X(nv_result, cuMemcpyDtoHAsync_v2, void *, nv_address, size_t, nv_stream *)                                       \
   X(nv_result, cuModuleLoadData, nv_module **, const void *)                                                        \

@@ -13,6 +13,8 @@ orr_status gpu_enqueue(gpu *device, int queue, const gpu_node *node) {
   nv_stream *stream = NULL;
   ORR_TRY(find_stream(device, queue, &stream));
   note_work(device);
+  if (node->copy.to)
+    return node->copy.bytes ? CALL(device, cuMemcpyAsync, node->copy.to, node->copy.from, node->copy.bytes, stream) : ORR_OK;
   if (!node->kernel) {
     int plan = 0;
     ORR_TRY(find_fft_plan(device, node, &plan));
