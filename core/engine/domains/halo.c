@@ -3,7 +3,8 @@
 
 static void size_box(orr_sim *sim, orr_array **box, const char *name, size_t records, bool is_message) {
   const size_t words = records * sim->division->record_bytes / sizeof(int32_t);
-  if (!*box || (*box)->count != words) *box = (is_message ? host_message_array : host_array)(sim_context(sim), name, ORR_INT32, words);
+  if (!*box || (*box)->count != words)
+    *box = (is_message ? host_message_array : host_array)(sim_context(sim), name, ORR_INT32, words);
 }
 
 void size_boxes(orr_sim *sim) {
@@ -50,7 +51,8 @@ static bool has_exchanged(void *user) {
 static size_t exchanged_bytes(void *user, bool is_received) {
   const exchange *self = user;
   const frame_words *frame = &self->sim->division->frame;
-  return self->record_bytes * (size_t)(is_received == self->goes_back ? frame->route_entries : frame->public.halo_atoms);
+  return self->record_bytes *
+         (size_t)(is_received == self->goes_back ? frame->route_entries : frame->public.halo_atoms);
 }
 
 /* `fill` makes the message at one end of the routes, and `empty` takes it in at the other. */
@@ -69,8 +71,9 @@ static void emit_exchange(orr_context *core, const char *name, exchange how, con
                           .urgent = true, .reach = name ? ORR_HALO_ATOMS : ORR_ANY_ATOMS,
                           .live = in_halo ? sim->domain.halo_atoms : live_word(parts, &parts->frame.route_entries)});
     if (!is_emptying)
-      emit_own_transfer(core, (orr_transfer){name ?: "halo", start_exchange, has_exchanged, &how, box, other, exchanged_bytes},
-                        sizeof how);
+      emit_own_transfer(
+          core, (orr_transfer){name ?: "halo", start_exchange, has_exchanged, &how, box, other, exchanged_bytes},
+          sizeof how);
   }
 }
 
@@ -106,6 +109,6 @@ void share_positions(orr_sim *sim, const orr_bound_op *op) {
 }
 
 void emit_halo_forces(orr_context *core) {
-  emit_exchange(core, "forces", (exchange){core->sim, 4 * word_bytes(core->sim, ORR_REAL), true}, "drain_forces",
+  emit_exchange(core, "forces", (exchange){core->sim, 3 * word_bytes(core->sim, ORR_REAL), true}, "drain_forces",
                 "add_forces", NULL);
 }

@@ -82,16 +82,11 @@ ORR_ITEM_OP(unpack_sites, UNPACK_SITES_FIELDS) {
   args->sites[args->slot_of_atom[args->own_room + item]] = site;
 }
 
-typedef struct ORR_ALIGNED(16) {
-  orr_vec force;
-  orr_real unused;
-} sent_force;
-
 #define DRAIN_FORCES_FIELDS(X)    \
   X(READS, int32_t, slot_of_atom) \
   X(WRITES, orr_fixed, force)     \
   X(WRITES, int64_t, force_spill) \
-  X(WRITES, sent_force, inbox)    \
+  X(WRITES, orr_vec, inbox)       \
   X(VALUE, int32_t, slot_count)   \
   X(VALUE, int32_t, own_room)
 ORR_ITEM_OP(drain_forces, DRAIN_FORCES_FIELDS) {
@@ -108,20 +103,19 @@ ORR_ITEM_OP(drain_forces, DRAIN_FORCES_FIELDS) {
     force[axis] += (orr_real)*spill * ORR_R(1 / ORR_SPILL_SCALE);
     *spill = 0;
   }
-  const sent_force sent = {{force[0], force[1], force[2]}, 0};
-  args->inbox[item] = sent;
+  args->inbox[item] = orr_vector(force[0], force[1], force[2]);
 }
 
 #define ADD_FORCES_FIELDS(X) \
-  ORR_FORCE_FIELDS(X) X(READS, int32_t, route_list) X(READS, int32_t, slot_of_atom) X(READS, sent_force, outbox)
+  ORR_FORCE_FIELDS(X) X(READS, int32_t, route_list) X(READS, int32_t, slot_of_atom) X(READS, orr_vec, outbox)
 ORR_ITEM_OP(add_forces, ADD_FORCES_FIELDS) {
-  const sent_force sent = args->outbox[item];
+  const orr_vec sent = args->outbox[item];
   request_slot(args->force, args->slot_of_atom[args->route_list[later_item(args->launch, item)]]);
-  orr_add_force(ORR_FORCES_OF(args), args->slot_of_atom[args->route_list[item]], sent.force);
+  orr_add_force(ORR_FORCES_OF(args), args->slot_of_atom[args->route_list[item]], sent);
 }
 
 /* A total's message holds each array's 32-bit words from `first`, and then a flag for faults. The items are fours of
- * words, which cross a GPU's bus best. */
+ * words. */
 typedef struct ORR_ALIGNED(16) {
   int32_t word[4];
 } four_words;

@@ -24,7 +24,9 @@ static bool is_urgent(const dealer *deal, int launch) {
 /* Best is behind a predecessor, and next wherever it waits for nothing but its ancestors. */
 static int choose_queue(const dealer *deal, int launch) {
   const bool urgent = is_urgent(deal, launch);
-  const int first = urgent ? GPU_FIRST_URGENT_QUEUE : 0, end = urgent ? GPU_QUEUES : GPU_FIRST_URGENT_QUEUE;
+  /* An urgent pass over all own atoms would hold up the short launches that make messages. */
+  if (urgent && deal->plan->launches[launch].ops->call.reach == ORR_OWN_ATOMS) return GPU_MIDDLE_QUEUE;
+  const int first = urgent ? GPU_FIRST_URGENT_QUEUE : 0, end = urgent ? GPU_QUEUES : GPU_MIDDLE_QUEUE;
   for (int queue = first; queue < end; queue++)
     if (deal->last[queue] >= 0 && has_launch(deal->plan->launches[launch].after, deal->last[queue])) return queue;
   for (int queue = first; queue < end; queue++)

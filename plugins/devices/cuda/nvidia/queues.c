@@ -2,7 +2,9 @@
 #include "gpu.h"
 
 static orr_status find_stream(gpu *device, int queue, nv_stream **stream) {
-  const int priority = queue < GPU_FIRST_URGENT_QUEUE ? device->usual_priority : device->urgent_priority;
+  const int priority = queue < GPU_MIDDLE_QUEUE    ? device->usual_priority
+                       : queue == GPU_MIDDLE_QUEUE ? (device->usual_priority + device->urgent_priority) / 2
+                                                   : device->urgent_priority;
   if (queue && !device->queues[queue])
     ORR_TRY(CALL(device, cuStreamCreateWithPriority, &device->queues[queue], NV_STREAM_NON_BLOCKING, priority));
   *stream = queue ? device->queues[queue] : device->stream;
@@ -14,7 +16,8 @@ orr_status gpu_enqueue(gpu *device, int queue, const gpu_node *node) {
   ORR_TRY(find_stream(device, queue, &stream));
   note_work(device);
   if (node->copy.to)
-    return node->copy.bytes ? CALL(device, cuMemcpyAsync, node->copy.to, node->copy.from, node->copy.bytes, stream) : ORR_OK;
+    return node->copy.bytes ? CALL(device, cuMemcpyAsync, node->copy.to, node->copy.from, node->copy.bytes, stream)
+                            : ORR_OK;
   if (!node->kernel) {
     int plan = 0;
     ORR_TRY(find_fft_plan(device, node, &plan));
