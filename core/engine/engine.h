@@ -30,7 +30,7 @@ typedef struct owned_array {
   const orr_context *owner;
   bool is_sums, is_totalled;                               /* the second, over the ranks of a divided system */
   enum { HOLDS_NOTHING, HOLDS_PART, HOLDS_TOTAL } sharing; /* of those, in the step that is being drafted */
-  orr_array *in_transit; /* the host's copy of a long message on a GPU; else NULL */
+  orr_array *in_transit;                                   /* the host's copy of a long message on a GPU; else NULL */
   bool is_shared;                                          /* with the host */
   orr_atom_layout by_atom;                                 /* all zeros for any other array */
   orr_array *whole;                                        /* of the table that this is a rank's part of */

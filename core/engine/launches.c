@@ -6,7 +6,10 @@
 typedef enum { UNUSED = 0, READ = 1, WRITTEN = 2, ADDED = 4 } usage;
 
 static orr_shape shape_of(const orr_bound_op *op) {
-  return op->op ? op->op->shape : op->transfer.start ? ORR_TRANSFER_SHAPE : op->copy.from ? ORR_COPY_SHAPE : ORR_FFT_SHAPE;
+  return op->op               ? op->op->shape
+         : op->transfer.start ? ORR_TRANSFER_SHAPE
+         : op->copy.from      ? ORR_COPY_SHAPE
+                              : ORR_FFT_SHAPE;
 }
 
 static unsigned usage_of(const orr_bound_op *op, const orr_array *array) {

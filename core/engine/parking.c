@@ -45,7 +45,7 @@ void *allocate_on_device(orr_sim *sim, size_t bytes) {
 static bool find_room(orr_sim *sim) {
   for (owned_array *array = sim->arrays; array && sim->is_parked; array = array->next) {
     if (!array->parked) continue;
-    if (!(array->public.data = allocate_on_device(sim, array->public.bytes))) {
+    if (!(array->public.message = array->public.data = allocate_on_device(sim, array->public.bytes))) {
       park(sim);
       return false;
     }

@@ -11,8 +11,8 @@
 static uint64_t key_of(const orr_launch *launch) {
   uint64_t key = 0;
   for (const orr_bound_op *op = launch->ops; op < launch->ops + launch->op_count; op++)
-    key = (key * 1000003 +
-           (op->op ? (uintptr_t)op->op + op->call.reach : (uintptr_t)op->transfer.name + 2 * (uintptr_t)op->fft.axes + op->fft.forward)) *
+    key = (key * 1000003 + (op->op ? (uintptr_t)op->op + op->call.reach
+                                   : (uintptr_t)op->transfer.name + 2 * (uintptr_t)op->fft.axes + op->fft.forward)) *
               1000003 +
           (uintptr_t)op->plugin;
   return key;

@@ -16,4 +16,5 @@ return {
   cumulant = profiles.cumulant,
   jarzynski = require "orrery.analysis.jarzynski",
   write_samples = export.write_samples,
+  read_samples = export.read_samples,
 }

@@ -118,6 +118,7 @@ end
 function exchange.trace(ensemble, rounds)
   local history = analysis.read(orrery.output_path(REPLICAS_FILE))
   local count, before = #ensemble.states[1].samples[1], #history.time - rounds
+  if before < 0 then error(("the exchange has had only %d rounds"):format(#history.time), 2) end
   for _, state in ipairs(ensemble.states) do state.replicas = {} end
   for sample = 1, count do
     local row = before + (sample - 1) * rounds // count + 1

@@ -88,10 +88,10 @@ local function analyse(settings, grid, states)
   for state, each in ipairs(ensemble.states) do
     runs[state], energies[state] = each.samples, { each.samples[#settings.variables + 1] }
   end
+  exchange.trace(ensemble, settings.duration // settings.exchange_every)
   analysis.write_samples(ensemble, orrery.output_path)
   if #settings.variables > 0 then
     local axes = sampling.axes(settings.variables, runs, settings.bin_width)
-    exchange.trace(ensemble, settings.duration // settings.exchange_every)
     items = sampling.write_profile(analysis.mbar(ensemble):profile(axes, 1))
   end
   local axis = sampling.axes({ { name = "potential", label = "potential", unit = "kJ/mol" } }, energies, {})[1]

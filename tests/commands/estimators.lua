@@ -230,6 +230,10 @@ test.case("bad samples are refused", function()
   test.raises(solve { samples = { { 1 } }, k = { 1 } }, "as many of `k` as of `center`")
   test.raises(solve { samples = { { 1 } }, energies = { math.huge } }, "infinite energy in its own state")
   test.raises(solve {}, "no samples")
+  for _, replicas in ipairs { 1, { 1 }, { 1, 0 }, { 1, 1.5 }, { 1, "a" }, { 1, 0 / 0 } } do
+    local ensemble = { states = { { samples = { { 0, 1 } }, replicas = replicas } }, temperature = 300 }
+    test.raises(function() analysis.mbar(ensemble):profile { AXIS } end, "state 1 needs `replicas`")
+  end
   test.raises(function() analysis.histogram({ { samples = { { 9 } } } }, { AXIS }, 300) end, "no bin")
   test.raises(function() analysis.jarzynski({ 1, 2 }, 0) end, "temperature")
 end)

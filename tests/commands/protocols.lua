@@ -53,10 +53,27 @@ test.case("a profile of a distance keeps its Jacobian, and covers the centres", 
   end
 end)
 
+test.case("a finished exchange is read back, to the same profile and errors", function()
+  for _, name in ipairs { "umbrella with exchange", "remd" } do
+    local stem = wells.run_file(("type: %s, %s"):format(name:match "%a+", wells.BRIEF[name]))
+    command.shell(runs.line(stem, stem .. ".out", "protocol.duration=200ps protocol.bin_width=0.02nm"), 0)
+    local stored = analysis.read(stem .. ".out/pmf.csv")
+    local from, to = stored.x[1] - 0.01, stored.x[#stored.x] + 0.01
+    local axes = { { name = "x", from = from, to = to, bins = math.floor((to - from) / 0.02 + 0.5) },
+                   drops_sparse_bins = true }
+    local profile = analysis.mbar(analysis.read_samples(stem .. ".out")):profile(axes, name == "remd" and 1 or nil)
+    test.equal("the rows", #profile.x, #stored.x)
+    for row, error in ipairs(stored.error) do
+      test.near("the free energy", profile.free_energy[row], stored["free energy"][row], 1e-6)
+      test.near("its error", profile.error[row], error, 1e-6)
+    end
+  end
+end)
+
 test.case("poor overlap is a warning that says where to add a window", function()
   local stem = wells.run_file("type: umbrella, variable: x, centers: [-0.2 nm, -0.15 nm, 0.15 nm], " ..
                               "k: 2000 kJ/mol/nm^2, equilibration: 0 ps, duration: 100 ps")
-  command.shell(runs.line(stem, "gap"), 0, "warning: simulations 2 and 3 overlap poorly", "add a window at 0\n")
+  command.shell(runs.line(stem, "gap"), 0, "warning: simulations 2 and 3 overlap poorly", "add a window at 0 %(nm%)\n")
   test.mentions(files.read "gap/report.html", "overlap poorly")
 end)
 

@@ -192,7 +192,7 @@ static void *copy_of(gpu *device, const void *data, size_t bytes) {
 }
 
 /* FFTW_ESTIMATE leaves the arrays alone, and always chooses the same algorithm. */
-#define PLAN(name, ...)                                                                    \
+#define PLAN(name, ...)                                                                          \
   (node->fft.is_double ? (void)(recorded->double_plan = fftw_##name(__VA_ARGS__, FFTW_ESTIMATE)) \
                        : (void)(recorded->float_plan = fftwf_##name(__VA_ARGS__, FFTW_ESTIMATE)))
 

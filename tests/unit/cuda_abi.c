@@ -26,6 +26,8 @@ static void constants_match(void **state) {
   assert_int_equal(NV_CAPTURE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED);
   assert_int_equal(NV_PORT_PROGRAMMATIC, CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC);
   assert_int_equal(NV_EDGE_PROGRAMMATIC, CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC);
+  assert_int_equal(NV_FFT_C2C, CUFFT_C2C);
+  assert_int_equal(NV_FFT_Z2Z, CUFFT_Z2Z);
   assert_int_equal(NV_FFT_R2C, CUFFT_R2C);
   assert_int_equal(NV_FFT_C2R, CUFFT_C2R);
   assert_int_equal(NV_FFT_D2Z, CUFFT_D2Z);

@@ -48,7 +48,7 @@ static size_t words_of(const orr_array *array) {
 }
 
 static void emit_on_message(orr_context *core, const char *op, const total *sum, orr_array *array, size_t first,
-                      size_t count) {
+                            size_t count) {
   host_emit(core, &(orr_call){op,
                               ORR_WITH({"words", .array = array}, {"fence", .array = array},
                                        {"message", .array = sum->array}, {"first", .number = (double)first},
@@ -63,8 +63,8 @@ static void emit_total(orr_context *core, total sum, orr_array *const *arrays, b
     size_t first = 0;
     for (orr_array *const *array = arrays; *array; first += words_of(*array++))
       emit_on_message(core, ops[is_accepting][0], &sum, *array, first, words_of(*array) / 4);
-    emit_on_message(core, ops[is_accepting][1], &sum, is_fence ? core->sim->run_status : core->sim->division->frame_array,
-              first, 1);
+    emit_on_message(core, ops[is_accepting][1], &sum,
+                    is_fence ? core->sim->run_status : core->sim->division->frame_array, first, 1);
     sum.words = first + FLAG_WORDS;
     if (!is_accepting)
       emit_own_transfer(core, (orr_transfer){"totals", start_total, has_total, &sum, sum.array, sum.array, total_bytes},
@@ -101,8 +101,7 @@ void emit_totals(orr_context *core, bool is_fence) {
   orr_array **arrays = (orr_array **)host_allocate(core, count + 1, sizeof(orr_array *));
   for (owned_array *array = sim->arrays; array; array = array->next)
     if (array->sharing == HOLDS_PART) array->sharing = HOLDS_TOTAL, arrays[--count] = &array->public;
-  emit_total(core, (total){sim, message, 0, ORR_INT64},
-             arrays, is_fence);
+  emit_total(core, (total){sim, message, 0, ORR_INT64}, arrays, is_fence);
   host_release(core, (void *)arrays);
 }
 

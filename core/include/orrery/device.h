@@ -88,8 +88,9 @@ typedef struct {
    * `selves` in turn. A fault stops only its own simulation. */
   orr_status (*run_together)(void *const *selves, int members, int64_t first_step, const orr_plan *const *plans,
                              int count);
-  /* Optional, and needed for a divided system, as are transfers, orr_call.live and a GPU's copies: like `allocate`, for memory that the
-   * host can use too. A transfer sees what earlier launches have written there, and later ones what it has. */
+  /* Optional, and needed for a divided system, as are transfers, orr_call.live and a GPU's copies: like `allocate`, for
+   * memory that the host can use too. A transfer sees what earlier launches have written there, and later ones what it
+   * has. */
   void *(*allocate_shared)(void *self, size_t bytes);
   void (*release_shared)(void *self, void *data);
   /* Optional, for GPUs: `memory` and `open` then take the one of this number, counted round those that are visible. */

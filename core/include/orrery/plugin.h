@@ -10,7 +10,7 @@
 #include <orrery/term.h>
 
 /* Raised when a public struct changes, except that orr_host may grow at its end. */
-#define ORR_ABI 1
+#define ORR_ABI 2
 
 /* A simulation calls its plugins in this order. */
 typedef enum {

@@ -54,7 +54,8 @@ static void *plan_bundle(const cpu_fft *plans, void *spectrum, int lines) {
 }
 
 static const cpu_fft *find(const cpu_fft *list, const orr_fft *fft) {
-  while (list && (list->forward != fft->forward || list->axes != fft->axes || memcmp(list->size, fft->size, sizeof fft->size) != 0))
+  while (list && (list->forward != fft->forward || list->axes != fft->axes ||
+                  memcmp(list->size, fft->size, sizeof fft->size) != 0))
     list = list->next;
   return list;
 }

@@ -162,7 +162,8 @@ static void advance_launch(cpu_team *team, int index) {
   const bool is_transfer = launch->shape == ORR_TRANSFER_SHAPE;
   if (launch->ops->op) team->status = ((const orr_launch_state *)launch->ops->arguments)->status;
   int tasks = 0;
-  if (pass < (is_fft ? fft_pass_count(&launch->ops->fft) : 1) && !is_halted(team) && (launch->ops->call.harmless || !has_fault(team)))
+  if (pass < (is_fft ? fft_pass_count(&launch->ops->fft) : 1) && !is_halted(team) &&
+      (launch->ops->call.harmless || !has_fault(team)))
     tasks = is_transfer ? 1 : is_fft ? fft_task_count(&launch->ops->fft, pass) : launch_task_count(launch);
   if (!tasks) {
     team->ended |= orr_launch_bit(index);

@@ -11,8 +11,7 @@ orr_status cuda_open(void *instance, orr_context *context, orr_target *target) {
   if (target->is_profiled) self->timing = create_timing(context);
   target->is_gpu = true;
   ORR_TRY(gpu_open(context, target, &self->gpu));
-  self->setting = (kernel_setting){
-      .is_double = target->is_double, .timed = target->is_profiled};
+  self->setting = (kernel_setting){.is_double = target->is_double, .timed = target->is_profiled};
   self->clock = gpu_allocate(self->gpu, sizeof *self->clock);
   if (target->is_profiled) self->times = gpu_allocate(self->gpu, TIME_BYTES);
   self->clock_value = -1;

@@ -38,7 +38,9 @@ static orr_status enqueue(const running_step *step, int launch) {
   const compiled_plan *compiled = step->compiled;
   const orr_launch *of = &compiled->plan->launches[launch];
   kernel_parameters parameters;
-  gpu_node node = has_kernel(of) ? kernel_node_of(compiled, launch) : of->shape == ORR_COPY_SHAPE ? copy_node_of(&of->ops->copy) : fft_node_of(self, of->ops);
+  gpu_node node = has_kernel(of)                ? kernel_node_of(compiled, launch)
+                  : of->shape == ORR_COPY_SHAPE ? copy_node_of(&of->ops->copy)
+                                                : fft_node_of(self, of->ops);
   if (has_kernel(of)) {
     const int timed_as = has_launch(step->repeated, launch) ? SPARE_TIMES : step->first_time + launch;
     fill_parameters(self, &compiled->sources[launch], step->since_clock, timed_as, &parameters);

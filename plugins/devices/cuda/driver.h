@@ -84,8 +84,8 @@ orr_status gpu_launch(gpu *device, gpu_graph *graph);
 /* Waits for the graph if it is running. */
 void gpu_discard(gpu *device, gpu_graph *graph);
 
-/* Without graphs. Each queue runs its nodes in order, beside the other queues. Graphs and copies go in queue 0, and all
- * that is said above of earlier launches holds only for that one. */
+/* Without graphs. Each queue runs its nodes in order, beside the other queues. Graphs, uploads and downloads go in
+ * queue 0, and all that is said above of earlier launches holds only for that one. */
 enum { GPU_QUEUES = 7, GPU_MIDDLE_QUEUE = 2, GPU_FIRST_URGENT_QUEUE = 3, GPU_MARKS = 129 };
 
 /* Copies the parameters, and ignores `after`, `urgent` and `starts_early`. */

@@ -29,7 +29,8 @@ gpu_node fft_node_of(const cuda_device *self, const orr_bound_op *op) {
                             fft->forward,
                             self->setting.is_double,
                             fft->values ? fft->values->data : NULL,
-                            fft->spectrum->data, fft->axes}};
+                            fft->spectrum->data,
+                            fft->axes}};
 }
 
 gpu_node copy_node_of(const orr_copy *copy) {

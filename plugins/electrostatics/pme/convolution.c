@@ -96,7 +96,8 @@ static void emit_transform(orr_context *context, const pme_convolution *self, bo
   orr->emit_fft(context, &(orr_fft){{self->size[0], self->size[1], self->size[2]},
                                     forward,
                                     orr->find_array(context, "potential_mesh"),
-                                    orr->find_array(context, "spectrum"), ORR_FFT_WHOLE});
+                                    orr->find_array(context, "spectrum"),
+                                    ORR_FFT_WHOLE});
 }
 
 void pme_emit_convolution(orr_context *context, const pme_convolution *self, bool sums) {

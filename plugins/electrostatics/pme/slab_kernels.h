@@ -107,7 +107,8 @@ ORR_ITEM_OP(sort_modes, SORT_MODES_FIELDS) {
   const int first_y = mesh_first_of_rank(args->mesh_y, owner, args->ranks);
   const int count_y = mesh_first_of_rank(args->mesh_y, owner + 1, args->ranks) - first_y;
   mesh_amplitude *modes = args->slab_spectrum + (int64_t)row * length;
-  mesh_amplitude *packed = args->message + (int64_t)(planes * first_y + row / args->mesh_y * count_y + y - first_y) * length;
+  mesh_amplitude *packed =
+      args->message + (int64_t)(planes * first_y + row / args->mesh_y * count_y + y - first_y) * length;
   mesh_amplitude *__restrict__ to = args->packs ? packed : modes;
   const mesh_amplitude *__restrict__ from = args->packs ? modes : packed;
   for (int z = item % ROW_LANES; z < length; z += ROW_LANES) to[z] = from[z];

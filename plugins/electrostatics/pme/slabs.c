@@ -107,8 +107,8 @@ void pme_emit_parts(orr_context *context, pme_slabs *self) {
 static void emit_exchange(orr_context *context, pme_slabs *self, int from) {
   static const char *const names[MAILBOXES] = {"charges", "potential", "modes", "modes back"};
   exchange *way = self->exchanges + from;
-  orr->emit_transfer(
-      context, &(orr_transfer){names[from], start_exchange, has_exchanged, way, way->from->array, way->to->array, exchanged_bytes});
+  orr->emit_transfer(context, &(orr_transfer){names[from], start_exchange, has_exchanged, way, way->from->array,
+                                              way->to->array, exchanged_bytes});
 }
 
 /* Over the rows of the own part, or for the other mailboxes those of the slab. */
@@ -128,24 +128,28 @@ static orr_binding bound(orr_context *context, const char *field, const char *ar
 
 static void emit_plane_transforms(orr_context *context, const pme_slabs *self, bool forward) {
   if (self->planes)
-    orr->emit_fft(context, &(orr_fft){{self->planes, self->size[1], self->size[2]}, forward,
+    orr->emit_fft(context, &(orr_fft){{self->planes, self->size[1], self->size[2]},
+                                      forward,
                                       orr->find_array(context, "slab_values"),
-                                      orr->find_array(context, "slab_spectrum"), ORR_FFT_PLANES});
+                                      orr->find_array(context, "slab_spectrum"),
+                                      ORR_FFT_PLANES});
 }
 
 static void emit_line_transforms(orr_context *context, const pme_slabs *self, bool forward) {
   const int count_y = first_on_axis(self, 1, self->network->rank + 1) - first_on_axis(self, 1, self->network->rank);
   if (count_y)
-    orr->emit_fft(context,
-                  &(orr_fft){{self->size[0], count_y, self->size[2]}, forward, NULL, self->boxes[LINES].array, ORR_FFT_LINES});
+    orr->emit_fft(
+        context,
+        &(orr_fft){{self->size[0], count_y, self->size[2]}, forward, NULL, self->boxes[LINES].array, ORR_FFT_LINES});
 }
 
 void pme_emit_slabs_forward(orr_context *context, pme_slabs *self) {
   emit_rows(context, self, "take_charges", OWN_PART, bound(context, "points", "charge_mesh"));
   emit_exchange(context, self, OWN_PART);
   emit_rows(context, self, "add_charges", PARTS_IN_SLAB, bound(context, "points", "slab_charges"));
-  pme_emit_items(context, "convert", self->planes * self->size[1] * self->size[2],
-                 ORR_WITH(bound(context, "charge_mesh", "slab_charges"), bound(context, "potential_mesh", "slab_values")));
+  pme_emit_items(
+      context, "convert", self->planes * self->size[1] * self->size[2],
+      ORR_WITH(bound(context, "charge_mesh", "slab_charges"), bound(context, "potential_mesh", "slab_values")));
   emit_plane_transforms(context, self, true);
   emit_rows(context, self, "sort_modes", PLANES, (orr_binding){"packs", .number = true});
   emit_exchange(context, self, PLANES);
@@ -168,9 +172,10 @@ static void create_mailboxes(pme_slabs *self, int count_y) {
   const int ranks = self->network->size;
   const bool is_direct = self->network->takes_device_memory;
   static const char *const names[MAILBOXES] = {"own_part", "parts_in_slab", "plane_modes", "spectrum"};
-  const size_t words[MAILBOXES] = {
-      pme_point_count(self->size), (size_t)ranks * pme_point_count((int[]){self->planes, self->size[1], self->size[2]}),
-      mode_bytes(self, self->planes, self->size[1]) / self->word, mode_bytes(self, self->size[0], count_y) / self->word};
+  const size_t words[MAILBOXES] = {pme_point_count(self->size),
+                                   (size_t)ranks * pme_point_count((int[]){self->planes, self->size[1], self->size[2]}),
+                                   mode_bytes(self, self->planes, self->size[1]) / self->word,
+                                   mode_bytes(self, self->size[0], count_y) / self->word};
   for (int k = 0; k < MAILBOXES; k++) {
     self->boxes[k].array = (is_direct ? orr->array : orr->message_array)(context, names[k], ORR_REAL, words[k]);
     self->boxes[k].starts = orr->allocate(context, (size_t)ranks + 1, sizeof(size_t));
@@ -185,7 +190,9 @@ static void create_mailboxes(pme_slabs *self, int count_y) {
 pme_slabs *pme_create_slabs(orr_context *context, const int size[3], pme_own_modes *modes) {
   const orr_network *network = orr->domain(context)->network;
   pme_slabs *self = orr->allocate(context, 1, sizeof *self);
-  *self = (pme_slabs){context, network, {size[0], size[1], size[2]},
+  *self = (pme_slabs){context,
+                      network,
+                      {size[0], size[1], size[2]},
                       .lanes = MESH_ROW_LANES(orr->target(context)->is_gpu),
                       .word = orr->target(context)->is_double ? sizeof(double) : sizeof(float)};
   self->planes = first_on_axis(self, 0, network->rank + 1) - first_on_axis(self, 0, network->rank);

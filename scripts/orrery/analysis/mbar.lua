@@ -147,21 +147,35 @@ function Mbar:gaps()
   return gaps
 end
 
+---@param ensemble orrery.Ensemble
+---@return orrery.Origins
+local function origins_of(ensemble, runs)
+  local replicas = {}
+  for k, state in ipairs(ensemble.states) do replicas[k] = state.replicas end
+  for k, columns in ipairs(next(replicas) and runs or {}) do
+    local own = replicas[k] or {}
+    local is_sound = type(own) == "table" and #own == #(columns[1] or {})
+    for _, replica in ipairs(is_sound and own or {}) do
+      is_sound = is_sound and type(replica) == "number" and replica >= 1 and replica % 1 == 0
+    end
+    if not is_sound then error(("state %d needs `replicas`, a whole number from 1 for each sample"):format(k), 0) end
+  end
+  return { are_states = true, replicas = replicas }
+end
+
 ---Its warnings include the gaps.
 ---@param axes orrery.Axis[]
 ---@param state? integer by default one with no energy, at the common temperature
 ---@return orrery.Profile
 function Mbar:profile(axes, state)
   local log_weights = self.solver:log_weights(state)
-  local origins = { are_states = true, replicas = {} }
-  for k, each in ipairs(self.ensemble.states) do
-    if each.replicas and #each.replicas ~= #(self.runs[k][1] or {}) then
-      error(("state %d needs one of `replicas` for each sample"):format(k), 0)
-    end
-    origins.replicas[k] = each.replicas
+  local binned = profiles.sort_into_bins(self.runs, axes, self.ensemble.periods, origins_of(self.ensemble, self.runs))
+  local units = {}
+  for place, axis in ipairs(axes) do units[place] = axis.unit or "no unit" end
+  for _, gap in ipairs(self:gaps()) do
+    local text = #gap.center == #axes and ("%s (%s)"):format(gap.text, table.concat(units, ", ")) or gap.text
+    table.insert(binned.warnings, text)
   end
-  local binned = profiles.sort_into_bins(self.runs, axes, self.ensemble.periods, origins)
-  for _, gap in ipairs(self:gaps()) do table.insert(binned.warnings, gap.text) end
   return profiles.weighted(binned, thermal_energy(self.ensemble, state), log_weights,
                            function(weighted, blocks) return self.solver:weight_changes(weighted, blocks) end)
 end

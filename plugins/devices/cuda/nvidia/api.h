@@ -93,7 +93,7 @@ typedef union {
   X(nv_result, cuMemAllocHost_v2, void **, size_t)                                                                  \
   X(nv_result, cuMemFreeHost, void *)                                                                               \
   X(nv_result, cuMemsetD8Async, nv_address, unsigned char, size_t, nv_stream *)                                     \
-  X(nv_result, cuMemcpyAsync, void *, const void *, size_t, nv_stream *) \
+  X(nv_result, cuMemcpyAsync, nv_address, nv_address, size_t, nv_stream *)                                          \
   X(nv_result, cuMemcpyHtoDAsync_v2, nv_address, const void *, size_t, nv_stream *)                                 \
   X(nv_result, cuMemcpyDtoHAsync_v2, void *, nv_address, size_t, nv_stream *)                                       \
   X(nv_result, cuModuleLoadData, nv_module **, const void *)                                                        \
@@ -129,15 +129,15 @@ typedef union {
   X(nv_result, nvrtcGetCUBIN, nv_program *, char *)                                                     \
   X(nv_result, nvrtcDestroyProgram, nv_program **)
 
-#define NV_CUFFT_FUNCTIONS(X)                                    \
+#define NV_CUFFT_FUNCTIONS(X)                                                                     \
   X(nv_result, cufftPlanMany, int *, int, int *, int *, int, int, int *, int, int, unsigned, int) \
-  X(nv_result, cufftSetStream, int, nv_stream *)                 \
-  X(nv_result, cufftExecR2C, int, float *, nv_complex *)         \
-  X(nv_result, cufftExecC2R, int, nv_complex *, float *)         \
-  X(nv_result, cufftExecD2Z, int, double *, nv_double_complex *) \
-  X(nv_result, cufftExecZ2D, int, nv_double_complex *, double *) \
-  X(nv_result, cufftExecC2C, int, nv_complex *, nv_complex *, int) \
-  X(nv_result, cufftExecZ2Z, int, nv_double_complex *, nv_double_complex *, int) \
+  X(nv_result, cufftSetStream, int, nv_stream *)                                                  \
+  X(nv_result, cufftExecR2C, int, float *, nv_complex *)                                          \
+  X(nv_result, cufftExecC2R, int, nv_complex *, float *)                                          \
+  X(nv_result, cufftExecD2Z, int, double *, nv_double_complex *)                                  \
+  X(nv_result, cufftExecZ2D, int, nv_double_complex *, double *)                                  \
+  X(nv_result, cufftExecC2C, int, nv_complex *, nv_complex *, int)                                \
+  X(nv_result, cufftExecZ2Z, int, nv_double_complex *, nv_double_complex *, int)                  \
   X(nv_result, cufftDestroy, int)
 
 #define NV_NVML_FUNCTIONS(X)                                                  \

@@ -16,7 +16,8 @@ orr_status gpu_enqueue(gpu *device, int queue, const gpu_node *node) {
   ORR_TRY(find_stream(device, queue, &stream));
   note_work(device);
   if (node->copy.to)
-    return node->copy.bytes ? CALL(device, cuMemcpyAsync, node->copy.to, node->copy.from, node->copy.bytes, stream)
+    return node->copy.bytes ? CALL(device, cuMemcpyAsync, (uintptr_t)node->copy.to, (uintptr_t)node->copy.from,
+                                   node->copy.bytes, stream)
                             : ORR_OK;
   if (!node->kernel) {
     int plan = 0;
