@@ -124,7 +124,8 @@ test.long_case("the conserved energy stays so under moving restraints and hills"
   sim:minimize()
   local series = simulation.sample(sim, 50, 20)
   for _, name in ipairs { "pull work", "twist work", "hills work" } do
-    test.at_most("the least " .. name, 8, math.abs(series[name][50]))
+    local values = series[name]
+    test.at_most("the least " .. name, 8, math.max(math.max(table.unpack(values)), -math.min(table.unpack(values))))
   end
   for k = 2, 50 do test.near("the conserved energy", series.conserved[k], series.conserved[1], 0.6) end
 end)
