@@ -44,21 +44,19 @@ static void store_numbers(const orr_op *op, const orr_field *field, const double
       ((double *)member)[k] = values[k];
 }
 
-static bool bind_number(const orr_sim *sim, const orr_binding *binding, unsigned flags, const orr_op *op,
+static bool bind_number(orr_context *caller, const orr_binding *binding, unsigned flags, const orr_op *op,
                         const orr_field *field, void *member) {
   double given;
   const double *values = &given;
   int count = 1;
-  if (binding && binding->schedule)
-    values = (const double *)binding->schedule, count = sizeof(orr_schedule) / sizeof(double);
-  else if (binding)
+  if (binding)
     given = binding->number;
   else if (!strcmp(field->name, "wants_energy"))
     given = (flags & ORR_ENERGY) != 0;
   else if (!strcmp(field->name, "wants_virial"))
     given = (flags & ORR_VIRIAL) != 0;
   else
-    values = find_numbers(sim, field->name, &count);
+    values = find_numbers(caller, field->name, &count);
   if (values) store_numbers(op, field, values, count, member);
   return values != NULL;
 }
@@ -97,7 +95,7 @@ bool bind_call(orr_context *caller, const orr_call *call, unsigned flags, orr_bo
     if (k == ORR_MAX_FIELDS)
       host_fail(caller, "operation %s of %s has more than %d fields", op->name, plugin, k);
     else if (is_array ? !(bound->arrays[k] = bind_array(caller, binding, field, member))
-                      : !bind_number(sim, binding, flags, op, field, member))
+                      : !bind_number(caller, binding, flags, op, field, member))
       host_fail(caller, "operation %s of %s needs the %s \"%s\", which no plugin provides", op->name, plugin,
                 is_array ? "array" : "number", field->name);
     if (sim->status != ORR_OK) return false;

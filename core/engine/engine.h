@@ -23,6 +23,7 @@ struct orr_context {
   int number;       /* its place in orr_sim.by_number, and its bit in a mask of due plugins */
   int64_t period;
   unsigned period_flags;
+  bool must_consent; /* to a trade, since it keeps state or has read a published schedule */
 };
 
 typedef struct owned_array {
@@ -52,8 +53,7 @@ typedef struct {
   bool only_places;       /* massless atoms, from positions that the host has given */
   const orr_sim *partner; /* the step only swaps states with this one, while it has its `residence` */
   uint64_t residence;
-  double velocity_scale; /* of those that go to the partner */
-  int only_source;       /* of forces, counted from 1; 0 for all */
+  int only_source; /* of forces, counted from 1; 0 for all */
   chore *chore;
   const void *subject;
 } step_kind;
@@ -125,6 +125,7 @@ struct orr_sim {
   bool is_parked, is_pinned;
   bool is_setting_up, lacks_room; /* set-up goes on without room, to find how much it needs in all */
   orr_array *run_status, *box, *position, *image, *velocity, *pending, *energy, *virial;
+  orr_array *velocity_factor; /* of the next swap or trade */
 
   struct kept_item *kept;
   const checkpoint *resumed_from; /* during set-up only */
@@ -141,6 +142,7 @@ struct orr_sim {
   int attempt;           /* at the present step, from 0 */
   int lookahead;         /* steps to start before looking for a fault */
   bool needs_refresh, wants_all_anew, needs_placing, dynamics_started;
+  bool has_traded;        /* so its noise is not that of its settings */
   double known_box[3][3]; /* the present one, unless a barostat has changed it */
 
   orr_observable terms[MAX_ENERGIES], observables[MAX_OBSERVABLES];
@@ -177,7 +179,9 @@ void release_all_memory(orr_sim *sim);
 /* names.c */
 void host_publish(orr_context *context, const char *name, const double *values, int count);
 double host_number(orr_context *context, const char *name, double fallback);
-const double *find_numbers(const orr_sim *sim, const char *name, int *count); /* or NULL */
+const double *find_numbers(orr_context *reader, const char *name, int *count); /* or NULL */
+void host_publish_schedule(orr_context *context, const char *name, const orr_schedule *key);
+orr_schedule host_schedule(orr_context *context, const char *name);
 void host_offer(orr_context *context, const char *name, const void *extension);
 const void *host_extension(orr_context *context, const char *name);
 
@@ -238,6 +242,9 @@ void load_state(orr_sim *sim, const saved_state *state, double velocity_scale);
 /* keep.c */
 bool host_keep(orr_context *context, const char *name, orr_word word, void *memory, size_t count);
 bool host_keep_array(orr_context *context, orr_array *array);
+/* These two copy what plugins of the `kinds`, a bit for each, keep. */
+void save_kept(orr_sim *sim, unsigned kinds, checkpoint *to);
+void load_kept(orr_sim *sim, unsigned kinds, const checkpoint *from);
 /* Between the making of the state and the plugins' set-up. */
 orr_status begin_from(orr_sim *sim, const sim_options *options);
 
@@ -252,6 +259,7 @@ bool bind_call(orr_context *caller, const orr_call *call, unsigned flags, orr_bo
 /* plan.c */
 void host_emit(orr_context *context, const orr_call *call);
 void host_emit_fft(orr_context *context, const orr_fft *fft);
+void emit_bound(orr_context *context, const char *name, orr_bound_op op); /* one that is no kernel */
 orr_bound_op *next_op(orr_context *context); /* the draft's, to be filled in and counted; NULL after an error */
 /* Whether the step being drafted leaves these sums alone, though its operations list them. */
 bool is_unwanted(const orr_sim *sim, const orr_array *sums);

@@ -140,7 +140,10 @@ const orr_host sim_host = {
     .tie = host_tie,
     .own_sums = host_own_sums,
     .message_array = host_message_array,
+    .exchange_array = host_exchange_array,
     .emit_halo = host_emit_halo,
     .emit_total = host_emit_total,
     .emit_transfer = host_emit_transfer,
+    .publish_schedule = host_publish_schedule,
+    .schedule = host_schedule,
 };

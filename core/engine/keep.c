@@ -10,6 +10,7 @@ enum { NAME_SIZE = 512 };
 /* Either `memory` or `array` is set. */
 typedef struct kept_item {
   const char *name;
+  orr_context *owner;
   field_type type;
   void *memory;
   size_t count;
@@ -42,36 +43,50 @@ static kept_item *item_named(orr_context *context, const char *name) {
   while (*link && strcmp((*link)->name, full) != 0) link = &(*link)->next;
   if (!*link) {
     *link = host_allocate(context, 1, sizeof **link);
-    (*link)->name = copy_text(context, full);
+    (*link)->name = copy_text(context, full), (*link)->owner = context;
   }
+  context->must_consent = true;
   return *link;
 }
 
-/* NULL unless the simulation is being resumed and the checkpoint has the item. */
-static const checkpoint_field *saved_copy(orr_context *context, const kept_item *item, size_t count) {
-  const checkpoint *from = context->sim->resumed_from;
-  if (context->sim->forgotten_kinds >> context->plugin->kind & 1) return NULL;
-  const checkpoint_field *field = from ? checkpoint_find(from, item->name) : NULL;
-  if (!field || (field->type == item->type && field->count == count)) return field;
-  host_fail(context, "the checkpoint's field %s does not have the size that the plugin expects", item->name);
-  return NULL;
+/* False if the checkpoint lacks the item. */
+static bool load_item(const kept_item *item, const checkpoint *from) {
+  orr_sim *sim = item->owner->sim;
+  const checkpoint_field *field = checkpoint_find(from, item->name);
+  if (!field) return false;
+  if (field->type != item->type || field->count != (item->array ? whole_count(sim, item->array) : item->count)) {
+    host_fail(item->owner, "the checkpoint's field %s does not have the size that the plugin expects", item->name);
+    return false;
+  }
+  if (item->array)
+    upload_bytes(sim, item->array, field->values);
+  else if (item->count)
+    memcpy(item->memory, field->values, field_bytes(field));
+  return true;
+}
+
+static bool resume_item(const kept_item *item) {
+  const orr_sim *sim = item->owner->sim;
+  return sim->resumed_from && !(sim->forgotten_kinds >> item->owner->plugin->kind & 1) &&
+         load_item(item, sim->resumed_from);
 }
 
 bool host_keep(orr_context *context, const char *name, orr_word word, void *memory, size_t count) {
   if (is_leaders_output(context) && !orr_leads(context->sim->domain.network)) return false;
   kept_item *item = item_named(context, name);
   item->type = type_of(word, word == ORR_INT32 ? 4 : 8), item->memory = memory, item->count = count;
-  const checkpoint_field *field = saved_copy(context, item, count);
-  if (field && count) memcpy(memory, field->values, field_bytes(field));
-  return field != NULL;
+  return resume_item(item);
 }
 
 bool host_keep_array(orr_context *context, orr_array *array) {
   kept_item *item = item_named(context, array->name);
   item->type = type_of(array->word, word_bytes(context->sim, array->word)), item->array = array;
-  const checkpoint_field *field = saved_copy(context, item, whole_count(context->sim, array));
-  if (field) upload_bytes(context->sim, array, field->values);
-  return field != NULL;
+  return resume_item(item);
+}
+
+void load_kept(orr_sim *sim, unsigned kinds, const checkpoint *from) {
+  for (const kept_item *item = sim->kept; item; item = item->next)
+    if (kinds >> item->owner->plugin->kind & 1) load_item(item, from);
 }
 
 static void save_block(orr_sim *sim, const kept_item *item, checkpoint *to) {
@@ -94,12 +109,18 @@ static void save_item(orr_sim *sim, const kept_item *item, checkpoint *to) {
   }
 }
 
+void save_kept(orr_sim *sim, unsigned kinds, checkpoint *to) {
+  for (const kept_item *item = sim->kept; item; item = item->next)
+    if (kinds >> item->owner->plugin->kind & 1) save_item(sim, item, to);
+}
+
 orr_status sim_save(orr_sim *sim, checkpoint *to) {
   checkpoint_add_integer(to, "step", sim->step);
   checkpoint_add_integer(to, "in dynamics", sim->dynamics_started);
   save_batch(sim, to);
   save_state(sim, to);
-  for (const kept_item *item = sim->kept; item; item = item->next) save_item(sim, item, to);
+  if (sim->has_traded) checkpoint_add_integer(to, "noise", (int64_t)host_number(sim_context(sim), "seed", 0));
+  save_kept(sim, ~0U, to);
   return sim->status;
 }
 
@@ -118,6 +139,8 @@ orr_status begin_from(orr_sim *sim, const sim_options *options) {
   sim->resumed_from = options->state;
   sim->forgotten_kinds = options->forgotten_kinds;
   if (!options->resumes) return sim->status;
+  sim->has_traded = checkpoint_find(options->state, "noise");
+  if (sim->has_traded) orr_publish(sim_context(sim), "seed", (double)checkpoint_integer(options->state, "noise", 0));
   sim->reviewed_step = sim->step = checkpoint_integer(options->state, "step", 0);
   sim->dynamics_started = checkpoint_integer(options->state, "in dynamics", 0) && !options->forgotten_kinds;
   sim->needs_placing = !sim->dynamics_started;

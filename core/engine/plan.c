@@ -45,12 +45,14 @@ void host_emit(orr_context *context, const orr_call *call) {
   if (call->loop.calls) check_loop(context, call);
 }
 
+void emit_bound(orr_context *context, const char *name, orr_bound_op op) {
+  orr_bound_op *next = next_op(context);
+  op.plugin = context->plugin->name, op.call = (orr_call){.op = name, .harmless = true, .urgent = true};
+  if (next) *next = op, context->sim->drafting->count++;
+}
+
 void host_emit_fft(orr_context *context, const orr_fft *fft) {
-  orr_bound_op *op = next_op(context);
-  if (!op || leaves_out(context, NULL)) return;
-  *op = (orr_bound_op){
-      .plugin = context->plugin->name, .fft = *fft, .call = {.op = "fft", .harmless = true, .urgent = true}};
-  context->sim->drafting->count++;
+  if (next_op(context) && !leaves_out(context, NULL)) emit_bound(context, "fft", (orr_bound_op){.fft = *fft});
 }
 
 static void ask(const orr_context *instance, orr_slot slot) {
@@ -93,12 +95,11 @@ static void draft_step(orr_context *core, step_kind kind) {
   }
   if (kind.partner) {
     const orr_sim *other = kind.partner;
-    host_emit(core,
-              &(orr_call){"swap_states",
-                          ORR_WITH({"other_box", .array = other->box}, {"other_position", .array = other->position},
-                                   {"other_image", .array = other->image}, {"other_velocity", .array = other->velocity},
-                                   {"scale", .number = kind.velocity_scale}),
-                          .count = other->system.atom_count});
+    host_emit(core, &(orr_call){
+                        "swap_states",
+                        ORR_WITH({"other_box", .array = other->box}, {"other_position", .array = other->position},
+                                 {"other_image", .array = other->image}, {"other_velocity", .array = other->velocity}),
+                        .count = other->system.atom_count});
     return;
   }
   if (kind.only_places) {
@@ -137,8 +138,7 @@ static void draft_step(orr_context *core, step_kind kind) {
 static bool same_kind(step_kind a, step_kind b) {
   return a.flags == b.flags && a.due == b.due && a.actor == b.actor && a.action == b.action &&
          a.keeps_forces == b.keeps_forces && a.only_places == b.only_places && a.only_source == b.only_source &&
-         a.residence == b.residence && a.velocity_scale == b.velocity_scale && a.chore == b.chore &&
-         a.subject == b.subject;
+         a.residence == b.residence && a.chore == b.chore && a.subject == b.subject;
 }
 
 const orr_plan *plan_for(orr_sim *sim, step_kind kind) {
@@ -157,6 +157,7 @@ const orr_plan *plan_for(orr_sim *sim, step_kind kind) {
 
   recorded_plan *plan = host_allocate(core, 1, sizeof *plan);
   plan->kind = kind;
+  plan->plan.is_dynamics = kind.flags & ORR_ADVANCES && !kind.action;
   plan->plan.is_halted = sim->division ? &sim->division->is_halted : NULL;
   sim->plans_are_stale |= kind.partner && ++sim->swap_plans > MOST_SWAP_PLANS;
   plan->next = sim->plans;

@@ -115,7 +115,8 @@ orr_status sim_swap(orr_sim *a, orr_sim *b, double velocity_scale) {
   if (!can_swap_on_device(a, b)) return swap_through_host(a, b, velocity_scale);
   const bool places = a->needs_placing || b->needs_placing;
   a->needs_refresh = a->needs_placing = false; /* either would add to the swap's plan */
-  run_outside_time(a, (step_kind){.partner = b, .residence = b->residence, .velocity_scale = velocity_scale}, NULL);
+  host_write(sim_context(a), a->velocity_factor, &velocity_scale);
+  run_outside_time(a, (step_kind){.partner = b, .residence = b->residence}, NULL);
   a->needs_placing = b->needs_placing = places;
   double box[3][3];
   memcpy(box, a->known_box, sizeof box);

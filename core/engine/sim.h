@@ -113,6 +113,16 @@ orr_status sim_restore(orr_sim *sim, const checkpoint *from, double velocity_sca
 orr_status sim_swap(orr_sim *a, orr_sim *b, double velocity_scale);
 /* What sim_swap does to `a` or to `b`, to the bit, given the other's snapshot. */
 orr_status sim_swap_half(orr_sim *sim, const checkpoint *other, double velocity_scale, bool is_a);
+/* In a trade two simulations keep their atoms, and exchange their tunings: the keys that may follow a schedule, and
+ * what their variables, biases and outputs keep. All their other settings, and their steps, must be the same. */
+bool sim_can_trade(const orr_sim *sim);
+/* Whether a trade changes this key of the instance that has this origin. */
+bool sim_tunes(const orr_sim *sim, const void *origin, const char *key);
+orr_status sim_save_tuning(orr_sim *sim, checkpoint *to);
+orr_status sim_retune(orr_sim *sim, const checkpoint *from, double velocity_scale);
+/* Replaces the `user` of its services. */
+void sim_serve(orr_sim *sim, void *user);
+
 orr_status sim_potential(orr_sim *sim, double *potential);
 
 /* Simulations on one kind of device, at one step. After a failure, sim_error tells whose it is. */

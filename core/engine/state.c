@@ -230,6 +230,7 @@ void create_state(orr_sim *sim) {
   sim->image = host_atom_array(core, "image", (orr_atom_layout){ORR_INT32, 3, .use = ORR_TRAVELS});
   sim->velocity = host_atom_array(core, "velocity", (orr_atom_layout){ORR_REAL, 4, .use = ORR_TRAVELS});
   sim->pending = host_atom_array(core, "pending", (orr_atom_layout){ORR_REAL, 9, .use = ORR_SCRATCH});
+  sim->velocity_factor = host_array(core, "velocity_factor", ORR_REAL, 1);
   sim->energy = host_sums(core, "energy", MAX_ENERGIES);
   sim->virial = host_sums(core, "virial", 6);
   if (sim->status != ORR_OK) return;

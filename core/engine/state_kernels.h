@@ -180,7 +180,7 @@ ORR_GROUP_OP(move, MOVE_FIELDS) {
 }
 
 #define SWAP_FIELDS(X)                 \
-  X(VALUE, orr_real, scale)            \
+  X(READS, orr_real, velocity_factor)  \
   X(WRITES, orr_box, box)              \
   X(WRITES, orr_box, other_box)        \
   X(WRITES, orr_site, position)        \
@@ -199,11 +199,16 @@ ORR_ITEM_OP(swap_states, SWAP_FIELDS) {
     args->image[k] = args->other_image[k], args->other_image[k] = image;
   }
   const stored_velocity mine = args->velocity[item], theirs = args->other_velocity[item];
-  args->velocity[item].velocity = orr_times(mine.inverse_mass > 0 ? 1 / args->scale : 0, theirs.velocity);
-  args->other_velocity[item].velocity = orr_times(theirs.inverse_mass > 0 ? args->scale : 0, mine.velocity);
+  args->velocity[item].velocity = orr_times(mine.inverse_mass > 0 ? 1 / *args->velocity_factor : 0, theirs.velocity);
+  args->other_velocity[item].velocity = orr_times(theirs.inverse_mass > 0 ? *args->velocity_factor : 0, mine.velocity);
   if (item > 0) return;
   const orr_box box = *args->box;
   *args->box = *args->other_box, *args->other_box = box;
+}
+
+#define SCALE_FIELDS(X) X(READS, orr_real, velocity_factor) X(WRITES, stored_velocity, velocity)
+ORR_ITEM_OP(scale_velocities, SCALE_FIELDS) {
+  args->velocity[item].velocity = orr_times(*args->velocity_factor, args->velocity[item].velocity);
 }
 
 #define CLEAR_FIELDS(X) X(WRITES, int64_t, words)

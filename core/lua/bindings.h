@@ -94,6 +94,12 @@ checkpoint *push_snapshot(lua_State *lua);
 /* Tells Lua's collector how much the one on top of the stack has come to hold. */
 void weigh_snapshot(lua_State *lua);
 checkpoint *snapshot_at(lua_State *lua, int index); /* or NULL */
+/* Argument 2, which must be of the job's atoms. */
+const checkpoint *read_snapshot(lua_State *lua, const job *self, const char *if_foreign);
+double read_velocity_scale(lua_State *lua, int index);
+
+/* swaps.c. See job_kinship. */
+uint64_t simulation_kinship(const simulation *handle);
 
 /* frames.c. The step at which a trajectory is next due, or INT64_MAX, and what it then wants. */
 int64_t next_frame(const job *self, unsigned *wants);
@@ -116,6 +122,6 @@ void script_claim_part(lua_State *lua, const char *folder);
 orr_status script_close_folder(script *host, const char *error);
 
 extern const luaL_Reg loading_functions[], change_functions[], state_functions[], folder_functions[],
-    protocol_functions[], message_functions[], frame_functions[];
+    protocol_functions[], message_functions[], frame_functions[], swap_functions[];
 
 #endif

@@ -47,6 +47,7 @@ static void put_node(FILE *to, const node *value, const tree_source *outer) {
   if (value->source != outer)
     put_text(to, value->source->name), put_text(to, value->source->folder), put_integer(to, value->source->is_default);
   put_integer(to, value->kind), put_integer(to, value->line), put_integer(to, value->is_lua_number);
+  put_integer(to, value->is_input_file);
   put_text(to, value->text);
   put_integer(to, value->count);
   EACH_CHILD(child, value) put_text(to, child->key), put_node(to, child, value->source);
@@ -59,7 +60,8 @@ static node *take_node(const char **at, workspace *work, const tree_source *sour
     source = own;
   }
   node *value = node_new(work, (node_kind)take_integer(at), source, 0);
-  value->line = (int)take_integer(at), value->is_lua_number = take_integer(at), value->text = take_text(at, work);
+  value->line = (int)take_integer(at), value->is_lua_number = take_integer(at);
+  value->is_input_file = take_integer(at), value->text = take_text(at, work);
   for (int64_t left = take_integer(at); left > 0; left--) {
     const char *key = take_text(at, work);
     node_add(value, key, take_node(at, work, source));

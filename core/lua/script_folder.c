@@ -3,6 +3,7 @@
 #include "config/yaml_io.h"
 #include "lua/bindings.h"
 #include "lua/script.h"
+#include "network/ranks.h"
 #include "run/stop.h"
 
 #include <errno.h>
@@ -145,12 +146,15 @@ static int say(lua_State *lua) {
   return 0;
 }
 
-/* saved_record(id) gives what was saved of a simulation. */
+/* saved_record(id) gives what was saved of a simulation, and its rank if that counts and there were as many as now. */
 static int saved_record(lua_State *lua) {
   const char *prefix = lua_pushfstring(lua, "%s/", luaL_checkstring(lua, 1));
-  checkpoint_copy(push_snapshot(lua), "", &script_of(lua)->leader->saved, prefix);
+  checkpoint *record = push_snapshot(lua);
+  checkpoint_copy(record, "", &script_of(lua)->leader->saved, prefix);
   weigh_snapshot(lua);
-  return 1;
+  if (!script_of(lua)->is_spread || checkpoint_integer(record, "ranks", 0) != ranks_network()->size) return 1;
+  lua_pushinteger(lua, (lua_Integer)((uint64_t)checkpoint_integer(record, "rank", 0) % ranks_network()->size));
+  return 2;
 }
 
 /* Names the input files in `folder` as seen from there. `copy` has the shape of `original`. */
@@ -192,6 +196,11 @@ static int take_record(lua_State *lua) {
   checkpoint *record = push_snapshot(lua);
   simulation_check(lua, self, job_record(self, record));
   add_settings(script_of(lua), lua_touserdata(lua, 1), record);
+  if (script_of(lua)->is_spread &&
+      sim_host.target(sim_context(self->sim))->is_gpu) { /* its batch decides its rounding */
+    checkpoint_add_integer(record, "rank", ranks_network()->rank);
+    checkpoint_add_integer(record, "ranks", ranks_network()->size);
+  }
   weigh_snapshot(lua);
   return 1;
 }

@@ -205,6 +205,7 @@ static int facts(lua_State *lua) {
   SET_FIELD(lua_pushinteger, "atom_count", job_system(self)->atom_count);
   SET_FIELD(lua_pushboolean, "is_periodic", job_system(self)->periodic);
   SET_FIELD(lua_pushboolean, "is_writing", handle->is_writing);
+  SET_FIELD(lua_pushinteger, "kinship", (lua_Integer)simulation_kinship(handle));
   if (self->has_begun) return 1;
   SET_FIELD(lua_pushboolean, "is_to_begin", true);
   SET_FIELD(lua_pushboolean, "is_named", handle->is_named);
@@ -295,7 +296,7 @@ int open_orrery_core(lua_State *lua) {
   lua_newtable(lua);
   luaL_setfuncs(lua, functions, 0);
   const luaL_Reg *const parts[] = {loading_functions,  change_functions,  state_functions, folder_functions,
-                                   protocol_functions, message_functions, frame_functions};
+                                   protocol_functions, message_functions, frame_functions, swap_functions};
   for (size_t k = 0; k < sizeof parts / sizeof(luaL_Reg *); k++) luaL_setfuncs(lua, parts[k], 0);
   lua_createtable(lua, host->override_count, 0);
   for (int k = 0; k < host->override_count; k++) {

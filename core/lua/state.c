@@ -7,7 +7,6 @@
 typedef double vector[3];
 
 static const char snapshot_type[] = "orrery.Snapshot";
-static const char different_systems[] = "the two simulations are of different systems";
 
 /* Room for a vector an atom, which Lua frees. */
 static vector *push_buffer(lua_State *lua, const job *self) {
@@ -178,25 +177,13 @@ static int take_snapshot(lua_State *lua) {
   return 1;
 }
 
-static double read_velocity_scale(lua_State *lua, int index) {
+double read_velocity_scale(lua_State *lua, int index) {
   const double scale = lua_isnoneornil(lua, index) ? 1 : lua_tonumber(lua, index);
   if (!(scale > 0 && isfinite(scale))) script_reject(lua, "the factor for the velocities must be a number above 0");
   return scale;
 }
 
-/* swap(a, b, the factor for the velocities that go to b) */
-static int swap(lua_State *lua) {
-  job *a = simulation_at(lua, 1), *b = simulation_at(lua, 2);
-  const double scale = read_velocity_scale(lua, 3);
-  if (job_system(a)->atom_count != job_system(b)->atom_count || job_system(a)->periodic != job_system(b)->periodic)
-    script_reject(lua, "%s", different_systems);
-  const orr_status status = sim_swap(a->sim, b->sim, scale);
-  check_engine(lua, *sim_error(b->sim) ? b : a, status);
-  return 0;
-}
-
-/* Argument 2. */
-static const checkpoint *read_snapshot(lua_State *lua, const job *self, const char *if_foreign) {
+const checkpoint *read_snapshot(lua_State *lua, const job *self, const char *if_foreign) {
   const checkpoint *snapshot = snapshot_at(lua, 2);
   if (!snapshot) script_reject(lua, "expected the result of sim:snapshot(), not %s", luaL_typename(lua, 2));
   const checkpoint_field *position = checkpoint_find(snapshot, "position");
@@ -211,15 +198,6 @@ static int restore(lua_State *lua) {
   job *self = simulation_job(lua);
   const double scale = read_velocity_scale(lua, 3);
   check_engine(lua, self, sim_restore(self->sim, read_snapshot(lua, self, "the snapshot is of another system"), scale));
-  return 0;
-}
-
-/* swap_half(simulation, the other's snapshot, the factor of swap, whether it is a) */
-static int swap_half(lua_State *lua) {
-  job *self = simulation_job(lua);
-  const double scale = read_velocity_scale(lua, 3);
-  check_engine(lua, self,
-               sim_swap_half(self->sim, read_snapshot(lua, self, different_systems), scale, lua_toboolean(lua, 4)));
   return 0;
 }
 
@@ -309,8 +287,6 @@ const luaL_Reg state_functions[] = {
     {"set_box", set_box},
     {"snapshot", take_snapshot},
     {"restore", restore},
-    {"swap", swap},
-    {"swap_half", swap_half},
     {"refresh", refresh},
     {"potential", get_potential},
     {"number", get_number},

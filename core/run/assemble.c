@@ -185,7 +185,9 @@ orr_status job_load(job *self, node *document) {
   ORR_TRY(add_sections(self, 0, 1));
   node *run = node_get(document, "run");
   ORR_TRY(assemble_run(self, run ? run : node_add_empty(work, document, "run", NODE_MAPPING)));
-  if (self->options.network && (self->options.purpose == JOB_ENERGY || !job_stays_whole(self)))
+  if (!job_system(self)->periodic) self->options.why_whole = "a system with no box has no cell to split";
+  if (self->options.network && !self->options.why_whole &&
+      (self->options.purpose == JOB_ENERGY || !job_has_protocol(self)))
     sim_divide(self->sim, self->options.network);
   ORR_TRY(assemble_checkpoint(self, node_get(document, "checkpoint")));
   ORR_TRY(add_sections(self, 1, COUNT_OF(sections)));

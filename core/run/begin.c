@@ -124,7 +124,7 @@ orr_status job_inspect_folder(job *self) {
   ORR_TRY(folder_inspect(&self->folder));
   judge_earlier(self);
   ORR_TRY(follow_verdict(self->options.network, &self->work));
-  if (job_stays_whole(self)) self->options.network = self->folder.network = NULL;
+  if (job_has_protocol(self)) self->options.network = self->folder.network = NULL;
   return ORR_OK;
 }
 
@@ -145,12 +145,12 @@ static void note_citations(job *self) {
       node_add_text(&self->work, citations, plugin->name, plugin->citation);
 }
 
-static orr_status open_log(job *self) {
+orr_status job_open_log(job *self) {
   FILE *log = fopen(folder_file(&self->folder, FOLDER_LOG), "ae");
   if (!log)
     return workspace_fail(&self->work, ORR_FAILED, "cannot write the log in %s: %s", self->folder.path,
                           strerror(errno));
-  fputs("orrery " ORRERY_VERSION "\n", log);
+  if (!self->has_begun) fputs("orrery " ORRERY_VERSION "\n", log);
   journal_attach(&self->talk, log);
   return ORR_OK;
 }
@@ -169,7 +169,7 @@ static orr_status open_folder(job *self) {
   folder->progress.device = workspace_format(&self->work, "%s", *description ? description : self->options.device);
   note_citations(self);
   ORR_TRY(folder_open(folder));
-  if (orr_leads(folder->network)) ORR_TRY(open_log(self));
+  if (orr_leads(folder->network)) ORR_TRY(job_open_log(self));
   if (folder->set_aside) journal_say(&self->talk, "moved the earlier run to %s", folder->set_aside);
   ORR_TRY(folder_write(folder, FOLDER_SETTINGS, self->document));
   return folder->continues && self->options.resumes ? job_cut_back(self) : ORR_OK;

@@ -234,6 +234,12 @@ orr_status folder_open(run_folder *folder) {
   return folder_mark(folder, folder->continues ? RUN_UNFINISHED : RUN_NOT_STARTED);
 }
 
+orr_status folder_reopen(run_folder *folder) {
+  ORR_TRY(lock(folder));
+  folder->is_open = folder->is_locked;
+  return folder->is_open ? ORR_OK : fail_on(folder, ORR_FAILED, "use the folder", folder->path);
+}
+
 typedef void draft_writer(const void *content, FILE *file);
 
 /* This and the next return NULL, or else what went wrong. */

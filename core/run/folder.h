@@ -70,6 +70,8 @@ orr_status folder_write(run_folder *folder, const char *name, const node *docume
 orr_status folder_store(run_folder *folder, const checkpoint *saved);
 /* Writes the status, if the folder is open. */
 orr_status folder_mark(run_folder *folder, run_state state);
+/* Takes over an open folder that another rank has just unlocked. */
+orr_status folder_reopen(run_folder *folder);
 void folder_unlock(run_folder *folder);
 
 #endif

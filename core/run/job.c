@@ -53,7 +53,7 @@ static void depend_on(void *user, const char *path) {
 job *job_create(const job_options *options) {
   workspace work = {0};
   job *self = workspace_allocate(&work, sizeof *self);
-  *self = (job){.work = work, .options = *options, .timestep = NAN};
+  *self = (job){.work = work, .users = 2, .options = *options, .maker = self, .timestep = NAN};
   if (options->purpose == JOB_SCRIPT) self->options.network = NULL;
   const orr_network *network = self->options.network;
   self->talk.is_quiet = options->is_quiet || !orr_leads(network);
@@ -63,11 +63,15 @@ job *job_create(const job_options *options) {
   self->folder = folder_make(&self->work, self->options.output, options->overwrite, network);
   self->streams = (stream_set){&self->work, self->options.output, .discards = !orr_leads(network)};
   self->checkpoint_step = -1;
-  self->services = (sim_services){self,      find_plugin, locate,           note, output_path, open_output,
-                                  depend_on, &self->work, coordinate_format};
   self->inputs = node_new(&self->work, NODE_LIST, &tree_defaults, 0);
-  self->sim = sim_create(&self->services);
+  self->sim = sim_create(&(sim_services){self, find_plugin, locate, note, output_path, open_output, depend_on,
+                                         &self->work, coordinate_format});
   return self;
+}
+
+static void stop_using(job *self) {
+  workspace work = self->work; /* it holds the job itself */
+  if (--self->users == 0) workspace_free(&work);
 }
 
 void job_destroy(job *self) {
@@ -77,8 +81,8 @@ void job_destroy(job *self) {
   checkpoint_clear(&self->saved);
   journal_close(&self->talk);
   folder_unlock(&self->folder);
-  workspace work = self->work; /* it holds the job itself */
-  workspace_free(&work);
+  stop_using(self->maker);
+  stop_using(self);
 }
 
 orr_status job_check(job *self, orr_status status) {
@@ -108,6 +112,14 @@ bool job_calls_output(const job *self, const job_output *output) {
 
 bool job_has_protocol(const job *self) {
   return node_get(self->document, "protocol") || self->run.replicas > 1;
+}
+
+bool job_runs_here(job *self) {
+  const orr_network *network = self->options.network;
+  if (!network || !self->options.why_whole) return true;
+  journal_say(&self->talk, "ranks: %s, so rank 0 runs it alone", self->options.why_whole);
+  self->options.network = self->folder.network = NULL;
+  return orr_leads(network);
 }
 
 static const plugin_file *best_device(const registry *plugins) {

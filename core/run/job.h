@@ -47,7 +47,7 @@ typedef struct {
   /* Of the ranks that all make this job and the same calls, or NULL. They divide its system, unless it has a protocol:
    * then they part once its folder has been inspected. A script's jobs take none. */
   const orr_network *network;
-  bool stays_whole; /* it is loaded on all ranks, but rank 0 alone runs it */
+  const char *why_whole; /* unless it is NULL, the job is loaded on all ranks, but rank 0 alone runs it */
 } job_options;
 
 /* The section `run`. */
@@ -79,17 +79,22 @@ typedef struct {
   double ended, cost;
 } chore;
 
-typedef struct {
+typedef struct job {
   workspace work;
+  int users; /* of `work`: this job, and the simulation that it made, which a trade may give to another */
   job_options options;
   node *document;
   node *inputs; /* a list of the files that plugins have read */
-  registry plugins;
-  sim_services services;
+
+  /* These go together in a trade. */
   orr_sim *sim;
+  struct job *maker;
+  registry plugins;
+  job_output *outputs;
+  uint64_t likeness; /* a checksum of the settings that no trade changes; 0 until it is needed */
+
   run_settings run;
   double timestep; /* ps; NAN with no integrator */
-  job_output *outputs;
   run_folder folder;
   stream_set streams;
   journal talk;
@@ -129,9 +134,8 @@ int64_t job_last_step(const job *self);
 
 /* Whether a Lua protocol runs it: one that it names, or that of run.replicas. */
 bool job_has_protocol(const job *self);
-static inline bool job_stays_whole(const job *self) {
-  return self->options.stays_whole || job_has_protocol(self);
-}
+/* Call it before set-up. A job that stays whole parts from the other ranks here. */
+bool job_runs_here(job *self);
 /* Reads the end of the previous stage into `state`, and starts from there. `part` may name a subfolder to prefer. */
 orr_status job_follow_stage(job *self, const char *part, checkpoint *state);
 
@@ -141,6 +145,8 @@ orr_status job_describe(job *self);
 orr_status job_inspect_folder(job *self);
 /* Tells the user that the folder holds this run, finished. */
 void say_already_done(const char *folder);
+/* Goes on with the log in its folder. */
+orr_status job_open_log(job *self);
 /* Opens the folder. Unless is_already_done, the next two may follow. */
 orr_status job_begin(job *self);
 orr_status job_minimize(job *self);

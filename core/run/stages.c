@@ -35,7 +35,7 @@ static bool ends_as_ensemble(const staged_run *run) {
 
 static orr_status load_stage(staged_run *run, const node *stage, job **loaded) {
   job_options options = run->options;
-  options.stays_whole = options.network && ends_as_ensemble(run);
+  if (ends_as_ensemble(run)) options.why_whole = "this stage leads to an ensemble";
   options.stream = name_of(stage);
   if (options.output) options.output = path_join(run->work, options.output, name_of(stage));
   job *self = *loaded = job_create(&options);
@@ -192,9 +192,8 @@ static orr_status conduct_stage(staged_run *run, const node *stage, const node *
   if (self->is_already_done) self->folder.state = RUN_UNFINISHED; /* see has_lost_its_end */
   journal_say(&self->talk, "stage %s", name_of(stage));
   if (job_has_protocol(self)) return protocol_conduct(self);
-  if (!self->options.stays_whole) return conduct_plain_stage(self);
-  journal_say(&self->talk, "ranks: this stage leads to an ensemble, so rank 0 runs it alone");
-  if (orr_leads(run->folder.network)) conduct_plain_stage(self);
+  if (!self->options.network || !self->options.why_whole) return conduct_plain_stage(self);
+  if (job_runs_here(self)) conduct_plain_stage(self);
   return ranks_agree(&self->work);
 }
 

@@ -57,15 +57,26 @@ orr_status streams_flush(stream_set *set) {
   return ORR_OK;
 }
 
-orr_status streams_sync(stream_set *set, checkpoint *to) {
+static orr_status note_lengths(stream_set *set, bool syncs, checkpoint *to) {
   ORR_TRY(streams_flush(set));
   for (const stream *open = set->first; open; open = open->next) {
     struct stat status;
-    if (fsync(fileno(open->file)) != 0 || fstat(fileno(open->file), &status) != 0)
+    if ((syncs && fsync(fileno(open->file)) != 0) || fstat(fileno(open->file), &status) != 0)
       return fail_to_write(set, open->path);
     checkpoint_add_integer(to, open->field, status.st_size);
   }
   return ORR_OK;
+}
+
+orr_status streams_sync(stream_set *set, checkpoint *to) {
+  return note_lengths(set, true, to);
+}
+
+orr_status streams_hand_over(stream_set *set, checkpoint *to) {
+  orr_status status = note_lengths(set, false, to);
+  for (; set->first; set->first = set->first->next)
+    if (fclose(set->first->file) != 0) status = fail_to_write(set, set->first->path);
+  return status;
 }
 
 /* The name of the output whose length the field is, or NULL. */

@@ -19,6 +19,8 @@ bool streams_have(const stream_set *set, const char *name);
 orr_status streams_flush(stream_set *set);
 /* Puts the files on the disk, and their lengths in the checkpoint. */
 orr_status streams_sync(stream_set *set, checkpoint *to);
+/* Closes the files, for another rank to go on with, and does not wait for the disk. `to` gets their lengths. */
+orr_status streams_hand_over(stream_set *set, checkpoint *to);
 /* Refuses a file that is missing, or shorter than when the checkpoint was taken. It changes nothing. */
 orr_status streams_check(stream_set *set, const checkpoint *from);
 orr_status streams_cut_back(stream_set *set, const checkpoint *from);

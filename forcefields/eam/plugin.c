@@ -189,4 +189,4 @@ ORR_PLUGIN(.kind = ORR_FORCEFIELD, .name = "eam",
            .summary = "The embedded-atom method, from funcfl, setfl or Finnis-Sinclair tables",
            .parameters = parameters, .size = sizeof(potential), .prepare = prepare, .verify = verify, .setup = setup,
            .plan = plan, .repair = repair, .review = warn_of_densities, .report = warn_of_densities, .divides = true,
-           .citation = "Daw and Baskes, Phys. Rev. B 29, 6443 (1984). doi:10.1103/PhysRevB.29.6443");
+           .trades = true, .citation = "Daw and Baskes, Phys. Rev. B 29, 6443 (1984). doi:10.1103/PhysRevB.29.6443");

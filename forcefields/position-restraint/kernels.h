@@ -24,7 +24,8 @@ typedef struct {
   X(READS, restraint_spring, restraint_springs) \
   X(READS, restraint_place, restraint_places)   \
   X(CONSTANT, int32_t, places_are_fractions)    \
-  X(VALUE, orr_ramp, strength)                  \
+  X(READS, orr_ramp, strengths)                 \
+  X(VALUE, int32_t, set)                        \
   X(VALUE, int64_t, first_step)                 \
   X(VALUE, int32_t, energy_index)
 
@@ -48,7 +49,7 @@ ORR_ITEM_OP(restrain_position, RESTRAIN_FIELDS) {
   const orr_vec pull = orr_vector(spring.kx * d.x, spring.ky * d.y, spring.kz * d.z);
   const orr_real s = orr_sqrt(orr_dot(pull, d)), beyond = s - orr_abs(spring.threshold);
   const orr_real excess = spring.threshold < 0 ? orr_min(beyond, 0) : orr_max(beyond, 0);
-  const orr_real tension = ORR_RAMP_NOW(args, strength) * excess;
+  const orr_real tension = ORR_RAMP_NOW(args, strengths[args->set]) * excess;
   const orr_vec force = orr_times(s > 0 ? -tension / s : 0, pull);
   orr_add_force(ORR_FORCES_OF(args), args->slot_of_atom[atom], force);
   if (args->wants_energy) orr_add_to_sum(args->energy + args->energy_index, (double)(tension * excess / 2));

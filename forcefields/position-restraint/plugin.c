@@ -5,6 +5,7 @@
 #include <orrery/cell.h>
 #include <orrery/plugin.h>
 #include <orrery/restraints.h>
+#include <orrery/schedule.h>
 #include <stdio.h>
 
 static const double FAR_FROM_REFERENCE = 0.3; /* nm, RMS */
@@ -13,7 +14,6 @@ enum { SELECTED, LISTED, SET_COUNT };
 
 typedef struct {
   int count;
-  orr_schedule strength;
   int32_t *atoms;
   double (*springs)[4];
   reference_place *places;
@@ -52,9 +52,8 @@ static orr_status prepare(void *instance, orr_context *context) {
   return ORR_OK;
 }
 
-static restraint_set new_set(orr_context *context, int room, orr_schedule strength) {
-  return (restraint_set){.strength = strength,
-                         .atoms = orr->allocate(context, (size_t)room, sizeof(int32_t)),
+static restraint_set new_set(orr_context *context, int room) {
+  return (restraint_set){.atoms = orr->allocate(context, (size_t)room, sizeof(int32_t)),
                          .springs = orr->allocate(context, (size_t)room, sizeof(double[4])),
                          .places = orr->allocate(context, (size_t)room, sizeof(reference_place))};
 }
@@ -63,7 +62,7 @@ static orr_status take_listed(restraint_set *set, orr_context *context) {
   const orr_system *system = orr->system(context);
   int count = 0;
   ORR_TRY(claim_rows(context, ORR_RESTRAINT_FORM, 1, ORR_RESTRAINT_COLUMNS, &count));
-  *set = new_set(context, count, (orr_schedule){1, 1, 0, 0});
+  *set = new_set(context, count);
   EACH_TABLE(table, context, ORR_RESTRAINT_FORM) {
     for (int64_t n = 0; n < table->count; n++, set->count++) {
       const double *row = table->parameters + n * table->columns;
@@ -108,7 +107,7 @@ static orr_status take_selected(const restraints *self, restraint_set *set, orr_
   const orr_system *system = orr->system(context);
   orr_selection chosen;
   ORR_TRY(orr->select(context, self->atoms ? self->atoms : "all", &chosen));
-  *set = new_set(context, chosen.count, self->k);
+  *set = new_set(context, chosen.count);
   for (int n = 0; n < chosen.count; n++) {
     if (system->mass[chosen.atoms[n]] == 0) continue;
     for (const char *axis = axis_choices[self->axes]; *axis; axis++) set->springs[set->count][*axis - 'x'] = 1;
@@ -140,7 +139,15 @@ static orr_array *upload(orr_context *context, const char *what, int set, orr_wo
   return array;
 }
 
+/* The springs of a topology's rows have their own constants. */
+static orr_status retune(void *instance, orr_context *context) {
+  const orr_schedule strengths[SET_COUNT] = {[SELECTED] = ((const restraints *)instance)->k, [LISTED] = {1, 1, 0, 0}};
+  orr->write(context, orr->find_array(context, "strengths"), strengths);
+  return ORR_OK;
+}
+
 static orr_status setup(void *instance, orr_context *context) {
+  orr_ramps(context, "strengths", SET_COUNT);
   for (int k = 0; k < SET_COUNT; k++) {
     restraint_set *set = ((restraints *)instance)->sets + k;
     const size_t count = (size_t)set->count;
@@ -150,7 +157,7 @@ static orr_status setup(void *instance, orr_context *context) {
     set->rows.with[1] = upload(context, "places", k, ORR_FLOAT64, 6 * count, set->places);
     orr->divide_rows(context, &set->rows);
   }
-  return ORR_OK;
+  return retune(instance, context);
 }
 
 static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {
@@ -159,7 +166,7 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
   for (const restraint_set *set = self->sets; slot == ORR_SLOT_FORCES && set < self->sets + SET_COUNT; set++) {
     const orr_binding *with =
         ORR_WITH({"restrained_atoms", .array = set->rows.atoms}, {"restraint_springs", .array = set->rows.with[0]},
-                 {"restraint_places", .array = set->rows.with[1]}, {"strength", .schedule = &set->strength},
+                 {"restraint_places", .array = set->rows.with[1]}, {"set", .number = (double)(set - self->sets)},
                  {"energy_index", .number = self->energy_index},
                  {"places_are_fractions", .number = orr->system(context)->periodic});
     if (set->count)
@@ -171,4 +178,4 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
 ORR_PLUGIN(.kind = ORR_FORCE, .name = ORR_RESTRAINT_FORM,
            .summary = "Holds a selection, or the atoms that a topology lists, near reference positions",
            .parameters = parameters, .size = sizeof(restraints), .prepare = prepare, .verify = verify, .setup = setup,
-           .plan = plan, .divides = true);
+           .plan = plan, .divides = true, .trades = true, .retune = retune);

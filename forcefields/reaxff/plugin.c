@@ -232,6 +232,6 @@ static orr_status repair(void *instance, orr_context *context, const orr_fault *
 
 ORR_PLUGIN(.kind = ORR_FORCEFIELD, .name = "reaxff", .summary = "Bonds that form and break, by their orders",
            .parameters = parameters, .size = sizeof(reaxff), .prepare = prepare, .verify = verify, .setup = setup,
-           .plan = plan, .repair = repair, .divides = true, .resize = resize,
+           .plan = plan, .repair = repair, .divides = true, .trades = true, .resize = resize,
            .citation = "van Duin et al., J. Phys. Chem. A 105, 9396 (2001). doi:10.1021/jp004368u\n"
                        "Chenoweth, van Duin and Goddard, J. Phys. Chem. A 112, 1040 (2008). doi:10.1021/jp709896w");

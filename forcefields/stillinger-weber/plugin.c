@@ -86,6 +86,6 @@ static orr_status repair(void *self, orr_context *context, const orr_fault *faul
 
 ORR_PLUGIN(.kind = ORR_FORCE, .name = "stillinger-weber", .summary = "Pairs and angles, for silicon and mW water",
            .parameters = parameters, .size = sizeof(potential), .prepare = prepare, .verify = verify, .setup = setup,
-           .plan = plan, .review = review, .repair = repair, .divides = true, .resize = resize,
+           .plan = plan, .review = review, .repair = repair, .divides = true, .trades = true, .resize = resize,
            .citation = "Stillinger and Weber, Phys. Rev. B 31, 5262 (1985). doi:10.1103/PhysRevB.31.5262\n"
                        "mW: Molinero and Moore, J. Phys. Chem. B 113, 4008 (2009). doi:10.1021/jp805227c");

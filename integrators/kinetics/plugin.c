@@ -203,4 +203,5 @@ static orr_status report(void *self, orr_context *context) {
 
 ORR_PLUGIN(.kind = ORR_KINETICS, .name = "kinetics",
            .summary = "Starts the velocities, and measures temperature and pressure", .size = sizeof(kinetics),
-           .verify = verify, .setup = setup, .start = start, .plan = plan, .divides = true, .report = report);
+           .verify = verify, .setup = setup, .start = start, .plan = plan, .divides = true, .trades = true,
+           .report = report);

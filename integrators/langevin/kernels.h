@@ -12,14 +12,20 @@ typedef struct {
   orr_real noise; /* the variance added at unit mass, kJ/mol */
 } stirring_rates;
 
+typedef struct {
+  orr_ramp temperature, friction;
+} bath_schedules;
+
 #define SET_FIELDS(X)                 \
   X(WRITES, stirring_rates, stirring) \
   X(VALUE, double, timestep)          \
-  X(VALUE, orr_ramp, bath_temperature) X(VALUE, orr_ramp, friction) X(VALUE, int64_t, first_step)
+  X(READS, bath_schedules, bath_ramps) X(VALUE, int64_t, first_step)
 ORR_SCALAR_OP(set_stirring, SET_FIELDS) {
-  const double decay = (double)ORR_RAMP_NOW(args, friction) * args->timestep, loss = decay * orr_mean_decay(decay);
+  const double decay = (double)ORR_RAMP_NOW(args, bath_ramps->friction) * args->timestep,
+               loss = decay * orr_mean_decay(decay);
   args->stirring->loss = ORR_R(loss);
-  args->stirring->noise = ORR_R(loss * (2 - loss) * ORR_BOLTZMANN * (double)ORR_RAMP_NOW(args, bath_temperature));
+  args->stirring->noise =
+      ORR_R(loss * (2 - loss) * ORR_BOLTZMANN * (double)ORR_RAMP_NOW(args, bath_ramps->temperature));
 }
 
 /* Parks the kicked velocity in `displacement`, and leaves the bath's change of it in `velocity`. */

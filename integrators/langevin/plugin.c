@@ -6,6 +6,7 @@
 typedef struct {
   double timestep;
   orr_schedule temperature, friction;
+  orr_array *ramps;
 } langevin;
 
 static const orr_parameter parameters[] = {ORR_TIMESTEP_KEY(langevin),
@@ -19,18 +20,24 @@ static const orr_parameter parameters[] = {ORR_TIMESTEP_KEY(langevin),
 static orr_status prepare(void *self, orr_context *context) {
   const langevin *bath = self;
   orr_publish(context, "timestep", bath->timestep);
-  orr_publish_schedule(context, "bath_temperature", &bath->temperature);
-  orr_publish_schedule(context, "friction", &bath->friction);
+  orr->publish_schedule(context, "bath_temperature", &bath->temperature);
+  orr->publish_schedule(context, "friction", &bath->friction);
+  return ORR_OK;
+}
+
+static orr_status retune(void *self, orr_context *context) {
+  const langevin *bath = self;
+  orr->write(context, bath->ramps, (const orr_schedule[]){bath->temperature, bath->friction});
   return ORR_OK;
 }
 
 static orr_status setup(void *self, orr_context *context) {
-  (void)self;
+  ((langevin *)self)->ramps = orr_ramps(context, "bath_ramps", 2);
   orr->array(context, "stirring", ORR_REAL, 2);
   orr->sums(context, "heat", 1);
   orr->keep_array(context,
                   orr->atom_array(context, "group_heat", (orr_atom_layout){ORR_FLOAT64, 1, .use = ORR_TRAVELS}));
-  return ORR_OK;
+  return retune(self, context);
 }
 
 static void plan(void *self, orr_context *context, orr_slot slot, const orr_step *step) {
@@ -58,5 +65,5 @@ static orr_status report(void *self, orr_context *context) {
 ORR_PLUGIN(.kind = ORR_INTEGRATOR, .name = "langevin",
            .summary = "Langevin dynamics by the middle scheme; it is its own thermostat", .parameters = parameters,
            .size = sizeof(langevin), .prepare = prepare, .setup = setup, .plan = plan, .divides = true,
-           .report = report,
+           .report = report, .trades = true, .retune = retune,
            .citation = "Zhang et al., J. Phys. Chem. A 123, 6056 (2019). doi:10.1021/acs.jpca.9b02771");

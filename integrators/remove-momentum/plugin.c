@@ -63,5 +63,5 @@ static orr_status report(void *self, orr_context *context) {
 
 ORR_PLUGIN(.kind = ORR_MOMENTUM, .name = "remove-momentum",
            .summary = "Removes net momentum, and net rotation if there is no box", .parameters = parameters,
-           .size = sizeof(remover), .prepare = prepare, .setup = setup, .plan = plan, .divides = true,
+           .size = sizeof(remover), .prepare = prepare, .setup = setup, .plan = plan, .divides = true, .trades = true,
            .report = report);

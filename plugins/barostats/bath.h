@@ -4,6 +4,7 @@
 
 #include <orrery/dynamics.h>
 #include <orrery/plugin.h>
+#include <orrery/schedule.h>
 
 #define ORR_DOUBLE 1
 #include "coupling.h"
@@ -24,11 +25,6 @@ typedef struct {
            "scales each on its own, for a solid"},                                                                     \
   {"surface_tension", ORR_SCHEDULE, offsetof(pressure_bath, surface_tension), .unit = "bar nm",                        \
    .fallback = "0 bar nm", .help = "Tension in the xy plane, summed over all interfaces; 1 mN/m is 10 bar nm"}
-
-/* For the BATH_FIELDS of coupling.h. */
-#define BATH_BINDINGS(bath)                                                                                            \
-  {"coupling", .number = (bath)->coupling}, {"pressure", .schedule = &(bath)->pressure},                               \
-  {"surface_tension", .schedule = &(bath)->surface_tension}
 /* clang-format on */
 
 static inline orr_status verify_bath(const pressure_bath *bath, orr_context *context) {
@@ -44,9 +40,18 @@ static inline orr_status verify_bath(const pressure_bath *bath, orr_context *con
   return ORR_OK;
 }
 
-static inline void set_up_bath(orr_context *context) {
+static inline orr_status retune_bath(void *self, orr_context *context) {
+  const pressure_bath *bath = self;
+  orr->write(context, orr->find_array(context, "bath"),
+             (const orr_schedule[]){bath->pressure, bath->surface_tension, orr->schedule(context, "bath_temperature")});
+  return ORR_OK;
+}
+
+static inline void set_up_bath(pressure_bath *bath, orr_context *context) {
   orr->array(context, "scaling", ORR_REAL, 6);
   orr_keep_work(context);
+  orr_ramps(context, "bath", sizeof(bath_schedules) / sizeof(orr_ramp));
+  retune_bath(bath, context);
 }
 
 /* A `report` callback. The work on the atoms includes P dV, so the column "conserved" needs no term for that. */

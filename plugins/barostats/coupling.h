@@ -7,13 +7,12 @@
 /* Each is one less than the number of ways in which the box can change. */
 enum { ISOTROPIC, SEMI_ISOTROPIC, ANISOTROPIC };
 
-#define BATH_FIELDS(X)                             \
-  X(VALUE, int32_t, coupling)                      \
-  X(VALUE, orr_ramp, pressure)                     \
-  X(VALUE, orr_ramp, surface_tension) /* bar nm */ \
-  X(VALUE, orr_ramp, bath_temperature)             \
-  X(VALUE, int64_t, first_step)                    \
-  X(VALUE, int64_t, seed)
+typedef struct {
+  orr_ramp pressure, surface_tension /* bar nm */, temperature;
+} bath_schedules;
+
+#define BATH_FIELDS(X) \
+  X(VALUE, int32_t, coupling) X(READS, bath_schedules, bath) X(VALUE, int64_t, first_step) X(VALUE, int64_t, seed)
 
 /* The axes from `first` up to `end`, which share one factor. */
 typedef struct {

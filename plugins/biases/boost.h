@@ -162,8 +162,8 @@ static inline void plan_boost(void *instance, orr_context *context, orr_slot slo
     emit_boost(self, context, step, TOTAL, "scale_accumulators", (int)orr->number(context, "slot_count", 0));
 }
 
-#define BOOST_MEMBERS                                                                                  \
-  .kind = ORR_BIAS, .size = sizeof(boost), .setup = set_up_boost, .plan = plan_boost, .divides = true, \
+#define BOOST_MEMBERS                                                                                                  \
+  .kind = ORR_BIAS, .size = sizeof(boost), .setup = set_up_boost, .plan = plan_boost, .divides = true, .trades = true, \
   .resize = claim_dihedrals
 
 #endif

@@ -102,7 +102,7 @@ static int add_up_plugins(const step_profile *profile, profile_row *totals) {
 
 void profile_print(step_profile *profile, const char *device) {
   if (!profile->steps) {
-    puts("profile: no dynamics ran for two steps or more at a stretch");
+    puts("profile: no dynamics ran");
     return;
   }
   profile_row totals[PROFILE_ROWS];

@@ -21,11 +21,6 @@ typedef struct {
   profile_row rows[PROFILE_ROWS];
 } step_profile;
 
-/* Minimizers and outputs run lone steps, which would blur the picture of dynamics. */
-static inline bool profile_counts(int step_count) {
-  return step_count > 1;
-}
-
 /* `start` counts from the step's beginning, and is NAN on a device that does not measure it. */
 void profile_add(step_profile *profile, const orr_launch *launch, double start, double duration);
 /* To standard output. */

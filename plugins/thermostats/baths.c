@@ -14,7 +14,8 @@ enum { LONGEST_NAME = 32 };
 static const orr_parameter group_keys[] = {
     {"atoms", ORR_SELECTION, offsetof(heat_bath, atoms), .help = "the atoms of this group"},
     {"name", ORR_TEXT, offsetof(heat_bath, name), .optional = true},
-    {"temperature", ORR_SCHEDULE, offsetof(heat_bath, temperature), .unit = "K", .optional = true, .at_least = "0 K"},
+    {"temperature", ORR_SCHEDULE, offsetof(heat_bath, own_temperature), .unit = "K", .optional = true,
+     .at_least = "0 K"},
     {"tau", ORR_NUMBER, offsetof(heat_bath, tau), .unit = "ps", .optional = true, .above = "0 ps"},
     {0}};
 
@@ -40,13 +41,13 @@ static orr_status name_column(const thermostat *self, orr_context *context, heat
 
 static orr_status read_group(thermostat *self, orr_context *context, const orr_node *item) {
   heat_bath *bath = &self->baths[self->bath_count++];
-  *bath = (heat_bath){.temperature = self->temperature, .tau = self->tau, .origin = item};
+  *bath = (heat_bath){.temperature = &self->temperature, .tau = self->tau, .origin = item};
   if (item->kind != ORR_NODE_MAPPING) {
     ORR_TRY(orr->read_value(context, item, &group_keys[0], (void *)&bath->atoms));
   } else {
     ORR_TRY(orr->check_keys(context, item, (const orr_parameter *const[]){group_keys, NULL}));
     ORR_TRY(orr->read_keys(context, item, group_keys, bath));
-    if (isnan(bath->temperature.from)) bath->temperature = self->temperature;
+    if (!isnan(bath->own_temperature.from)) bath->temperature = &bath->own_temperature;
     if (isnan(bath->tau)) bath->tau = self->tau;
   }
   return name_column(self, context, bath);
@@ -54,7 +55,7 @@ static orr_status read_group(thermostat *self, orr_context *context, const orr_n
 
 static orr_status read_groups(thermostat *self, orr_context *context) {
   if (!self->groups) {
-    self->baths[self->bath_count++] = (heat_bath){.temperature = self->temperature, .tau = self->tau};
+    self->baths[self->bath_count++] = (heat_bath){.temperature = &self->temperature, .tau = self->tau};
     return ORR_OK;
   }
   if (self->groups->kind != ORR_NODE_LIST || self->groups->count < 1 || self->groups->count > MAX_BATHS)
@@ -72,12 +73,12 @@ orr_status prepare_baths(thermostat *self, orr_context *context, double actions)
   double shortest_tau = INFINITY;
   for (const heat_bath *bath = self->baths; bath < self->baths + self->bath_count; bath++) {
     shortest_tau = fmin(shortest_tau, bath->tau);
-    if (bath->temperature.from > 0 || bath->temperature.to > 0)
+    if (bath->temperature->from > 0 || bath->temperature->to > 0)
       orr_publish(context, "least_temperature", LEAST_TEMPERATURE);
   }
   if (!self->every)
     self->every = orr_coupling_period(orr->number(context, "timestep", INFINITY), shortest_tau * 10 / actions);
-  orr_publish_schedule(context, "bath_temperature", &self->temperature);
+  orr->publish_schedule(context, "bath_temperature", &self->temperature);
   return ORR_OK;
 }
 
@@ -144,8 +145,18 @@ orr_status verify_baths(void *instance, orr_context *context) {
   return count_degrees(self, context);
 }
 
+orr_status retune_baths(void *instance, orr_context *context) {
+  const thermostat *self = instance;
+  orr_schedule temperatures[MAX_BATHS];
+  for (int index = 0; index < self->bath_count; index++) temperatures[index] = *self->baths[index].temperature;
+  orr->write(context, orr->find_array(context, "temperatures"), temperatures);
+  return ORR_OK;
+}
+
 orr_status set_up_baths(void *instance, orr_context *context) {
   thermostat *self = instance;
+  orr_ramps(context, "temperatures", self->bath_count);
+  ORR_TRY(retune_baths(self, context));
   orr->array(context, "velocity_scale", ORR_REAL, (size_t)self->bath_count);
   orr_keep_work(context);
   orr->set_period(context, self->every, ORR_KINETIC);
@@ -167,7 +178,6 @@ static void emit_choices(const thermostat *self, orr_context *context) {
     const heat_bath *bath = &self->baths[index];
     orr->emit(context, &(orr_call){.op = "choose_scale",
                                    .with = ORR_WITH({"bath", .number = index}, {"bath_kinetic", .array = kinetic},
-                                                    {"temperature", .schedule = &bath->temperature},
                                                     {"tau", .number = bath->tau}, {"degrees", .number = bath->degrees},
                                                     {"every", .number = (double)self->every})});
   }

@@ -10,7 +10,8 @@ enum { MAX_BATHS = 16 };
 /* The bath of one group of atoms, or of all. */
 typedef struct {
   const char *name, *atoms;
-  orr_schedule temperature;
+  orr_schedule own_temperature;
+  const orr_schedule *temperature; /* that, or the thermostat's */
   double tau, degrees;
   char column[48];
   const orr_node *origin;
@@ -44,6 +45,7 @@ typedef struct {
 orr_status prepare_baths(thermostat *self, orr_context *context, double actions);
 orr_status verify_baths(void *instance, orr_context *context);
 orr_status set_up_baths(void *instance, orr_context *context);
+orr_status retune_baths(void *instance, orr_context *context);
 void plan_baths(void *instance, orr_context *context, orr_slot slot, const orr_step *step);
 orr_status report_baths(void *instance, orr_context *context);
 

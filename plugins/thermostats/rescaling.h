@@ -8,7 +8,7 @@
   X(WRITES, orr_real, velocity_scale) \
   X(WRITES, double, work)             \
   X(VALUE, int32_t, bath)             \
-  X(VALUE, orr_ramp, temperature)     \
+  X(READS, orr_ramp, temperatures)    \
   X(VALUE, double, tau)               \
   X(VALUE, double, degrees)           \
   X(VALUE, int64_t, every)            \
@@ -19,7 +19,8 @@
 /* The time until the next rescaling, and the kT that the bath has by then. */
 #define PERIOD_OF(args) ((double)(args)->every * (args)->timestep)
 #define THERMAL_ENERGY_OF(args) \
-  (ORR_BOLTZMANN * (double)orr_ramp_at((args)->temperature, (args)->launch.step + (args)->every - (args)->first_step))
+  (ORR_BOLTZMANN *              \
+   (double)orr_ramp_at((args)->temperatures[(args)->bath], (args)->launch.step + (args)->every - (args)->first_step))
 
 ORR_FUNCTION void settle_on_scale(orr_real scale, double kinetic, orr_real *velocity_scale, double *work) {
   *velocity_scale = scale;

@@ -98,14 +98,16 @@ local STAND_IN = {
   __gc = function(sim) collected[#collected + 1] = homes[sim] end,
 }
 
---- It depends only on the script, so that a GPU's batches are the same after a restart.
+--- It depends only on the script and its swaps, so that a GPU's batches are the same after a restart.
 ---@param options orrery.Options
 ---@param plan orrery.Plan
 ---@return integer
 local function choose_rank(options, plan)
-  local is_first_writer = options.output ~= false and not has_loaded_writer
+  local is_inside = options.output == nil or options.output == true
+  local is_first_writer = options.output ~= false and not (is_inside and options.name) and not has_loaded_writer
   has_loaded_writer = has_loaded_writer or is_first_writer
-  local takes_script_folder = not plan.folder and (options.output == nil or options.output == true)
+  local takes_script_folder = not plan.folder and is_inside
+  if plan.rank then return plan.rank end
   if plan.only_checks or takes_script_folder or is_first_writer then return 0 end -- its folder may be the script's
   return plan.place and math.floor(plan.place * core.ranks) or plan.number % core.ranks
 end
@@ -165,6 +167,7 @@ local function shares_of(sims)
     table.insert(shares[home.rank], home.id)
     home.readings = {}
   end
+  for _, ids in next, shares do table.sort(ids) end -- a trade then leaves a GPU's graphs as they are
   return shares, count
 end
 
@@ -209,8 +212,13 @@ function core.swap(a, b, scale)
   local of_a, of_b = known(a), known(b)
   homes[a].readings, homes[b].readings, measured.sims = {}, {}, {}
   if scale == nil then scale = 1 end
-  requests.add_swap(homes[a], homes[b], scale)
   local is_sound = type(scale) == "number" and scale > 0 and scale < math.huge
+  local trades = is_sound and of_a.kinship ~= 0 and of_a.kinship == of_b.kinship and homes[a].rank ~= homes[b].rank
+  requests.add_swap(homes[a], homes[b], scale, trades)
+  if trades then
+    homes[a], homes[b] = homes[b], homes[a]
+    homes[a].constants, homes[b].constants = homes[b].constants, homes[a].constants
+  end
   local are_alike = of_a.atom_count == of_b.atom_count and of_a.is_periodic == of_b.is_periodic
   if not (is_sound and are_alike) then requests.send() end
 end

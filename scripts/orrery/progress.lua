@@ -81,6 +81,7 @@ end
 ---@field folder? string in the script's
 ---@field stream? string
 ---@field record? orrery.Snapshot if the simulation was saved
+---@field rank? integer that had it then, among as many as now
 ---@field is_bygone? boolean it had been closed by then
 ---@field is_clone? boolean
 ---@field is_of_protocol? boolean
@@ -105,7 +106,7 @@ function progress.plan(options)
   end
   if not name and (folders > 0 or core.has_own_folder()) then plan.folder = ("simulation-%d"):format(folders + 1) end
   plan.is_bygone = is_replaying and not saved.ids[plan.id]
-  if is_replaying and saved.ids[plan.id] then plan.record = core.saved_record(plan.id) end
+  if is_replaying and saved.ids[plan.id] then plan.record, plan.rank = core.saved_record(plan.id) end
   return plan
 end
 

@@ -12,6 +12,7 @@ local FAILED = 1
 ---@field atom_count integer
 ---@field is_periodic boolean
 ---@field is_writing boolean
+---@field kinship integer simulations can trade if it is the same, and not 0
 ---@field is_to_begin? boolean only then are the next two given
 ---@field is_named? boolean
 ---@field inner_folder? string its folder, if that lies in the script's
@@ -87,12 +88,16 @@ end
 ---@param a orrery.Home
 ---@param b orrery.Home
 ---@param scale any
-function requests.add_swap(a, b, scale)
+---@param trades boolean the atoms stay on their ranks, and all the rest moves
+function requests.add_swap(a, b, scale, trades)
   local holds_frames = traffic.count > 0 and not next(traffic.swapped)
   if traffic.swapped[a] or traffic.swapped[b] or holds_frames then traffic = new_traffic() end
   traffic.swapped[a], traffic.swapped[b] = true, true
   if a.rank == b.rank then
     append(a.rank, "swap", a.id, b.id, scale)
+  elseif trades then
+    requests.add_pass(a, { "leave" }, b, { "arrive", 1 / scale })
+    requests.add_pass(b, { "leave" }, a, { "arrive", scale })
   else
     requests.add_pass(a, { "snapshot" }, b, { "swap_half", scale, false })
     requests.add_pass(b, { "snapshot" }, a, { "swap_half", scale, true })

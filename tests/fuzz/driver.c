@@ -28,16 +28,9 @@ static void require(bool holds, const char *promise, const char *detail) {
   abort();
 }
 
-static void drop_note(void *user, const char *line) {
-  (void)user, (void)line;
-}
-
 static job *new_job(void) {
-  job *made = job_create(&(job_options){.purpose = JOB_CHECK, .device = "cpu", .threads = 1});
+  job *made = job_create(&(job_options){.purpose = JOB_CHECK, .device = "cpu", .threads = 1, .is_quiet = true});
   made->plugins = plugins;
-  made->services.note = drop_note;
-  sim_destroy(made->sim);
-  made->sim = sim_create(&made->services);
   return made;
 }
 

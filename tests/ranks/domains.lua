@@ -149,10 +149,20 @@ test.long_case("a fault that breaks off a sort is explained with the whole of th
   end
 end)
 
-test.long_case("a cell that is too small, or none, is refused", function()
+test.long_case("a cell that is too small is refused", function()
   local stem = command.run_file(systems.atoms(systems.ARGON, 3, 0.36), "")
   ranks.orrery(2, ("energy %s.yaml forcefield.narrow_cell=true"):format(stem), 2, "too small to split among 2 ranks")
-  ranks.orrery(2, ("energy %s.yaml"):format((command.run_file(systems.solution(), ""))), 2, "no box")
+end)
+
+test.long_case("a system with no box runs whole on rank 0", function()
+  local stem = command.run_file(systems.solution(), [[
+integrator: {type: langevin, timestep: 0.5 fs, temperature: 300 K}
+outputs: [{type: energies, every: 5 steps}, {type: trajectory, file: frames.dcd, every: 5 steps}]
+run: {seed: 1, steps: 10, minimize: true}]])
+  local energy = ("energy %s.yaml"):format(stem)
+  test.equal("the energies", ranks.orrery(3, energy, 0, "no cell to split, so rank 0"), (ranks.orrery(1, energy, 0)))
+  for count = 1, 2 do ranks.orrery(count, ("run %s.yaml --output open-%d"):format(stem, count), 0) end
+  runs.assert_same("open-2", "open-1")
 end)
 
 test.finish()

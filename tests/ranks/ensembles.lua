@@ -29,7 +29,7 @@ run: {seed: 1}
 ]]
 files.write("gas.yaml", GAS)
 
-test.case("swaps between ranks move the atoms and scale their velocities", function()
+test.case("swaps between ranks scale the velocities", function()
   local temperatures = { 300, 400, 600, 900 } -- with no potential energy, every swap is accepted
   local folder = run(2, files.write("flight.yaml", GAS .. [[
 protocol: {type: remd, temperatures: [300 K, 400 K, 600 K, 900 K], exchange_every: 10 steps, duration: 40 steps}]]), "",

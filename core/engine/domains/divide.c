@@ -37,9 +37,6 @@ orr_status check_divisible(orr_sim *sim) {
   if (!sim->division) return ORR_OK;
   orr_context *core = sim_context(sim);
   const int ranks = sim->domain.network->size;
-  if (!sim->system.periodic)
-    return host_reject(core, "system", "a system with no box has no cell to split among %d ranks; use one process",
-                       ranks);
   const double width = orr_cell_least_width(sim->system.box), cutoff = host_number(core, "cutoff", 0);
   if (width < 2 * cutoff * (1 - 1e-9))
     return host_reject(core, "system",

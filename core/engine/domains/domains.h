@@ -120,6 +120,7 @@ void fill_rows(orr_sim *sim);
 
 /* transfers.c */
 orr_array *host_message_array(orr_context *context, const char *name, orr_word word, size_t count);
+orr_array *host_exchange_array(orr_context *context, const char *name, orr_word word, size_t count);
 void host_emit_transfer(orr_context *context, const orr_transfer *transfer);
 /* The plan keeps a copy of that many bytes of `user`. */
 void emit_own_transfer(orr_context *context, orr_transfer transfer, size_t user_bytes);

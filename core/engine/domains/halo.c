@@ -4,7 +4,7 @@
 static void size_box(orr_sim *sim, orr_array **box, const char *name, size_t records, bool is_message) {
   const size_t words = records * sim->division->record_bytes / sizeof(int32_t);
   if (!*box || (*box)->count != words)
-    *box = (is_message ? host_message_array : host_array)(sim_context(sim), name, ORR_INT32, words);
+    *box = (is_message ? host_exchange_array : host_array)(sim_context(sim), name, ORR_INT32, words);
 }
 
 void size_boxes(orr_sim *sim) {
@@ -14,9 +14,8 @@ void size_boxes(orr_sim *sim) {
     const size_t bytes = bytes_per_atom(sim, array) * (size_t)array->by_atom.planes;
     if (array->by_atom.use != ORR_SCRATCH && bytes > parts->record_bytes) parts->record_bytes = bytes;
   }
-  const bool is_message = !(sim->target.is_gpu && sim->domain.network->takes_device_memory);
-  size_box(sim, &parts->outbox, "outbox", parts->by_route.list->count, is_message);
-  size_box(sim, &parts->inbox, "inbox", (size_t)sim->domain.halo_room, is_message);
+  size_box(sim, &parts->outbox, "outbox", parts->by_route.list->count, true);
+  size_box(sim, &parts->inbox, "inbox", (size_t)sim->domain.halo_room, true);
   size_box(sim, &parts->reordered, "reordered", (size_t)sim->domain.own_room, false);
 }
 

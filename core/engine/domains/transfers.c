@@ -19,14 +19,13 @@ orr_array *host_message_array(orr_context *context, const char *name, orr_word w
   return array;
 }
 
-static orr_array *on_host(orr_array *array) {
-  return array && ((owned_array *)array)->in_transit ? ((owned_array *)array)->in_transit : array;
+orr_array *host_exchange_array(orr_context *context, const char *name, orr_word word, size_t count) {
+  const orr_network *network = context->sim->domain.network;
+  return (network && network->takes_device_memory ? host_array : host_message_array)(context, name, word, count);
 }
 
-static void emit_bound(orr_context *context, const char *name, orr_bound_op op) {
-  orr_bound_op *next = next_op(context);
-  op.plugin = context->plugin->name, op.call = (orr_call){.op = name, .harmless = true, .urgent = true};
-  if (next) *next = op, context->sim->drafting->count++;
+static orr_array *on_host(orr_array *array) {
+  return array && ((owned_array *)array)->in_transit ? ((owned_array *)array)->in_transit : array;
 }
 
 static void emit_copy(orr_context *context, orr_copy copy) {

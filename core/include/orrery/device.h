@@ -61,6 +61,7 @@ typedef struct {
   /* NULL unless the system is divided. Then a fault skips only what is not harmless, until a transfer sets this to say
    * that all ranks know of it. From then on no transfer may be started, and the device may skip all the rest. */
   const bool *is_halted;
+  bool is_dynamics; /* a profile leaves out all else, such as the steps of minimizers and outputs */
 } orr_plan;
 
 /* Calls report failure through orr_host.fail on the context given to `open`. */

@@ -169,11 +169,18 @@ typedef struct {
   orr_array *(*own_sums)(orr_context *, const char *name, size_t count);
   /* Like `array`, for transfers: the host can use its `message`. */
   orr_array *(*message_array)(orr_context *, const char *name, orr_word word, size_t count);
+  /* The same for start_send and start_receive alone. It stays on the device if the network can take it from there. */
+  orr_array *(*exchange_array)(orr_context *, const char *name, orr_word word, size_t count);
   /* Only inside `plan`; in a run that is not divided they do nothing. The core itself sends out positions and collects
    * forces. emit_total adds an array of integers or of ORR_FLOAT64 over the ranks, in place. */
   void (*emit_halo)(orr_context *, const orr_halo *);
   void (*emit_total)(orr_context *, orr_array *);
   void (*emit_transfer)(orr_context *, const orr_transfer *);
+
+  /* Publishes a key of type ORR_SCHEDULE, and follows it through trades. As a number it gives the schedule's start. */
+  void (*publish_schedule)(orr_context *, const char *name, const orr_schedule *key);
+  /* A published number counts as a schedule that stays. It holds NAN if there is neither. */
+  orr_schedule (*schedule)(orr_context *, const char *name);
 } orr_host;
 
 #define ORR_GROUP_LIMIT 5

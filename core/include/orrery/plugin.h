@@ -10,7 +10,7 @@
 #include <orrery/term.h>
 
 /* Raised when a public struct changes, except that orr_host may grow at its end. */
-#define ORR_ABI 2
+#define ORR_ABI 3
 
 /* A simulation calls its plugins in this order. */
 typedef enum {
@@ -74,6 +74,12 @@ struct orr_plugin {
   /* The rooms of orr_domain have grown, and a partition is under way: remake the arrays that are sized by them. Those
    * of atom_array and divide_rows have followed by themselves. */
   orr_status (*resize)(void *self, orr_context *context);
+
+  /* Its simulation may trade settings with another between steps; docs/plugins.md says what then changes. Without this,
+   * an output, or a plugin that keeps state or reads a published schedule, makes a swap move the atoms instead. */
+  bool trades;
+  /* After a trade: its keys of type ORR_SCHEDULE, and the published schedules, have new values. */
+  orr_status (*retune)(void *self, orr_context *context);
 };
 
 /* The one symbol that a plugin exports, named orr_plugin_entry. */

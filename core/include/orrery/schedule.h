@@ -5,17 +5,10 @@
 #include <math.h>
 #include <orrery/host.h>
 
-/* Operations then find it by name, as an orr_ramp; orr_host.number gives its start. `schedule` must last. */
-static inline void orr_publish_schedule(orr_context *context, const char *name, const orr_schedule *schedule) {
-  orr->publish(context, name, (const double[]){schedule->from, schedule->to, schedule->steps, schedule->after}, 4);
-  orr->offer(context, name, schedule);
-}
-
-/* A published schedule, or a published number as a schedule that stays. It holds NAN if there is neither. */
-static inline orr_schedule orr_find_schedule(orr_context *context, const char *name) {
-  const orr_schedule *schedule = orr->extension(context, name);
-  const double value = orr->number(context, name, NAN);
-  return schedule ? *schedule : (orr_schedule){value, value, 0, 0};
+/* In `setup`: an array of orr_ramp, which orr_host.write fills from schedules. Plans do not hold its values, so those
+ * can change freely. */
+static inline orr_array *orr_ramps(orr_context *context, const char *name, int count) {
+  return orr->array(context, name, ORR_REAL, (size_t)count * sizeof(orr_schedule) / sizeof(double));
 }
 
 /* The value at the present step. Not for `plan`, whose result serves many steps. */

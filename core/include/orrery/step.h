@@ -68,7 +68,6 @@ typedef struct {
   const char *name;
   orr_array *array;
   double number;
-  const orr_schedule *schedule; /* for an orr_ramp */
 } orr_binding;
 
 #define ORR_WITH(...) ((const orr_binding[]){__VA_ARGS__, {0}})

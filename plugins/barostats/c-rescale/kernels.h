@@ -27,10 +27,10 @@ ORR_FUNCTION double strain_along(const resize_box_args *args, axis_range axes, o
   const int count = axes.end - axes.first;
   const double volume = volume_of(args->box),
                pressure = ORR_BAR_PER_PRESSURE * push_along(args, axes) / (count * volume);
-  const double tension = axes.end < 3 ? (double)ORR_RAMP_NOW(args, surface_tension) : 0;
-  const double wanted = (double)ORR_RAMP_NOW(args, pressure) - tension / args->box->edges[2];
+  const double tension = axes.end < 3 ? (double)ORR_RAMP_NOW(args, bath->surface_tension) : 0;
+  const double wanted = (double)ORR_RAMP_NOW(args, bath->pressure) - tension / args->box->edges[2];
   const double thermal_pressure =
-      ORR_BAR_PER_PRESSURE * ORR_BOLTZMANN * (double)ORR_RAMP_NOW(args, bath_temperature) / volume;
+      ORR_BAR_PER_PRESSURE * ORR_BOLTZMANN * (double)ORR_RAMP_NOW(args, bath->temperature) / volume;
   const double strain = args->response / 3 * (pressure - wanted) +
                         sqrt(2 * args->response * thermal_pressure / (3 * count)) * (double)normal;
   return fmax(-LARGEST_STRAIN, fmin(strain, LARGEST_STRAIN));

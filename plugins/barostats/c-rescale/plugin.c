@@ -36,7 +36,7 @@ static orr_status verify(void *instance, orr_context *context) {
 }
 
 static orr_status setup(void *instance, orr_context *context) {
-  set_up_bath(context);
+  set_up_bath(instance, context);
   orr->set_period(context, ((const barostat *)instance)->every, ORR_VIRIAL | ORR_KINETIC | ORR_CHANGES_BOX);
   return ORR_OK;
 }
@@ -47,12 +47,13 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
   const double response = self->compressibility * (double)self->every * orr->number(context, "timestep", 0) / self->tau;
   if (slot == ORR_SLOT_DECIDE)
     orr->emit(context, &(orr_call){.op = "resize_box",
-                                   .with = ORR_WITH(BATH_BINDINGS(&self->bath), {"response", .number = response})});
+                                   .with = ORR_WITH({"coupling", .number = self->bath.coupling},
+                                                    {"response", .number = response})});
   if (slot == ORR_SLOT_ADJUST) orr->emit(context, &(orr_call){.op = "follow_box"});
 }
 
 ORR_PLUGIN(.kind = ORR_BAROSTAT, .name = "c-rescale",
            .summary = "Stochastic cell rescaling, which samples the isothermal-isobaric ensemble",
            .parameters = parameters, .size = sizeof(barostat), .prepare = prepare, .verify = verify, .setup = setup,
-           .plan = plan, .divides = true, .report = report_bath,
+           .plan = plan, .divides = true, .report = report_bath, .trades = true, .retune = retune_bath,
            .citation = "Bernetti and Bussi, J. Chem. Phys. 153, 114107 (2020). doi:10.1063/5.0020514");

@@ -56,11 +56,11 @@ ORR_FUNCTION void adapt(move_size *size, bool is_accepted) {
 ORR_SCALAR_OP(judge_box, JUDGE_FIELDS) {
   const orr_box *before = &args->trial->box, *after = args->box;
   const double change = potential_of(args->energy, args->energy_count) - args->trial->potential;
-  const double expansion = (double)ORR_RAMP_NOW(args, pressure) * (volume_of(after) - volume_of(before)) -
-                           (double)ORR_RAMP_NOW(args, surface_tension) * (area_of(after) - area_of(before));
+  const double expansion = (double)ORR_RAMP_NOW(args, bath->pressure) * (volume_of(after) - volume_of(before)) -
+                           (double)ORR_RAMP_NOW(args, bath->surface_tension) * (area_of(after) - area_of(before));
   /* A factor V for each body, and one more since trials are even in ln V. */
   const double log_weight = (args->body_count + 1) * log(volume_of(after) / volume_of(before));
-  const double thermal_energy = ORR_BOLTZMANN * (double)ORR_RAMP_NOW(args, bath_temperature);
+  const double thermal_energy = ORR_BOLTZMANN * (double)ORR_RAMP_NOW(args, bath->temperature);
   const bool is_accepted = change + expansion / ORR_BAR_PER_PRESSURE <
                            thermal_energy * (log_weight - log((double)orr_uniform(TRIAL_BITS(args).z)));
   adapt(args->move_sizes + args->trial->mode, is_accepted);

@@ -58,7 +58,7 @@ static orr_status setup(void *instance, orr_context *context) {
   orr_array *sizes =
       orr_array_of(context, "move_sizes", ORR_FLOAT64, 6, (const double[]){reach, 0, reach, 0, reach, 0});
   orr->keep_array(context, sizes);
-  set_up_bath(context);
+  set_up_bath(instance, context);
   orr->array(context, "trial", ORR_FLOAT64, sizeof(orr_box) / sizeof(double) + 2);
   orr->atom_array(context, "saved_position", (orr_atom_layout){ORR_FIXED, 4, .use = ORR_TRAVELS});
   orr->atom_array(context, "saved_image", (orr_atom_layout){ORR_INT32, 3, .use = ORR_TRAVELS});
@@ -86,8 +86,9 @@ static orr_status before_step(void *instance, orr_context *context) {
 static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {
   const barostat *self = instance;
   if (slot != ORR_SLOT_INTEGRATE) return;
-  const orr_binding *with = ORR_WITH(BATH_BINDINGS(&self->bath), {"body_count", .number = self->bodies.body_count},
-                                     {"energy_count", .number = (double)orr->find_array(context, "energy")->count / 2});
+  const orr_binding *with =
+      ORR_WITH({"coupling", .number = self->bath.coupling}, {"body_count", .number = self->bodies.body_count},
+               {"energy_count", .number = (double)orr->find_array(context, "energy")->count / 2});
   if (step->action == JUDGE) {
     orr->emit(context, &(orr_call){.op = "judge_box", .with = with});
     orr->emit(context, &(orr_call){.op = "restore_atom"});
@@ -104,5 +105,6 @@ ORR_PLUGIN(.kind = ORR_BAROSTAT, .name = "monte-carlo",
            .summary =
                "Random changes of the box, judged by their energy, which sample the isothermal-isobaric ensemble",
            .parameters = parameters, .size = sizeof(barostat), .verify = verify, .setup = setup, .start = start,
-           .plan = plan, .divides = true, .report = report_bath, .before_step = before_step,
+           .plan = plan, .divides = true, .report = report_bath, .trades = true, .retune = retune_bath,
+           .before_step = before_step,
            .citation = "Aqvist et al., Chem. Phys. Lett. 384, 288 (2004). doi:10.1016/j.cplett.2003.12.039");

@@ -67,11 +67,13 @@ bool fft_prepare(cpu_fft **list, const orr_fft *fft, bool is_double) {
   *plans = (cpu_fft){.next = *list, .forward = fft->forward, .is_double = is_double, .axes = fft->axes};
   memcpy(plans->size, fft->size, sizeof fft->size);
   const int lines = line_count(fft->size);
-  if (fft->values) plans->plane = plan_plane(plans, fft->values->data, fft->spectrum->data);
+  *list = plans;
+  if (fft->axes != ORR_FFT_LINES && !(plans->plane = plan_plane(plans, fft->values->data, fft->spectrum->data)))
+    return false;
+  if (fft->axes == ORR_FFT_PLANES) return true;
   plans->bundle = plan_bundle(plans, fft->spectrum->data, lines < BUNDLE ? lines : BUNDLE);
   plans->last_bundle = plan_bundle(plans, fft->spectrum->data, (lines - 1) % BUNDLE + 1);
-  *list = plans;
-  return (plans->plane || !fft->values) && plans->bundle && plans->last_bundle;
+  return plans->bundle && plans->last_bundle;
 }
 
 void fft_destroy(cpu_fft *list) {

@@ -124,7 +124,7 @@ static orr_status prepare_steps(cpu_device *device, const orr_plan *const *plans
 
 static void run_prepared(cpu_device *device, int64_t first_step, const orr_plan *const *plans, int count) {
   team_run(device->team,
-           &(cpu_steps){first_step, plans, count, device->ffts, profile_counts(count) ? device->profile : NULL});
+           &(cpu_steps){first_step, plans, count, device->ffts, plans[0]->is_dynamics ? device->profile : NULL});
 }
 
 static orr_status run(void *self, int64_t first_step, const orr_plan *const *plans, int count) {

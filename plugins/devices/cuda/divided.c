@@ -132,6 +132,6 @@ orr_status run_divided(cuda_device *self, int64_t first_step, compiled_plan *con
   for (int done = 0; done < count && !*plans[done]->plan->is_halted; done += MAX_GRAPH_STEPS)
     ORR_TRY(run_stretch(self, first_step + done, plans + done,
                         count - done < MAX_GRAPH_STEPS ? count - done : MAX_GRAPH_STEPS,
-                        self->setting.timed && profile_counts(count)));
+                        self->setting.timed && plans[0]->plan->is_dynamics));
   return ORR_OK;
 }

@@ -52,7 +52,7 @@ static orr_status start_steps(cuda_device *self, int64_t first_step, const share
     ORR_TRY(find_graph(self, request, &graph));
     if (self->setting.timed) ORR_TRY(gpu_clear(self->gpu, self->times, TIME_BYTES));
     ORR_TRY(gpu_launch(self->gpu, graph->graph));
-    if (self->setting.timed && profile_counts(count))
+    if (self->setting.timed && lanes->plans[0]->plan->is_dynamics)
       ORR_TRY(collect_times(self, graph->steps, graph->step_count, step));
   }
   return ORR_OK;

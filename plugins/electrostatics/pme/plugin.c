@@ -202,6 +202,6 @@ static void destroy(void *instance) {
 ORR_PLUGIN(.kind = ORR_ELECTROSTATICS, .name = "pme",
            .summary = "Particle-mesh Ewald, tuned to a force error measured on the system", .parameters = parameters,
            .size = sizeof(pme), .verify = verify, .setup = setup, .plan = plan, .review = review, .destroy = destroy,
-           .divides = true,
+           .divides = true, .trades = true,
            .citation = "Essmann et al., J. Chem. Phys. 103, 8577 (1995). doi:10.1063/1.470117\n"
                        "The prolate split: Liang, Lu, Barnett, Greengard and Jiang, arXiv:2505.09727");

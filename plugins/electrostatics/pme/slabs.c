@@ -27,8 +27,9 @@ typedef struct {
 struct pme_slabs {
   orr_context *context;
   const orr_network *network;
-  int size[3], planes, lanes;
-  size_t word; /* bytes in a charge or a potential */
+  int size[3], lanes;
+  int planes, count_y; /* of this rank: its slab, and its lines */
+  size_t word;         /* bytes in a charge or a potential */
   orr_array *part_message, *parts_message, *parts;
   mailbox boxes[MAILBOXES];
   exchange exchanges[MAILBOXES]; /* out of each box */
@@ -136,11 +137,11 @@ static void emit_plane_transforms(orr_context *context, const pme_slabs *self, b
 }
 
 static void emit_line_transforms(orr_context *context, const pme_slabs *self, bool forward) {
-  const int count_y = first_on_axis(self, 1, self->network->rank + 1) - first_on_axis(self, 1, self->network->rank);
-  if (count_y)
+  if (self->count_y)
     orr->emit_fft(
         context,
-        &(orr_fft){{self->size[0], count_y, self->size[2]}, forward, NULL, self->boxes[LINES].array, ORR_FFT_LINES});
+        &(orr_fft){
+            {self->size[0], self->count_y, self->size[2]}, forward, NULL, self->boxes[LINES].array, ORR_FFT_LINES});
 }
 
 void pme_emit_slabs_forward(orr_context *context, pme_slabs *self) {
@@ -167,23 +168,22 @@ void pme_emit_slabs_back(orr_context *context, pme_slabs *self) {
 }
 
 /* A part may cover the whole mesh, so the boxes have room for that. */
-static void create_mailboxes(pme_slabs *self, int count_y) {
+static void create_mailboxes(pme_slabs *self) {
   orr_context *context = self->context;
   const int ranks = self->network->size;
-  const bool is_direct = self->network->takes_device_memory;
   static const char *const names[MAILBOXES] = {"own_part", "parts_in_slab", "plane_modes", "spectrum"};
   const size_t words[MAILBOXES] = {pme_point_count(self->size),
                                    (size_t)ranks * pme_point_count((int[]){self->planes, self->size[1], self->size[2]}),
                                    mode_bytes(self, self->planes, self->size[1]) / self->word,
-                                   mode_bytes(self, self->size[0], count_y) / self->word};
+                                   mode_bytes(self, self->size[0], self->count_y) / self->word};
   for (int k = 0; k < MAILBOXES; k++) {
-    self->boxes[k].array = (is_direct ? orr->array : orr->message_array)(context, names[k], ORR_REAL, words[k]);
+    self->boxes[k].array = orr->exchange_array(context, names[k], ORR_REAL, words[k]);
     self->boxes[k].starts = orr->allocate(context, (size_t)ranks + 1, sizeof(size_t));
     self->exchanges[k] = (exchange){self->network, self->boxes + k, self->boxes + (k ^ 1)};
   }
   for (int rank = 0; rank <= ranks; rank++) {
     self->boxes[PLANES].starts[rank] = mode_bytes(self, self->planes, first_on_axis(self, 1, rank));
-    self->boxes[LINES].starts[rank] = mode_bytes(self, first_on_axis(self, 0, rank), count_y);
+    self->boxes[LINES].starts[rank] = mode_bytes(self, first_on_axis(self, 0, rank), self->count_y);
   }
 }
 
@@ -197,7 +197,7 @@ pme_slabs *pme_create_slabs(orr_context *context, const int size[3], pme_own_mod
                       .word = orr->target(context)->is_double ? sizeof(double) : sizeof(float)};
   self->planes = first_on_axis(self, 0, network->rank + 1) - first_on_axis(self, 0, network->rank);
   modes->first_y = first_on_axis(self, 1, network->rank);
-  modes->count_y = first_on_axis(self, 1, network->rank + 1) - modes->first_y;
+  self->count_y = modes->count_y = first_on_axis(self, 1, network->rank + 1) - modes->first_y;
   const size_t slab_points = pme_point_count((int[]){self->planes, size[1], size[2]});
   orr->array(context, "slab_charges", ORR_FIXED, slab_points);
   orr->array(context, "slab_values", ORR_REAL, slab_points);
@@ -206,7 +206,7 @@ pme_slabs *pme_create_slabs(orr_context *context, const int size[3], pme_own_mod
   self->part_message = orr->message_array(context, "part_message", ORR_INT32, PART_WORDS);
   self->parts_message = orr->message_array(context, "parts_message", ORR_INT32, (size_t)network->size * PART_WORDS);
   self->parts = orr->array(context, "mesh_parts", ORR_INT32, self->parts_message->count);
-  create_mailboxes(self, modes->count_y);
+  create_mailboxes(self);
   return self;
 }
 

@@ -337,4 +337,5 @@ ORR_PLUGIN(.kind = ORR_ELECTROSTATICS, .name = "qeq",
            .summary = "Charges that follow the atoms by equilibration, with shielded and tapered Coulomb forces",
            .parameters = parameters, .size = sizeof(qeq), .prepare = prepare, .verify = verify, .setup = setup,
            .start = start, .plan = plan, .review = review, .repair = repair, .report = report, .divides = true,
-           .resize = resize, .citation = "Rappe and Goddard, J. Phys. Chem. 95, 3358 (1991). doi:10.1021/j100161a070");
+           .trades = true, .resize = resize,
+           .citation = "Rappe and Goddard, J. Phys. Chem. 95, 3358 (1991). doi:10.1021/j100161a070");

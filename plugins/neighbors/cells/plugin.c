@@ -77,4 +77,4 @@ ORR_PLUGIN(.kind = ORR_NEIGHBORS, .name = "cells",
            .summary = "A full list for each atom, in a box of any width or none, for many-body force fields",
            .parameters = parameters, .size = sizeof(orr_cell_lists), .prepare = prepare, .verify = verify,
            .setup = setup, .start = start, .plan = plan, .review = review, .repair = repair, .divides = true,
-           .resize = resize);
+           .trades = true, .resize = resize);

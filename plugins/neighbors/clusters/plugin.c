@@ -278,4 +278,4 @@ static orr_status repair(void *instance, orr_context *context, const orr_fault *
 
 ORR_PLUGIN(.kind = ORR_NEIGHBORS, .name = "clusters", .summary = "Pair lists of 8-atom clusters, for a periodic box",
            .parameters = parameters, .size = sizeof(clusters), .verify = verify, .setup = setup, .start = start,
-           .plan = plan, .review = review, .repair = repair, .divides = true, .resize = resize);
+           .plan = plan, .review = review, .repair = repair, .divides = true, .trades = true, .resize = resize);

@@ -67,4 +67,5 @@ static const orr_output output = {
     .wants = ORR_WANTS_OBSERVABLES | ORR_ON_EVERY_RANK, .period = period, .write = write_frame};
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "bond-orders", .summary = "Writes the bonds of a reactive force field",
-           .parameters = parameters, .size = sizeof(bond_orders), .interface = &output, .verify = verify);
+           .parameters = parameters, .size = sizeof(bond_orders), .interface = &output, .verify = verify,
+           .trades = true);

@@ -57,4 +57,4 @@ static const orr_output output = {
     .wants = ORR_WANTS_OBSERVABLES | ORR_ON_EVERY_RANK, .period = period, .write = write_frame};
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "charges", .summary = "Writes the charges that qeq finds",
-           .parameters = parameters, .size = sizeof(charges), .interface = &output, .verify = verify);
+           .parameters = parameters, .size = sizeof(charges), .interface = &output, .verify = verify, .trades = true);

@@ -90,4 +90,5 @@ static const orr_output output = {.wants = ORR_WANTS_POSITIONS | ORR_WANTS_VELOC
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "coordinates",
            .summary = "Writes a snapshot as an AMBER restart, or a gro, PDB or extended XYZ file",
-           .parameters = parameters, .size = sizeof(coordinates), .interface = &output, .verify = verify);
+           .parameters = parameters, .size = sizeof(coordinates), .interface = &output, .verify = verify,
+           .trades = true);

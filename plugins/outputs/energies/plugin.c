@@ -67,4 +67,4 @@ static const orr_output output = {.wants = ORR_WANTS_OBSERVABLES, .period = peri
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "energies",
            .summary = "Writes energies, temperature, pressure and density as CSV", .parameters = parameters,
-           .size = sizeof(energies), .interface = &output, .setup = setup);
+           .size = sizeof(energies), .interface = &output, .setup = setup, .trades = true);

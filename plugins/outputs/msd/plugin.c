@@ -113,4 +113,5 @@ static orr_status sample(void *instance, orr_context *context, const orr_frame *
 static const orr_output output = {.wants = ORR_WANTS_UNWRAPPED, .period = period, .write = sample, .finish = finish};
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "msd", .summary = "Writes the mean squared displacement against time as CSV",
-           .parameters = parameters, .size = sizeof(msd), .interface = &output, .verify = verify, .setup = setup);
+           .parameters = parameters, .size = sizeof(msd), .interface = &output, .verify = verify, .setup = setup,
+           .trades = true);

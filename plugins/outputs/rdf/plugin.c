@@ -117,4 +117,5 @@ static orr_status sample(void *instance, orr_context *context, const orr_frame *
 static const orr_output output = {.wants = ORR_WANTS_POSITIONS, .period = period, .write = sample, .finish = finish};
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "rdf", .summary = "Writes a radial distribution function as CSV",
-           .parameters = parameters, .size = sizeof(rdf), .interface = &output, .verify = verify, .setup = setup);
+           .parameters = parameters, .size = sizeof(rdf), .interface = &output, .verify = verify, .setup = setup,
+           .trades = true);

@@ -84,4 +84,4 @@ static orr_status write_row(void *instance, orr_context *context, const orr_fram
 static const orr_output output = {.wants = ORR_WANTS_POSITIONS, .period = period, .write = write_row};
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "rmsd", .summary = "Writes the deviation from a structure, after a fit, as CSV",
-           .parameters = parameters, .size = sizeof(rmsd), .interface = &output, .verify = verify);
+           .parameters = parameters, .size = sizeof(rmsd), .interface = &output, .verify = verify, .trades = true);

@@ -50,6 +50,10 @@ static orr_status open_census(void *instance, orr_context *context) {
   return self->census ? ORR_OK : ORR_FAILED;
 }
 
+static orr_status retune(void *self, orr_context *context) {
+  return ((const counter *)self)->census ? open_census(self, context) : ORR_OK;
+}
+
 static orr_status write_frame(void *instance, orr_context *context, const orr_frame *frame) {
   counter *self = instance;
   ORR_TRY(open_census(self, context));
@@ -68,4 +72,5 @@ static const orr_output output = {.wants = ORR_WANTS_OBSERVABLES | ORR_ON_EVERY_
                                   .resume = open_census};
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "species", .summary = "Counts the molecules of a reactive run by formula",
-           .parameters = parameters, .size = sizeof(counter), .interface = &output, .verify = verify);
+           .parameters = parameters, .size = sizeof(counter), .interface = &output, .verify = verify, .trades = true,
+           .retune = retune);

@@ -151,5 +151,5 @@ static const orr_output output = {.wants = ORR_WANTS_POSITIONS,
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "trajectory",
            .summary = "Writes frames as XTC, DCD, AMBER NetCDF, extended XYZ or a LAMMPS dump",
-           .parameters = parameters, .size = sizeof(trajectory), .interface = &output, .verify = verify,
-           .setup = setup);
+           .parameters = parameters, .size = sizeof(trajectory), .interface = &output, .verify = verify, .setup = setup,
+           .trades = true);

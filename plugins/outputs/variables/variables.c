@@ -122,5 +122,5 @@ static const orr_output output = {.period = period, .write = write_rows, .flush 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "variables",
            .summary = "Writes the variables, and the biases' energies and work, at almost no cost",
            .parameters = parameters, .size = sizeof(recorder), .interface = &output, .verify = verify, .setup = setup,
-           .plan = plan, .divides = true);
+           .plan = plan, .divides = true, .trades = true);
 #endif

@@ -26,7 +26,8 @@ ORR_FUNCTION void advance_link(nose_hoover_chain chain, int link, double kinetic
 /* Follows the chain and the kinetic energy over one period, in which only the chain acts. */
 #define CHOOSE_FIELDS(X) BATH_FIELDS(X) X(WRITES, double, chain_rates) X(VALUE, int32_t, chain_length)
 ORR_SCALAR_OP(choose_scale, CHOOSE_FIELDS) {
-  const double hottest = (double)orr_max(args->temperature.from, args->temperature.to);
+  const orr_ramp temperature = args->temperatures[args->bath];
+  const double hottest = (double)orr_max(temperature.from, temperature.to);
   const nose_hoover_chain chain = {args->chain_rates + (int64_t)args->bath * args->chain_length, args->chain_length,
                                    args->degrees, THERMAL_ENERGY_OF(args),
                                    ORR_BOLTZMANN * hottest * args->tau * args->tau / (4 * ORR_PI * ORR_PI)};
@@ -34,8 +35,8 @@ ORR_SCALAR_OP(choose_scale, CHOOSE_FIELDS) {
   const int substeps = 1 + (int)(PERIOD_OF(args) / (LONGEST_SUBSTEP * args->tau) * 0.999999);
   const double time = PERIOD_OF(args) / substeps;
   /* A chain would take many periods to lift atoms from near 0 K, so they get a rising schedule's share directly. */
-  const double rise = chain.thermal_energy - ORR_BOLTZMANN * (double)ORR_RAMP_NOW(args, temperature);
-  const bool rises = args->temperature.to > args->temperature.from;
+  const double rise = chain.thermal_energy - ORR_BOLTZMANN * (double)ORR_RAMP_NOW(args, temperatures[args->bath]);
+  const bool rises = temperature.to > temperature.from;
   double scale = rises && energy > 0 ? sqrt(1 + fmax(rise, 0) * chain.degrees / (2 * energy)) : 1;
   for (int k = 0; k < substeps && energy > 0; k++) {
     for (int link = chain.length - 1; link >= 0; link--) advance_link(chain, link, energy * scale * scale, time / 2);

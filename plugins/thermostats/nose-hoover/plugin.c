@@ -26,7 +26,7 @@ static orr_status prepare(void *instance, orr_context *context) {
   ORR_TRY(prepare_baths(self, context, ACTIONS_PER_TAU));
   const double period = (double)self->every * orr->number(context, "timestep", 0);
   for (const heat_bath *bath = self->baths; bath < self->baths + self->bath_count; bath++) {
-    if (fmax(bath->temperature.from, bath->temperature.to) == 0)
+    if (fmax(bath->temperature->from, bath->temperature->to) == 0)
       return orr->reject(context, "temperature", "a Nose-Hoover bath at 0 K has no mass; cool with v-rescale");
     if (period * ACTIONS_PER_TAU > 1.000001 * bath->tau)
       return orr->reject(context, "tau", "tau (%g ps) must be at least %d times the %g ps between rescalings",
@@ -46,5 +46,5 @@ static orr_status setup(void *instance, orr_context *context) {
 ORR_PLUGIN(.kind = ORR_THERMOSTAT, .name = "nose-hoover",
            .summary = "Nose-Hoover chains, which sample the canonical ensemble with no noise", .parameters = parameters,
            .size = sizeof(nose_hoover), .prepare = prepare, .verify = verify_baths, .setup = setup, .plan = plan_baths,
-           .divides = true, .report = report_baths,
+           .divides = true, .report = report_baths, .trades = true, .retune = retune_baths,
            .citation = "Martyna, Klein and Tuckerman, J. Chem. Phys. 97, 2635 (1992). doi:10.1063/1.463940");

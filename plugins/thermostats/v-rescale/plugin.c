@@ -17,5 +17,5 @@ static orr_status prepare(void *self, orr_context *context) {
 ORR_PLUGIN(.kind = ORR_THERMOSTAT, .name = "v-rescale",
            .summary = "Stochastic velocity rescaling, which samples the canonical ensemble", .parameters = parameters,
            .size = sizeof(thermostat), .prepare = prepare, .verify = verify_baths, .setup = set_up_baths,
-           .plan = plan_baths, .divides = true, .report = report_baths,
+           .plan = plan_baths, .divides = true, .report = report_baths, .trades = true, .retune = retune_baths,
            .citation = "Bussi, Donadio and Parrinello, J. Chem. Phys. 126, 014101 (2007). doi:10.1063/1.2408420");

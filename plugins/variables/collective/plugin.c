@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <orrery/dynamics.h>
+#include <orrery/schedule.h>
 
 enum { MAX_BINDINGS = 64 };
 
@@ -121,25 +122,36 @@ static int list_readings(orr_context *context, const orr_variables *all, orr_rea
   return count;
 }
 
-static void upload_inputs_and_ramps(collective *self, orr_context *context) {
-  size_t room = 0;
-  EACH_PART(each, self) {
-    EACH_KEY(row, each->base) room++;
-  }
+static void upload_inputs(collective *self, orr_context *context) {
   int32_t *inputs = orr->allocate(context, (size_t)self->part_count * ORR_MAX_INPUTS, sizeof *inputs);
-  orr_schedule *ramps = orr->allocate(context, room, sizeof *ramps);
-  int input_count = 0, ramp_count = 0;
+  int count = 0;
   EACH_PART(each, self) {
-    each->base->first_input = input_count, each->first_ramp = ramp_count;
-    for (int k = 0; k < each->base->input_count; k++) inputs[input_count++] = each->base->inputs[k]->base.reading;
+    each->base->first_input = count;
+    for (int k = 0; k < each->base->input_count; k++) inputs[count++] = each->base->inputs[k]->base.reading;
+  }
+  orr_array_of(context, "inputs", ORR_INT32, (size_t)count, inputs);
+  orr->release(context, inputs);
+}
+
+/* With no `list`, it only counts. */
+static int list_schedules(collective *self, orr_schedule *list) {
+  int count = 0;
+  EACH_PART(each, self) {
+    each->first_ramp = count;
     EACH_KEY(row, each->base) {
-      if (row->type == ORR_SCHEDULE) memcpy(&ramps[ramp_count++], (char *)each->base + row->offset, sizeof *ramps);
+      if (row->type == ORR_SCHEDULE && list) list[count] = *(const orr_schedule *)((char *)each->base + row->offset);
+      count += row->type == ORR_SCHEDULE;
     }
   }
-  orr_array_of(context, "inputs", ORR_INT32, (size_t)input_count, inputs);
-  orr_array_of(context, "ramps", ORR_REAL, (size_t)ramp_count * sizeof *ramps / sizeof(double), ramps);
-  orr->release(context, inputs);
-  orr->release(context, ramps);
+  return count;
+}
+
+static orr_status retune(void *self, orr_context *context) {
+  orr_schedule *list = orr->allocate(context, (size_t)list_schedules(self, NULL), sizeof *list);
+  list_schedules(self, list);
+  orr->write(context, orr->find_array(context, "ramps"), list);
+  orr->release(context, list);
+  return ORR_OK;
 }
 
 static orr_status setup(void *instance, orr_context *context) {
@@ -156,9 +168,10 @@ static orr_status setup(void *instance, orr_context *context) {
   ORR_EACH_BIAS(bias, self->all) {
     if (bias->moves) orr->keep_array(bias->base.context, orr->array(bias->base.context, "work_sums", ORR_FLOAT64, 4));
   }
-  upload_inputs_and_ramps(self, context);
+  upload_inputs(self, context);
   upload_points(context, self->all, self->variable_count, &self->tables);
-  return ORR_OK;
+  orr_ramps(context, "ramps", list_schedules(self, NULL));
+  return retune(self, context);
 }
 
 /* NAN for a key that is not a single number. */
@@ -274,4 +287,5 @@ static orr_status report(void *instance, orr_context *context) {
 
 ORR_PLUGIN(.kind = ORR_VARIABLE, .name = "collective",
            .summary = "Runs the variables and biases of a run, which it joins by itself", .size = sizeof(collective),
-           .prepare = prepare, .verify = verify, .setup = setup, .plan = plan, .divides = true, .report = report);
+           .prepare = prepare, .verify = verify, .setup = setup, .plan = plan, .divides = true, .report = report,
+           .trades = true, .retune = retune);

@@ -101,7 +101,7 @@ ORR_FUNCTION double orr_sum_work(orr_work_sum *sums, int64_t step, bool advances
   ORR_BIAS_SIGNATURE
 
 /* ORR_BIAS_PLUGIN(name, summary, further members of orr_plugin); ends the file. A callback's `self` is a bias_keys, in
- * which each parameter is an orr_schedule. */
+ * which each parameter is an orr_schedule. Trades change those, so a callback must only check them. */
 #if ORR_HOST
 #define ORR_BIAS_KEY_MEMBER(name, ...) orr_schedule name;
 #define ORR_BIAS_KEY_ROW(name, unit_text, help_text, ...) \
@@ -114,7 +114,7 @@ ORR_FUNCTION double orr_sum_work(orr_work_sum *sums, int64_t step, bool advances
   static const orr_parameter bias_table[] = {ORR_VARIABLE_KEY, PARAMETERS(ORR_BIAS_KEY_ROW){0}};
 #define ORR_BIAS_PLUGIN(name_text, summary_text, ...)                                                    \
   ORR_PLUGIN(.kind = ORR_BIAS, .name = (name_text), .summary = (summary_text), .parameters = bias_table, \
-             .size = sizeof(bias_keys), __VA_ARGS__)
+             .size = sizeof(bias_keys), .trades = true, __VA_ARGS__)
 #else
 #define ORR_BIAS_TABLE(PARAMETERS)
 #define ORR_BIAS_PLUGIN(...) typedef int bias_has_no_host_code

@@ -1,9 +1,9 @@
 /* ramp.h: a setting that follows a schedule, as an operation sees it.
  *
- *   #define HEAT_FIELDS(X) X(VALUE, orr_ramp, bath_temperature) X(VALUE, int64_t, first_step)
- *   const orr_real temperature = ORR_RAMP_NOW(args, bath_temperature);
+ *   #define HEAT_FIELDS(X) X(READS, orr_ramp, temperatures) X(VALUE, int64_t, first_step)
+ *   const orr_real temperature = ORR_RAMP_NOW(args, temperatures[0]);
  *
- * The field takes an orr_schedule, or a plain number, which then stays as it is. */
+ * orr_ramps of schedule.h makes the array. */
 #ifndef ORRERY_KERNEL_RAMP_H
 #define ORRERY_KERNEL_RAMP_H
 
@@ -20,6 +20,6 @@ ORR_FUNCTION orr_real orr_ramp_at(orr_ramp ramp, int64_t elapsed) {
   return (1 - progress) * ramp.from + progress * ramp.to;
 }
 
-#define ORR_RAMP_NOW(args, field) orr_ramp_at((args)->field, (args)->launch.step - (args)->first_step)
+#define ORR_RAMP_NOW(args, ramp) orr_ramp_at((args)->ramp, (args)->launch.step - (args)->first_step)
 
 #endif

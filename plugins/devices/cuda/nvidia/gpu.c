@@ -78,6 +78,7 @@ static orr_status start(gpu *device, orr_target *target) {
   ORR_TRY(CALL(device, cuDevicePrimaryCtxRetain, &device->primary, device->handle));
   ORR_TRY(CALL(device, cuCtxSetCurrent, device->primary));
   ORR_TRY(CALL(device, cuCtxGetStreamPriorityRange, &device->usual_priority, &device->urgent_priority));
+  device->middle_priority = (device->usual_priority + device->urgent_priority) / 2;
   ORR_TRY(CALL(device, cuStreamCreateWithPriority, &device->stream, NV_STREAM_NON_BLOCKING, device->usual_priority));
   ORR_TRY(CALL(device, cuStreamCreateWithPriority, &device->urgent_stream, NV_STREAM_NON_BLOCKING,
                device->urgent_priority));

@@ -22,7 +22,7 @@ struct gpu {
   cubin_compiler compiler;
   int handle;
   int newest_cuda; /* the last major version that serves both the driver and the GPU */
-  int usual_priority, urgent_priority;
+  int usual_priority, middle_priority, urgent_priority;
   nv_context *primary;
   nv_stream *stream;
   nv_stream *urgent_stream;      /* runs nothing: kernels captured from it take its priority */

@@ -47,8 +47,7 @@ static orr_status add_kernel(const recording *work, int index) {
   ORR_TRY(CALL(device, cuGraphAddKernelNode_v2, &work->ends[index], work->graph, NULL, 0, &launch));
   if (node->urgent || !node->fills_gaps) {
     nv_launch_attribute attribute = {0};
-    attribute.priority =
-        node->urgent ? device->urgent_priority : (device->urgent_priority + device->usual_priority) / 2;
+    attribute.priority = node->urgent ? device->urgent_priority : device->middle_priority;
     ORR_TRY(CALL(device, cuGraphKernelNodeSetAttribute, work->ends[index], NV_LAUNCH_PRIORITY, &attribute));
   }
   return add_edges(work, index);

@@ -3,7 +3,7 @@
 
 static orr_status find_stream(gpu *device, int queue, nv_stream **stream) {
   const int priority = queue < GPU_MIDDLE_QUEUE    ? device->usual_priority
-                       : queue == GPU_MIDDLE_QUEUE ? (device->usual_priority + device->urgent_priority) / 2
+                       : queue == GPU_MIDDLE_QUEUE ? device->middle_priority
                                                    : device->urgent_priority;
   if (queue && !device->queues[queue])
     ORR_TRY(CALL(device, cuStreamCreateWithPriority, &device->queues[queue], NV_STREAM_NON_BLOCKING, priority));

@@ -1,0 +1,73 @@
+/* swaps.c: two simulations exchange their atoms, or else trade all the rest, which comes to the same. */
+#include "lua/bindings.h"
+#include "lua/packing.h"
+#include "run/trade.h"
+
+static const char different_systems[] = "the two simulations are of different systems";
+
+/* The simulation that stands for the whole script cannot move, and no named one is that. */
+uint64_t simulation_kinship(const simulation *handle) {
+  return (handle->is_inside && handle->is_named) || !handle->job->folder.path ? job_kinship(handle->job) : 0;
+}
+
+/* A CPU trades as ranks do, so that any number of them gives the same bytes. On one GPU the atoms are quicker. */
+static bool should_trade(const simulation *a, const simulation *b) {
+  if (a == b || sim_host.target(sim_context(a->job->sim))->is_gpu) return false;
+  const uint64_t kinship = simulation_kinship(a);
+  return kinship && kinship == simulation_kinship(b);
+}
+
+/* swap(a, b, the factor for the velocities that go to b) */
+static int swap(lua_State *lua) {
+  job *a = simulation_at(lua, 1), *b = simulation_at(lua, 2);
+  const double scale = read_velocity_scale(lua, 3);
+  if (job_system(a)->atom_count != job_system(b)->atom_count || job_system(a)->periodic != job_system(b)->periodic)
+    script_reject(lua, "%s", different_systems);
+  if (should_trade(lua_touserdata(lua, 1), lua_touserdata(lua, 2))) {
+    simulations_check(lua, (job *[]){a, b}, 2, jobs_trade(a, b, scale));
+    return 0;
+  }
+  const orr_status status = sim_swap(a->sim, b->sim, scale);
+  job *failed = *sim_error(b->sim) ? b : a;
+  simulation_check(lua, failed, job_check(failed, status));
+  return 0;
+}
+
+/* swap_half(simulation, the other's snapshot, the factor of swap, whether it is a) */
+static int swap_half(lua_State *lua) {
+  job *self = simulation_job(lua);
+  const double scale = read_velocity_scale(lua, 3);
+  const checkpoint *other = read_snapshot(lua, self, different_systems);
+  simulation_check(lua, self, job_check(self, sim_swap_half(self->sim, other, scale, lua_toboolean(lua, 4))));
+  return 0;
+}
+
+/* leave(simulation) gives its papers: a list of their trees, and then their numbers. */
+static int leave(lua_State *lua) {
+  job *self = simulation_job(lua);
+  const simulation *handle = lua_touserdata(lua, 1);
+  lua_createtable(lua, PAPER_TREES + 1, 0);
+  job_papers papers = {push_snapshot(lua), {0}};
+  lua_rawseti(lua, -2, PAPER_TREES + 1);
+  checkpoint_add_integer(papers.numbers, "has own settings", handle->has_own_settings);
+  simulations_check(lua, &self, 1, job_leave(self, &papers));
+  for (int k = 0; k < PAPER_TREES; k++) push_tree(lua, papers.trees[k]), lua_rawseti(lua, -2, k + 1);
+  return 1;
+}
+
+/* arrive(a simulation that has left, another's papers, the factor for the velocities) */
+static int arrive(lua_State *lua) {
+  simulation *handle = luaL_checkudata(lua, 1, SIMULATION_TYPE);
+  job *host = handle->job;
+  if (!host || host->has_begun) return 0; /* it has failed to leave, and said why */
+  lua_rawgeti(lua, 2, PAPER_TREES + 1);
+  job_papers papers = {snapshot_at(lua, -1), {0}};
+  job *self = handle->job = job_expect(host, papers.numbers);
+  for (int k = 0; k < PAPER_TREES; k++) lua_rawgeti(lua, 2, k + 1), papers.trees[k] = tree_at(lua, -1, &self->work);
+  handle->has_own_settings = checkpoint_integer(papers.numbers, "has own settings", 0);
+  simulations_check(lua, &self, 1, job_arrive(self, host, &papers, lua_tonumber(lua, 3)));
+  return 0;
+}
+
+const luaL_Reg swap_functions[] = {
+    {"swap", swap}, {"swap_half", swap_half}, {"leave", leave}, {"arrive", arrive}, {NULL, NULL}};
