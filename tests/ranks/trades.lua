@@ -55,13 +55,15 @@ local function assert_same_outputs(actual, expected, names)
   end
 end
 
-local MOVING_PULL = '["biases.pull.center"] = { from = 0.3, to = 0.2 + 0.1 * k, over = 30 }, ["biases.pull.k"] = 400 * k'
+local MOVING_PULL = [[
+  ["biases.pull.center"] = { from = 0.3, to = 0.2 + 0.1 * k, over = 30 }, ["biases.pull.k"] = 400 * k]]
 
 test.long_case("with no bath, a trade gives the files of a swap of atoms", function()
   local more = "--precision double"
   local traded, passed = run(3, MOVING_PULL, "orrery.swap(a, b, 1.25)", more)
   test.equal("what has moved", passed, "leave\n")
-  local moved = run(1, MOVING_PULL, "local of_a = a:snapshot() a:restore(b:snapshot(), 0.8) b:restore(of_a, 1.25)", more)
+  local by_hand = "local of_a = a:snapshot() a:restore(b:snapshot(), 0.8) b:restore(of_a, 1.25)"
+  local moved = run(1, MOVING_PULL, by_hand, more)
   for state = 1, 3 do
     for _, name in ipairs { "energy.csv", "msd.csv", "rdf.csv" } do
       local path = ("/state-%d/%s"):format(state, name)
