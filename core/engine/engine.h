@@ -49,11 +49,10 @@ typedef struct {
   uint64_t due;
   const orr_context *actor; /* takes ORR_SLOT_INTEGRATE; may be NULL */
   int action;
-  bool keeps_forces;      /* in the array "pending" */
-  bool only_places;       /* massless atoms, from positions that the host has given */
-  const orr_sim *partner; /* the step only swaps states with this one, while it has its `residence` */
-  uint64_t residence;
-  int only_source; /* of forces, counted from 1; 0 for all */
+  bool keeps_forces;  /* in the array "pending" */
+  bool only_places;   /* massless atoms, from positions that the host has given */
+  uint64_t residence; /* of the simulation that a chore swaps atoms with; else 0 */
+  int only_source;    /* of forces, counted from 1; 0 for all */
   chore *chore;
   const void *subject;
 } step_kind;
@@ -125,6 +124,7 @@ struct orr_sim {
   bool is_parked, is_pinned;
   bool is_setting_up, lacks_room; /* set-up goes on without room, to find how much it needs in all */
   orr_array *run_status, *box, *position, *image, *velocity, *pending, *energy, *virial;
+  struct crossing *crossing;  /* NULL until it swaps atoms with another rank */
   orr_array *velocity_factor; /* of the next swap or trade */
 
   struct kept_item *kept;
@@ -247,6 +247,10 @@ void save_kept(orr_sim *sim, unsigned kinds, checkpoint *to);
 void load_kept(orr_sim *sim, unsigned kinds, const checkpoint *from);
 /* Between the making of the state and the plugins' set-up. */
 orr_status begin_from(orr_sim *sim, const sim_options *options);
+
+/* replace.c. A simulation whose `known_box` is reshaped must adopt the new one, and then be reviewed. */
+bool is_reshaped(const orr_sim *sim, const double box[3][3]);
+orr_status adopt_box(orr_sim *sim, const double box[3][3]);
 
 /* molecules.c */
 const orr_molecules *host_molecules(orr_context *context);

@@ -93,15 +93,6 @@ static void draft_step(orr_context *core, step_kind kind) {
     kind.chore(core, kind.subject);
     return;
   }
-  if (kind.partner) {
-    const orr_sim *other = kind.partner;
-    host_emit(core, &(orr_call){
-                        "swap_states",
-                        ORR_WITH({"other_box", .array = other->box}, {"other_position", .array = other->position},
-                                 {"other_image", .array = other->image}, {"other_velocity", .array = other->velocity}),
-                        .count = other->system.atom_count});
-    return;
-  }
   if (kind.only_places) {
     emit_own(core, "refresh_box");
     host_open_slot(core, ORR_SLOT_PLACE);
@@ -159,7 +150,7 @@ const orr_plan *plan_for(orr_sim *sim, step_kind kind) {
   plan->kind = kind;
   plan->plan.is_dynamics = kind.flags & ORR_ADVANCES && !kind.action;
   plan->plan.is_halted = sim->division ? &sim->division->is_halted : NULL;
-  sim->plans_are_stale |= kind.partner && ++sim->swap_plans > MOST_SWAP_PLANS;
+  sim->plans_are_stale |= kind.residence && ++sim->swap_plans > MOST_SWAP_PLANS;
   plan->next = sim->plans;
   sim->plans = plan;
   if (sim->status == ORR_OK) form_launches(sim, steps, plan);

@@ -20,7 +20,7 @@ const char *sim_box_fault(orr_sim *sim, const double box[3][3]) {
 }
 
 /* A device may plan for the shape of the system's box. */
-static orr_status adopt_box(orr_sim *sim, const double box[3][3]) {
+orr_status adopt_box(orr_sim *sim, const double box[3][3]) {
   const char *fault = sim_box_fault(sim, box);
   if (fault) return host_reject(sim_context(sim), NULL, "%s", fault);
   const bool was_skewed = orr_cell_is_skewed(sim->system.box);
@@ -62,11 +62,8 @@ static bool differs_much(const double box[3][3], const double other[3][3]) {
   return differs;
 }
 
-/* Whether a simulation must adapt to this box at once. */
-static bool is_reshaped(orr_sim *sim, const double box[3][3]) {
-  double present[3][3];
-  read_box(sim, present);
-  return sim->system.periodic && differs_much(box, present);
+bool is_reshaped(const orr_sim *sim, const double box[3][3]) {
+  return sim->system.periodic && differs_much(box, sim->known_box);
 }
 
 orr_status sim_restore(orr_sim *sim, const checkpoint *from, double velocity_scale) {
@@ -77,6 +74,7 @@ orr_status sim_restore(orr_sim *sim, const checkpoint *from, double velocity_sca
   const bool must_start = is_moving && !sim->dynamics_started;
   double box[3][3];
   orr_cell_of_edges(state.edges, box);
+  read_box(sim, sim->known_box);
   const bool reshapes = is_reshaped(sim, box);
   if (reshapes) ORR_TRY(adopt_box(sim, box));
   load_state(sim, &state, velocity_scale);
@@ -84,43 +82,4 @@ orr_status sim_restore(orr_sim *sim, const checkpoint *from, double velocity_sca
   if (must_start && start_dynamics(sim) == ORR_OK) load_state(sim, &state, velocity_scale);
   sim->dynamics_started = is_moving;
   return sim->status;
-}
-
-static bool can_swap_on_device(orr_sim *a, orr_sim *b) {
-  if (a == b || a->device != b->device || a->target.is_double != b->target.is_double || !a->dynamics_started ||
-      !b->dynamics_started)
-    return false;
-  if (instance_of_kind(a, ORR_BAROSTAT)) read_box(a, a->known_box);
-  if (instance_of_kind(b, ORR_BAROSTAT)) read_box(b, b->known_box);
-  const bool reshapes = differs_much(a->known_box, b->known_box) || differs_much(b->known_box, a->known_box);
-  return !(reshapes && a->system.periodic) && batch_fit((sim_batch){(orr_sim *[]){a, b}, 2}) == 2;
-}
-
-/* The factor is rounded as the kernel swap_states rounds it. */
-orr_status sim_swap_half(orr_sim *sim, const checkpoint *other, double velocity_scale, bool is_a) {
-  if (sim->target.is_double) return sim_restore(sim, other, is_a ? 1 / velocity_scale : velocity_scale);
-  return sim_restore(sim, other, is_a ? 1 / (float)velocity_scale : (float)velocity_scale);
-}
-
-static orr_status swap_through_host(orr_sim *a, orr_sim *b, double velocity_scale) {
-  checkpoint of_a = {0}, of_b = {0};
-  if (sim_snapshot(a, &of_a) == ORR_OK && sim_snapshot(b, &of_b) == ORR_OK &&
-      sim_swap_half(b, &of_a, velocity_scale, false) == ORR_OK)
-    sim_swap_half(a, &of_b, velocity_scale, true);
-  checkpoint_clear(&of_a), checkpoint_clear(&of_b);
-  return a->status != ORR_OK ? a->status : b->status;
-}
-
-orr_status sim_swap(orr_sim *a, orr_sim *b, double velocity_scale) {
-  if (!can_swap_on_device(a, b)) return swap_through_host(a, b, velocity_scale);
-  const bool places = a->needs_placing || b->needs_placing;
-  a->needs_refresh = a->needs_placing = false; /* either would add to the swap's plan */
-  host_write(sim_context(a), a->velocity_factor, &velocity_scale);
-  run_outside_time(a, (step_kind){.partner = b, .residence = b->residence}, NULL);
-  a->needs_placing = b->needs_placing = places;
-  double box[3][3];
-  memcpy(box, a->known_box, sizeof box);
-  memcpy(a->known_box, b->known_box, sizeof box), memcpy(b->known_box, box, sizeof box);
-  sim_refresh(a), sim_refresh(b);
-  return a->status;
 }

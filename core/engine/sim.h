@@ -111,8 +111,13 @@ orr_status sim_snapshot(orr_sim *sim, checkpoint *to);
 orr_status sim_restore(orr_sim *sim, const checkpoint *from, double velocity_scale);
 /* Restores each from the other's snapshot. `velocity_scale` is for `b`, and its inverse for `a`. */
 orr_status sim_swap(orr_sim *a, orr_sim *b, double velocity_scale);
-/* What sim_swap does to `a` or to `b`, to the bit, given the other's snapshot. */
-orr_status sim_swap_half(orr_sim *sim, const checkpoint *other, double velocity_scale, bool is_a);
+/* The same between ranks, to the bit, for two that have the same form, other than 0. Both offer their atoms; if both
+ * could, both send them; and once the network has ended, both accept. */
+int sim_atom_form(const orr_sim *sim);
+orr_status sim_offer_atoms(orr_sim *sim, const orr_network *network);
+void sim_send_atoms(orr_sim *sim, const orr_network *network, int rank);
+orr_status sim_accept_atoms(orr_sim *sim, double velocity_scale, bool is_a);
+
 /* In a trade two simulations keep their atoms, and exchange their tunings: the keys that may follow a schedule, and
  * what their variables, biases and outputs keep. All their other settings, and their steps, must be the same. */
 bool sim_can_trade(const orr_sim *sim);

@@ -94,8 +94,6 @@ checkpoint *push_snapshot(lua_State *lua);
 /* Tells Lua's collector how much the one on top of the stack has come to hold. */
 void weigh_snapshot(lua_State *lua);
 checkpoint *snapshot_at(lua_State *lua, int index); /* or NULL */
-/* Argument 2, which must be of the job's atoms. */
-const checkpoint *read_snapshot(lua_State *lua, const job *self, const char *if_foreign);
 double read_velocity_scale(lua_State *lua, int index);
 
 /* swaps.c. See job_kinship. */

@@ -68,8 +68,8 @@ static void deliver(message *sent, message *received, message *end, workspace *r
   (bytes > PATIENT_BYTES ? network->await : ranks_await_patiently)();
 }
 
-/* trade(values by the rank that they go to, a set of ranks) gives a value from each of those. */
-static int trade(lua_State *lua) {
+/* correspond(values by the rank that they go to, a set of ranks) gives a value from each of those. */
+static int correspond(lua_State *lua) {
   workspace room = {0};
   message *sent = workspace_allocate(&room, 2 * (size_t)ranks_network()->size * sizeof *sent), *received = sent;
   bool fits = true;
@@ -133,5 +133,5 @@ static int raise_again(lua_State *lua) {
 }
 
 const luaL_Reg message_functions[] = {
-    {"trade", trade},         {"undisturbed", undisturbed}, {"tree", tree}, {"stand_in", stand_in},
-    {"status_of", status_of}, {"raise", raise_again},       {NULL, NULL}};
+    {"correspond", correspond}, {"undisturbed", undisturbed}, {"tree", tree}, {"stand_in", stand_in},
+    {"status_of", status_of},   {"raise", raise_again},       {NULL, NULL}};

@@ -205,6 +205,7 @@ static int facts(lua_State *lua) {
   SET_FIELD(lua_pushinteger, "atom_count", job_system(self)->atom_count);
   SET_FIELD(lua_pushboolean, "is_periodic", job_system(self)->periodic);
   SET_FIELD(lua_pushboolean, "is_writing", handle->is_writing);
+  SET_FIELD(lua_pushinteger, "atom_form", sim_atom_form(self->sim));
   SET_FIELD(lua_pushinteger, "kinship", (lua_Integer)simulation_kinship(handle));
   if (self->has_begun) return 1;
   SET_FIELD(lua_pushboolean, "is_to_begin", true);

@@ -183,21 +183,17 @@ double read_velocity_scale(lua_State *lua, int index) {
   return scale;
 }
 
-const checkpoint *read_snapshot(lua_State *lua, const job *self, const char *if_foreign) {
+/* restore(simulation, snapshot, the factor for its velocities) */
+static int restore(lua_State *lua) {
+  job *self = simulation_job(lua);
+  const double scale = read_velocity_scale(lua, 3);
   const checkpoint *snapshot = snapshot_at(lua, 2);
   if (!snapshot) script_reject(lua, "expected the result of sim:snapshot(), not %s", luaL_typename(lua, 2));
   const checkpoint_field *position = checkpoint_find(snapshot, "position");
   if (!position || position->count != 3 * (size_t)job_system(self)->atom_count ||
       checkpoint_integer(snapshot, "periodic", 0) != job_system(self)->periodic)
-    script_reject(lua, "%s", if_foreign);
-  return snapshot;
-}
-
-/* restore(simulation, snapshot, the factor for its velocities) */
-static int restore(lua_State *lua) {
-  job *self = simulation_job(lua);
-  const double scale = read_velocity_scale(lua, 3);
-  check_engine(lua, self, sim_restore(self->sim, read_snapshot(lua, self, "the snapshot is of another system"), scale));
+    script_reject(lua, "the snapshot is of another system");
+  check_engine(lua, self, sim_restore(self->sim, snapshot, scale));
   return 0;
 }
 

@@ -1,9 +1,8 @@
 /* swaps.c: two simulations exchange their atoms, or else trade all the rest, which comes to the same. */
 #include "lua/bindings.h"
 #include "lua/packing.h"
+#include "network/ranks.h"
 #include "run/trade.h"
-
-static const char different_systems[] = "the two simulations are of different systems";
 
 /* The simulation that stands for the whole script cannot move, and no named one is that. */
 uint64_t simulation_kinship(const simulation *handle) {
@@ -17,12 +16,22 @@ static bool should_trade(const simulation *a, const simulation *b) {
   return kinship && kinship == simulation_kinship(b);
 }
 
+static double checked_scale(lua_State *lua, bool are_alike, int index) {
+  if (!are_alike) script_reject(lua, "the two simulations are of different systems");
+  return read_velocity_scale(lua, index);
+}
+
+/* check_swap(whether the systems are alike, the script's factor) gives the factor. */
+static int check_swap(lua_State *lua) {
+  lua_pushnumber(lua, checked_scale(lua, lua_toboolean(lua, 1), 2));
+  return 1;
+}
+
 /* swap(a, b, the factor for the velocities that go to b) */
 static int swap(lua_State *lua) {
   job *a = simulation_at(lua, 1), *b = simulation_at(lua, 2);
-  const double scale = read_velocity_scale(lua, 3);
-  if (job_system(a)->atom_count != job_system(b)->atom_count || job_system(a)->periodic != job_system(b)->periodic)
-    script_reject(lua, "%s", different_systems);
+  const orr_system *of_a = job_system(a), *of_b = job_system(b);
+  const double scale = checked_scale(lua, of_a->atom_count == of_b->atom_count && of_a->periodic == of_b->periodic, 3);
   if (should_trade(lua_touserdata(lua, 1), lua_touserdata(lua, 2))) {
     simulations_check(lua, (job *[]){a, b}, 2, jobs_trade(a, b, scale));
     return 0;
@@ -33,19 +42,39 @@ static int swap(lua_State *lua) {
   return 0;
 }
 
-/* swap_half(simulation, the other's snapshot, the factor of swap, whether it is a) */
-static int swap_half(lua_State *lua) {
+/* offer_atoms(simulation) */
+static int offer_atoms(lua_State *lua) {
   job *self = simulation_job(lua);
-  const double scale = read_velocity_scale(lua, 3);
-  const checkpoint *other = read_snapshot(lua, self, different_systems);
-  simulation_check(lua, self, job_check(self, sim_swap_half(self->sim, other, scale, lua_toboolean(lua, 4))));
+  simulation_check(lua, self, job_check(self, sim_offer_atoms(self->sim, ranks_network())));
+  lua_pushboolean(lua, true);
+  return 1;
+}
+
+/* send_atoms(simulations that have offered them, the ranks of their partners). It cannot fail, as those wait for it. */
+static int send_atoms(lua_State *lua) {
+  for (int k = 1; lua_rawgeti(lua, 1, k) != LUA_TNIL; k++, lua_settop(lua, 2)) {
+    const simulation *handle = lua_touserdata(lua, -1);
+    lua_rawgeti(lua, 2, k);
+    sim_send_atoms(handle->job->sim, ranks_network(), (int)lua_tointeger(lua, -1));
+  }
+  ranks_network()->await();
   return 0;
 }
 
-/* leave(simulation) gives its papers: a list of their trees, and then their numbers. */
+/* accept_atoms(simulation, the factor of swap, whether it is a) */
+static int accept_atoms(lua_State *lua) {
+  job *self = ((simulation *)luaL_checkudata(lua, 1, SIMULATION_TYPE))->job;
+  simulation_check(lua, self,
+                   job_check(self, sim_accept_atoms(self->sim, lua_tonumber(lua, 2), lua_toboolean(lua, 3))));
+  return 0;
+}
+
+/* leave(simulation) gives its papers: a list of their trees, and then their numbers. It heeds no signal, since the
+ * other may have left already. */
 static int leave(lua_State *lua) {
-  job *self = simulation_job(lua);
-  const simulation *handle = lua_touserdata(lua, 1);
+  const simulation *handle = luaL_checkudata(lua, 1, SIMULATION_TYPE);
+  job *self = handle->job;
+  simulation_check(lua, self, self->work.status);
   lua_createtable(lua, PAPER_TREES + 1, 0);
   job_papers papers = {push_snapshot(lua), {0}};
   lua_rawseti(lua, -2, PAPER_TREES + 1);
@@ -59,7 +88,7 @@ static int leave(lua_State *lua) {
 static int arrive(lua_State *lua) {
   simulation *handle = luaL_checkudata(lua, 1, SIMULATION_TYPE);
   job *host = handle->job;
-  if (!host || host->has_begun) return 0; /* it has failed to leave, and said why */
+  if (host->has_begun) return 0; /* it has failed to leave, and said why */
   lua_rawgeti(lua, 2, PAPER_TREES + 1);
   job_papers papers = {snapshot_at(lua, -1), {0}};
   job *self = handle->job = job_expect(host, papers.numbers);
@@ -69,5 +98,11 @@ static int arrive(lua_State *lua) {
   return 0;
 }
 
-const luaL_Reg swap_functions[] = {
-    {"swap", swap}, {"swap_half", swap_half}, {"leave", leave}, {"arrive", arrive}, {NULL, NULL}};
+const luaL_Reg swap_functions[] = {{"swap", swap},
+                                   {"check_swap", check_swap},
+                                   {"offer_atoms", offer_atoms},
+                                   {"send_atoms", send_atoms},
+                                   {"accept_atoms", accept_atoms},
+                                   {"leave", leave},
+                                   {"arrive", arrive},
+                                   {NULL, NULL}};

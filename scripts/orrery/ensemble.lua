@@ -207,20 +207,15 @@ function core.refresh(sim)
   requests.add_call(homes[sim], "refresh")
 end
 
---- It waits for the next request, unless it is bound to fail.
+--- It waits for the next request.
 function core.swap(a, b, scale)
   local of_a, of_b = known(a), known(b)
+  scale = own.check_swap(of_a.atom_count == of_b.atom_count and of_a.is_periodic == of_b.is_periodic, scale)
   homes[a].readings, homes[b].readings, measured.sims = {}, {}, {}
-  if scale == nil then scale = 1 end
-  local is_sound = type(scale) == "number" and scale > 0 and scale < math.huge
-  local trades = is_sound and of_a.kinship ~= 0 and of_a.kinship == of_b.kinship and homes[a].rank ~= homes[b].rank
-  requests.add_swap(homes[a], homes[b], scale, trades)
-  if trades then
+  if requests.add_swap(homes[a], homes[b], scale) then
     homes[a], homes[b] = homes[b], homes[a]
     homes[a].constants, homes[b].constants = homes[b].constants, homes[a].constants
   end
-  local are_alike = of_a.atom_count == of_b.atom_count and of_a.is_periodic == of_b.is_periodic
-  if not (is_sound and are_alike) then requests.send() end
 end
 
 local IDLE = "warning: %s, so %d of the %d ranks %s idle. A script or protocol keeps each simulation on one rank; "

@@ -12,6 +12,7 @@ local FAILED = 1
 ---@field atom_count integer
 ---@field is_periodic boolean
 ---@field is_writing boolean
+---@field atom_form integer atoms can go between ranks as they are if it is the same, and not 0
 ---@field kinship integer simulations can trade if it is the same, and not 0
 ---@field is_to_begin? boolean only then are the next two given
 ---@field is_named? boolean
@@ -67,7 +68,7 @@ end
 ---@return orrery.Pass
 local function pass_of(rank)
   if not traffic.passes[rank] then
-    traffic.passes[rank] = { gives = {}, takes = {} }
+    traffic.passes[rank] = { gives = {}, takes = {}, swaps = {} }
     append(rank, "pass", traffic.passes[rank])
   end
   return traffic.passes[rank]
@@ -87,21 +88,35 @@ end
 
 ---@param a orrery.Home
 ---@param b orrery.Home
----@param scale any
----@param trades boolean the atoms stay on their ranks, and all the rest moves
-function requests.add_swap(a, b, scale, trades)
+---@param fact "kinship"|"atom_form"
+---@return boolean
+local function agree(a, b, fact) return a.known[fact] ~= 0 and a.known[fact] == b.known[fact] end
+
+---@param a orrery.Home
+---@param b orrery.Home
+---@param scale number
+---@return boolean have_traded the atoms stay on their ranks, and all the rest moves
+function requests.add_swap(a, b, scale)
   local holds_frames = traffic.count > 0 and not next(traffic.swapped)
   if traffic.swapped[a] or traffic.swapped[b] or holds_frames then traffic = new_traffic() end
   traffic.swapped[a], traffic.swapped[b] = true, true
   if a.rank == b.rank then
     append(a.rank, "swap", a.id, b.id, scale)
-  elseif trades then
+    if not agree(a, b, "atom_form") then requests.send() end
+  elseif agree(a, b, "kinship") then
     requests.add_pass(a, { "leave" }, b, { "arrive", 1 / scale })
     requests.add_pass(b, { "leave" }, a, { "arrive", scale })
+    return true
+  elseif agree(a, b, "atom_form") then
+    traffic.count = traffic.count + 1
+    table.insert(pass_of(a.rank).swaps, { number = traffic.count, rank = b.rank, id = a.id, scale = scale, is_a = true })
+    table.insert(pass_of(b.rank).swaps, { number = traffic.count, rank = a.rank, id = b.id, scale = scale })
   else
-    requests.add_pass(a, { "snapshot" }, b, { "swap_half", scale, false })
-    requests.add_pass(b, { "snapshot" }, a, { "swap_half", scale, true })
+    requests.add_pass(a, { "snapshot" }, b, { "restore", scale })
+    requests.add_pass(b, { "snapshot" }, a, { "restore", 1 / scale })
+    requests.send() -- dynamics may start or end with it, which later swaps must know
   end
+  return false
 end
 
 ---@return table<integer, orrery.Reply>
@@ -109,9 +124,9 @@ local function ask_all()
   local sent = queues
   local own = sent[0]
   queues, traffic, sent[0] = {}, new_traffic(), nil
-  core.trade(sent, {})
+  core.correspond(sent, {})
   local own_reply = own and server.answer(own)
-  local replies = core.trade({}, sent)
+  local replies = core.correspond({}, sent)
   replies[0] = own_reply
   for _, reply in next, replies do
     for id, known in next, reply.facts do (requests.homes[id] or {}).known = known end

@@ -22,6 +22,7 @@ for name, value in next, (require "orrery.core") do core[name] = value end
 ---@class orrery.Pass what a rank gives and takes at one time, by a number that both ends know
 ---@field gives table<integer, orrery.Leg>
 ---@field takes table<integer, orrery.Leg>
+---@field swaps { number: integer, rank: integer, id: integer, scale: number, is_a?: boolean }[] of atoms
 
 local server = { core = core }
 
@@ -80,15 +81,36 @@ function tasks.measure(ids)
   for _, part in ipairs(batch.divide(use_all(ids), core.batch_key)) do core.measure(part) end
 end
 
+--- Atoms move only if both ends have been able to offer theirs.
+---@param pass orrery.Pass
+---@param outgoing table<integer, table>
+---@param incoming table<integer, table>
+local function swap_atoms(pass, outgoing, incoming)
+  local legs, ready, partners = {}, {}, {}
+  for _, leg in ipairs(pass.swaps) do
+    if outgoing[leg.rank][leg.number] and incoming[leg.rank][leg.number] then
+      legs[#legs + 1], ready[#legs + 1], partners[#legs + 1] = leg, sims[leg.id], leg.rank
+    end
+  end
+  core.send_atoms(ready, partners)
+  for index, leg in ipairs(legs) do attempt(core.accept_atoms, ready[index], leg.scale, leg.is_a) end
+end
+
 ---@param pass orrery.Pass
 function tasks.pass(pass)
   local outgoing, senders = {}, {}
-  for number, leg in pairs(pass.gives) do
+  local function give(number, leg, ...)
     outgoing[leg.rank] = outgoing[leg.rank] or {}
-    outgoing[leg.rank][number] = attempt(core[leg.name], use(leg.id), leg.arguments[1])
+    outgoing[leg.rank][number] = attempt(...)
   end
+  for number, leg in pairs(pass.gives) do give(number, leg, core[leg.name], use(leg.id), leg.arguments[1]) end
   for _, leg in pairs(pass.takes) do senders[leg.rank] = true end
-  local incoming = core.trade(outgoing, senders)
+  for _, leg in ipairs(pass.swaps) do
+    give(leg.number, leg, core.offer_atoms, use(leg.id))
+    senders[leg.rank] = true
+  end
+  local incoming = core.correspond(outgoing, senders)
+  swap_atoms(pass, outgoing, incoming)
   for number, leg in pairs(pass.takes) do
     local snapshot = incoming[leg.rank][number]
     if snapshot then attempt(core[leg.name], use(leg.id), snapshot, table.unpack(leg.arguments)) end
@@ -115,7 +137,7 @@ end
 
 --- The whole life of a script on a rank above 0.
 function server.serve()
-  repeat core.trade({ [0] = server.answer(core.trade({}, { [0] = true })[0]) }, {}) until is_dismissed
+  repeat core.correspond({ [0] = server.answer(core.correspond({}, { [0] = true })[0]) }, {}) until is_dismissed
   if must_exit then os.exit(0) end
 end
 

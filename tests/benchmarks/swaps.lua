@@ -1,4 +1,4 @@
--- swaps.lua: what a swap adds to a round of two replicas. README.md describes it.
+-- swaps.lua: what a swap adds to a round of two replicas. docs/scaling.md describes it.
 local orrery = require "orrery"
 
 local file = os.getenv "RUN_FILE" or error "set RUN_FILE to the absolute path of a run file with a thermostat"

@@ -22,10 +22,11 @@ outputs:
 --- Three states, whose pairs swap in turn. It prints what the ranks have passed to each other.
 local SCRIPT = [=[
 local orrery, requests = require "orrery", require "orrery.requests"
-local add_pass, passed = requests.add_pass, {}
-function requests.add_pass(from, give, ...)
-  passed[give[1]] = true
-  add_pass(from, give, ...)
+local add_swap, passed = requests.add_swap, {}
+function requests.add_swap(...)
+  local have_traded = add_swap(...)
+  passed[have_traded and "settings" or "atoms"] = true
+  return have_traded
 end
 local start = orrery.load(%q, { integrator = { type = "leapfrog", timestep = 0.001 } }, { output = false })
 orrery.phase("start", function() start:minimize() end)
@@ -61,7 +62,7 @@ local MOVING_PULL = [[
 test.long_case("with no bath, a trade gives the files of a swap of atoms", function()
   local more = "--precision double"
   local traded, passed = run(3, MOVING_PULL, "orrery.swap(a, b, 1.25)", more)
-  test.equal("what has moved", passed, "leave\n")
+  test.equal("what has moved", passed, "settings\n")
   local by_hand = "local of_a = a:snapshot() a:restore(b:snapshot(), 0.8) b:restore(of_a, 1.25)"
   local moved = run(1, MOVING_PULL, by_hand, more)
   for state = 1, 3 do
@@ -98,15 +99,19 @@ for name, settings in pairs {
 } do
   test.long_case("after a trade, " .. name .. " act as if they had been set up anew", function()
     local traded, passed = run(3, settings, SWAP)
-    test.equal("what has moved", passed, "leave\n")
+    test.equal("what has moved", passed, "settings\n")
     assert_same_outputs(traded, run(3, settings, SWAP .. RELOAD), "energy.csv variables.dat frames.dcd rdf.csv msd.csv")
     if orrery.device == "cpu" then runs.assert_same(traded, (run(1, settings, SWAP))) end
   end)
 end
 
 test.long_case("states that differ in more than schedules swap their atoms", function()
-  local _, passed = run(2, 'thermostat = { type = "v-rescale", temperature = 300, tau = k }', SWAP)
-  test.equal("what has moved", passed, "snapshot\n")
+  local settings = 'thermostat = { type = "v-rescale", temperature = 300, tau = k }, barostat = { type = "c-rescale" }'
+  local spread, passed = run(3, settings, SWAP)
+  local by_hand = "local of_a = a:snapshot() a:restore(b:snapshot()) b:restore(of_a)"
+  assert_same_outputs(run(3, settings, "orrery.swap(a, b)"), run(3, settings, by_hand), "energy.csv frames.dcd")
+  if orrery.device == "cpu" then runs.assert_same(spread, (run(1, settings, SWAP))) end
+  test.equal("what has moved", passed, "atoms\n")
 end)
 
 test.finish()

@@ -148,8 +148,9 @@ typedef struct {
    * ORR_INT64 or ORR_FLOAT64, and the memory must last, unless a later call gives other memory for the name. */
   bool (*keep)(orr_context *, const char *name, orr_word word, void *memory, size_t count);
   bool (*keep_array)(orr_context *, orr_array *);
-  /* An ORR_OUTPUT_FILE, open for update at its end, or NULL after an error. Each call gives the same stream. It is
-   * empty in a new run, and cut back to the checkpoint in a resumed one. The core flushes, checks, syncs and closes it.
+  /* An ORR_OUTPUT_FILE, open for update at its end, or NULL after an error. Each call gives the same stream, until a
+   * trade. It is empty in a new run, and cut back to the checkpoint in a resumed one. The core flushes, checks, syncs
+   * and closes it.
    */
   FILE *(*open_output)(orr_context *, const char *name);
   /* The period in force. That of a neighbor search is cut to the shortest among the replicas that share a GPU. */
