@@ -11,7 +11,7 @@
 
 static orr_status use_job(job *self, const command_line *line, const node *document) {
   ORR_TRY(job_load(self, node_copy(&self->work, document)));
-  if (line->options.purpose == JOB_ENERGY) return job_runs_here(self) ? command_energy(self, line) : ORR_OK;
+  if (line->options.purpose == JOB_ENERGY) return job_part_from_ranks(self) ? command_energy(self, line) : ORR_OK;
   if (job_has_protocol(self)) ORR_TRY(protocol_prepare(self));
   if (line->options.purpose == JOB_CHECK) {
     if (orr_leads(ranks_network())) tree_print(self->document, stdout); /* main checks the stream */
@@ -20,7 +20,7 @@ static orr_status use_job(job *self, const command_line *line, const node *docum
   ORR_TRY(job_inspect_folder(self));
   if (self->is_already_done) return ORR_OK;
   if (job_has_protocol(self)) return protocol_conduct(self);
-  return job_runs_here(self) ? job_conduct(self) : ORR_OK;
+  return job_part_from_ranks(self) ? job_conduct(self) : ORR_OK;
 }
 
 static orr_status use_whole(workspace *work, const command_line *line, node *document, bool *has_run) {

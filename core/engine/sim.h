@@ -125,8 +125,8 @@ bool sim_can_trade(const orr_sim *sim);
 bool sim_tunes(const orr_sim *sim, const void *origin, const char *key);
 orr_status sim_save_tuning(orr_sim *sim, checkpoint *to);
 orr_status sim_retune(orr_sim *sim, const checkpoint *from, double velocity_scale);
-/* Replaces the `user` of its services. */
-void sim_serve(orr_sim *sim, void *user);
+/* Replaces those two of its services. */
+void sim_serve(orr_sim *sim, void *user, workspace *work);
 
 orr_status sim_potential(orr_sim *sim, double *potential);
 

@@ -68,6 +68,6 @@ orr_status sim_retune(orr_sim *sim, const checkpoint *from, double velocity_scal
   return sim->status;
 }
 
-void sim_serve(orr_sim *sim, void *user) {
-  sim->services.user = user;
+void sim_serve(orr_sim *sim, void *user, workspace *work) {
+  sim->services.user = user, sim->services.work = work;
 }

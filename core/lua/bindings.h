@@ -12,6 +12,7 @@
 /* A script's userdata. It owns the job, which is NULL once closed. */
 typedef struct {
   job *job;
+  job *vacant;               /* in its place, between leaving this rank and the arrival of another */
   const char *former_folder; /* of one that had been closed when a restarted script was saved; else NULL */
   bool is_inside;            /* its folder is the script's, or lies directly in that */
   bool is_named, is_writing;
@@ -79,8 +80,8 @@ static inline job *simulation_job(lua_State *lua) {
 void simulation_check(lua_State *lua, job *self, orr_status status);
 /* Pushes memory that holds the jobs of the list at `index`. */
 job **simulation_list(lua_State *lua, int index, int *count);
-/* Raises the error of the first that has one, unless `status` is ORR_OK. */
-void simulations_check(lua_State *lua, job *const *jobs, int count, orr_status status);
+/* Raises the error of the first that has one, unless `status` is ORR_OK. One of many is named by its folder. */
+void simulations_check(lua_State *lua, job *const *jobs, int count, bool are_many, orr_status status);
 /* Opens the folder of the simulation at `index`, if that is still to do. */
 void simulation_begin(lua_State *lua, int index);
 /* Closes the simulations that have begun to write. `error` is why the script failed, or NULL. */
@@ -96,7 +97,7 @@ void weigh_snapshot(lua_State *lua);
 checkpoint *snapshot_at(lua_State *lua, int index); /* or NULL */
 double read_velocity_scale(lua_State *lua, int index);
 
-/* swaps.c. See job_kinship. */
+/* exchanges.c. See job_kinship. */
 uint64_t simulation_kinship(const simulation *handle);
 
 /* frames.c. The step at which a trajectory is next due, or INT64_MAX, and what it then wants. */

@@ -43,11 +43,11 @@ job **simulation_list(lua_State *lua, int index, int *count) {
   return jobs;
 }
 
-void simulations_check(lua_State *lua, job *const *jobs, int count, orr_status status) {
+void simulations_check(lua_State *lua, job *const *jobs, int count, bool are_many, orr_status status) {
   for (int k = 0; k < count && status != ORR_OK; k++) {
     if (!jobs[k]->work.error) continue;
     const bool is_one_of_many =
-        (count > 1 || jobs[k]->options.is_quiet) && jobs[k]->folder.path && status != ORR_STOPPED;
+        (are_many || jobs[k]->options.is_quiet) && jobs[k]->folder.path && status != ORR_STOPPED;
     lua_pushfstring(lua, "%s%s%s", is_one_of_many ? jobs[k]->folder.path : "", is_one_of_many ? ": " : "",
                     jobs[k]->work.error);
     script_raise(lua, jobs[k]->work.status);
@@ -104,7 +104,7 @@ static int begin(lua_State *lua) {
 static int minimize(lua_State *lua) {
   job *self = simulation_job(lua);
   simulation_begin(lua, 1);
-  simulations_check(lua, &self, 1, job_minimize(self));
+  simulations_check(lua, &self, 1, false, job_minimize(self));
   return 0;
 }
 
@@ -154,7 +154,7 @@ static int run(lua_State *lua) {
     jobs[k]->talk.hides_progress = is_part;
     lua_pop(lua, 1);
   }
-  simulations_check(lua, jobs, count, jobs_run(jobs, shown, count, steps));
+  simulations_check(lua, jobs, count, count > 1 || is_part, jobs_run(jobs, shown, count, steps));
   return 0;
 }
 
@@ -162,7 +162,7 @@ static int run(lua_State *lua) {
 static int measure(lua_State *lua) {
   int count;
   job **jobs = simulation_list(lua, 1, &count);
-  simulations_check(lua, jobs, count, jobs_measure(jobs, count));
+  simulations_check(lua, jobs, count, count > 1, jobs_measure(jobs, count));
   return 0;
 }
 
@@ -217,7 +217,8 @@ static int facts(lua_State *lua) {
 /* An error that closing itself meets goes to `report`. */
 static void close_handle(const script *host, simulation *handle, const char *script_error, workspace *report) {
   job *self = handle->job;
-  handle->job = NULL;
+  job_destroy(handle->vacant);
+  handle->job = handle->vacant = NULL;
   if (!self) return;
   const bool had_failed = self->work.error;
   if (script_error && !had_failed) journal_record(&self->talk, "error: %s", script_error);

@@ -4,6 +4,7 @@
 #include "config/fill.h"
 #include "config/spelling.h"
 #include "run/presets.h"
+#include "run/trade.h"
 
 #include <math.h>
 #include <string.h>
@@ -196,5 +197,6 @@ orr_status job_load(job *self, node *document) {
   ORR_TRY(add_outputs(self, node_get(document, "outputs")));
   publish_memory(self);
   ORR_TRY(job_check(self, sim_prepare(self->sim)));
-  return name_bias_energies(self);
+  ORR_TRY(name_bias_energies(self));
+  return self->options.purpose == JOB_SCRIPT ? job_note_fixed_settings(self) : ORR_OK;
 }

@@ -1,13 +1,10 @@
 /* begin.c: a job takes its folder, and records what run it is. */
-#include "run/job.h"
+#include "run/checksum.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-#define XXH_STATIC_LINKING_ONLY
-#include <xxhash.h>
 
 /* From the run file. With the others, they must fit in a mapping that can be read back. */
 enum { MAX_SETTINGS = TREE_MAX_CHILDREN - 3 };
@@ -18,39 +15,12 @@ static void add_setting(job *self, const char *key, const char *text, const tree
   node_add(self->folder.settings, key, node_scalar(&self->work, text, source, 0));
 }
 
-static orr_status hash_file(job *self, const char *path, XXH64_state_t *state) {
-  FILE *file = fopen(path, "rb");
-  if (!file) return workspace_fail(&self->work, ORR_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
-  char block[1 << 16];
-  while (!feof(file) && !ferror(file)) XXH64_update(state, block, fread(block, 1, sizeof block, file));
-  const int error = ferror(file) ? errno : 0;
-  fclose(file);
-  return error ? workspace_fail(&self->work, ORR_BAD_INPUT, "cannot read %s: %s", path, strerror(error)) : ORR_OK;
-}
-
-static const char *meaning_of(const node *value) {
-  return value->meaning ? value->meaning : value->text;
-}
-
-/* An input counts by its contents, so that a project can be moved and an edited file is noticed. */
-static orr_status hash_value(job *self, const node *value, XXH64_state_t *state) {
-  if (value->is_input_file) return hash_file(self, value->text, state);
-  if (meaning_of(value)) XXH64_update(state, meaning_of(value), strlen(meaning_of(value)) + 1);
-  EACH_CHILD(child, value) {
-    if (child->key) XXH64_update(state, child->key, strlen(child->key) + 1);
-    ORR_TRY(hash_value(self, child, state));
-    XXH64_update(state, ",", 1);
-  }
-  return ORR_OK;
-}
-
 static orr_status add_checksum(job *self, const char *key, const node *value) {
-  XXH64_state_t state;
-  XXH64_reset(&state, 0);
-  ORR_TRY(hash_value(self, value, &state));
+  uint64_t checksum = 0;
+  ORR_TRY(checksum_settings(self, value, false, &checksum));
   add_setting(self, key,
               workspace_format(&self->work, "%s with checksum %016" PRIx64, value->is_input_file ? "a file" : "a set",
-                               XXH64_digest(&state)),
+                               checksum),
               &given);
   return ORR_OK;
 }

@@ -114,7 +114,7 @@ bool job_has_protocol(const job *self) {
   return node_get(self->document, "protocol") || self->run.replicas > 1;
 }
 
-bool job_runs_here(job *self) {
+bool job_part_from_ranks(job *self) {
   const orr_network *network = self->options.network;
   if (!network || !self->options.why_whole) return true;
   journal_say(&self->talk, "ranks: %s, so rank 0 runs it alone", self->options.why_whole);

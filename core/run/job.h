@@ -91,33 +91,33 @@ typedef struct job {
   struct job *maker;
   registry plugins;
   job_output *outputs;
-  uint64_t likeness; /* a checksum of the settings that no trade changes; 0 until it is needed */
+  uint64_t fixed_settings; /* a checksum of those that no trade changes */
 
-  run_settings run;
-  double timestep; /* ps; NAN with no integrator */
   run_folder folder;
   stream_set streams;
   journal talk;
 
   checkpoint saved; /* the state that was last remembered, or resumed from */
   chore remembering, checkpointing;
-  int64_t checkpoint_step; /* of the newest file; -1 if there is none */
-  bool falls_back;         /* `saved` is from the previous checkpoint */
-  bool is_already_done;    /* the folder holds this very run, finished */
-  bool has_blown_up;
-
-  bool has_begun, has_minimized;
-  int64_t step;
-  int64_t next_unwritten;            /* outputs have been written for the steps before this */
-  int64_t steps_run;                 /* by this process */
-  double seconds;                    /* of wall time that they took */
-  double seconds_per_step;           /* of late; 0 at first */
-  running_mean temperature, density; /* of what this process has observed */
+  bool falls_back;      /* `saved` is from the previous checkpoint */
+  bool is_already_done; /* the folder holds this very run, finished */
 
   /* For a stage that is not the first. */
   const char *previous_stage; /* its folder */
   const double *previous_masses;
   bool follows_replicas; /* each has an end of its own to go on from */
+
+  /* From here on there are only plain values, which go to another rank as they are. */
+  run_settings run;
+  double timestep;         /* ps; NAN with no integrator */
+  int64_t checkpoint_step; /* of the newest file; -1 if there is none */
+  bool has_begun, has_minimized, has_blown_up;
+  int64_t step;
+  int64_t next_unwritten;            /* outputs have been written for the steps before this */
+  int64_t steps_run;                 /* since the program started */
+  double seconds;                    /* of wall time that they took */
+  double seconds_per_step;           /* of late; 0 at first */
+  running_mean temperature, density; /* of what has been observed in them */
 } job;
 
 /* The document that job_load takes must come from the job's workspace. */
@@ -134,8 +134,8 @@ int64_t job_last_step(const job *self);
 
 /* Whether a Lua protocol runs it: one that it names, or that of run.replicas. */
 bool job_has_protocol(const job *self);
-/* Call it before set-up. A job that stays whole parts from the other ranks here. */
-bool job_runs_here(job *self);
+/* Before set-up: a job that stays whole says so, and drops its network. Returns whether this rank is to run the job. */
+bool job_part_from_ranks(job *self);
 /* Reads the end of the previous stage into `state`, and starts from there. `part` may name a subfolder to prefer. */
 orr_status job_follow_stage(job *self, const char *part, checkpoint *state);
 

@@ -193,7 +193,7 @@ static orr_status conduct_stage(staged_run *run, const node *stage, const node *
   journal_say(&self->talk, "stage %s", name_of(stage));
   if (job_has_protocol(self)) return protocol_conduct(self);
   if (!self->options.network || !self->options.why_whole) return conduct_plain_stage(self);
-  if (job_runs_here(self)) conduct_plain_stage(self);
+  if (job_part_from_ranks(self)) conduct_plain_stage(self);
   return ranks_agree(&self->work);
 }
 

@@ -7,19 +7,21 @@
 
 enum { PAPER_TREES = 4 };
 
-/* All of a job but its atoms and their forces. Its size does not depend on the system's. */
+/* All of a job but its atoms and their forces. Only an output that keeps something by atom makes it large. */
 typedef struct {
   checkpoint *numbers;
   node *trees[PAPER_TREES];
 } job_papers;
 
+/* As it has been loaded, since its files may change later. */
+orr_status job_note_fixed_settings(job *self);
 /* Jobs can trade if they give the same number, and it is not 0. */
-uint64_t job_kinship(job *self);
+uint64_t job_kinship(const job *self);
 /* `velocity_scale` is for the atoms that go to `b`, and its inverse for the others. A failure leaves its message in the
  * job that failed. */
 orr_status jobs_trade(job *a, job *b, double velocity_scale);
 
-/* The same between ranks. A job that has left writes nothing more, and has failed until job_arrive replaces it. The
+/* The same between ranks. A job that has left can only be destroyed, or be the host of another. The
  * trees are lent. */
 orr_status job_leave(job *self, job_papers *papers);
 /* An empty job for the papers, whose trees must come from its workspace. */

@@ -109,8 +109,9 @@ function requests.add_swap(a, b, scale)
     return true
   elseif agree(a, b, "atom_form") then
     traffic.count = traffic.count + 1
-    table.insert(pass_of(a.rank).swaps, { number = traffic.count, rank = b.rank, id = a.id, scale = scale, is_a = true })
-    table.insert(pass_of(b.rank).swaps, { number = traffic.count, rank = a.rank, id = b.id, scale = scale })
+    local number = traffic.count
+    table.insert(pass_of(a.rank).swaps, { number = number, rank = b.rank, id = a.id, scale = scale, is_a = true })
+    table.insert(pass_of(b.rank).swaps, { number = number, rank = a.rank, id = b.id, scale = scale })
   else
     requests.add_pass(a, { "snapshot" }, b, { "restore", scale })
     requests.add_pass(b, { "snapshot" }, a, { "restore", 1 / scale })

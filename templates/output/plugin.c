@@ -32,4 +32,4 @@ static orr_status write_frame(void *self, orr_context *context, const orr_frame 
 static const orr_output interface = {.wants = ORR_WANTS_POSITIONS, .period = period, .write = write_frame};
 
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "my-plugin", .summary = "Writes a trajectory as XYZ text",
-           .parameters = parameters, .size = sizeof(output), .interface = &interface, .trades = true);
+           .parameters = parameters, .size = sizeof(output), .interface = &interface);

@@ -114,4 +114,22 @@ test.long_case("states that differ in more than schedules swap their atoms", fun
   test.equal("what has moved", passed, "atoms\n")
 end)
 
+test.long_case("states whose input files had other contents keep their own", function()
+  local script = files.write("rewritten.lua", ([=[
+local orrery, sims = require "orrery", {}
+for k, charge in ipairs { "0.5", "-0.5" } do
+  local file = assert(io.open("pair.xyz", "w"))
+  file:write(("2\nProperties=species:S:1:pos:R:3:charge:R:1\nC 0 0 0 0.5\nC 10 0 0 %s\n"):format(charge)):close()
+  sims[k] = orrery.load({ system = { coordinates = "pair.xyz" }, forcefield = { terms = {} }, run = { seed = 1 },
+                          electrostatics = { type = "direct" }, integrator = { type = "leapfrog", timestep = 1e-4 } },
+                        {}, { output = false })
+end
+orrery.run(sims, 1)
+orrery.swap(sims[1], sims[2])
+print(table.unpack(orrery.potentials(sims)))]=]))
+  local repulsion, attraction = ranks.orrery(2, "run " .. script, 0):match "(%S+)%s+(%S+)"
+  test.near("the energy of like charges", tonumber(repulsion), 138.935 / 4, 0.01)
+  test.near("that of opposite ones", tonumber(attraction), -138.935 / 4, 0.01)
+end)
+
 test.finish()

@@ -19,7 +19,7 @@ typedef struct orr_frame_sink {
   double resolution;                         /* nm, for a format that rounds */
   double timestep;                           /* ps */
   int64_t first_step, interval, frame_count; /* the last counts the whole frames in the file */
-  void *scratch;                             /* the format's, from orr->allocate, for any file; NULL at first */
+  void *scratch;                             /* the format's, from orr->allocate; NULL at first and after a trade */
   const int32_t *atoms;                      /* the system's atoms that the frames hold */
   /* For a format that takes blocks. The frame holds only its own `atom_count` of the sink's atoms, and this writes
    * `size` bytes for each where they belong in an array of all, which begins at the stream's place. The stream moves

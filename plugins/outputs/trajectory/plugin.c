@@ -104,6 +104,14 @@ static orr_status setup(void *instance, orr_context *context) {
   return ORR_OK;
 }
 
+/* A format then finds the file as it would on resuming. */
+static orr_status retune(void *instance, orr_context *context) {
+  orr_frame_sink *sink = &((trajectory *)instance)->sink;
+  orr->release(context, sink->scratch);
+  sink->scratch = NULL;
+  return ORR_OK;
+}
+
 static int64_t period(const void *self) {
   return ((const trajectory *)self)->sink.interval;
 }
@@ -152,4 +160,4 @@ static const orr_output output = {.wants = ORR_WANTS_POSITIONS,
 ORR_PLUGIN(.kind = ORR_OUTPUT, .name = "trajectory",
            .summary = "Writes frames as XTC, DCD, AMBER NetCDF, extended XYZ or a LAMMPS dump",
            .parameters = parameters, .size = sizeof(trajectory), .interface = &output, .verify = verify, .setup = setup,
-           .trades = true);
+           .trades = true, .retune = retune);

@@ -1,4 +1,4 @@
-/* swaps.c: two simulations exchange their atoms, or else trade all the rest, which comes to the same. */
+/* exchanges.c: two simulations exchange their atoms, or else trade all the rest, which comes to the same. */
 #include "lua/bindings.h"
 #include "lua/packing.h"
 #include "network/ranks.h"
@@ -33,7 +33,7 @@ static int swap(lua_State *lua) {
   const orr_system *of_a = job_system(a), *of_b = job_system(b);
   const double scale = checked_scale(lua, of_a->atom_count == of_b->atom_count && of_a->periodic == of_b->periodic, 3);
   if (should_trade(lua_touserdata(lua, 1), lua_touserdata(lua, 2))) {
-    simulations_check(lua, (job *[]){a, b}, 2, jobs_trade(a, b, scale));
+    simulations_check(lua, (job *[]){a, b}, 2, true, jobs_trade(a, b, scale));
     return 0;
   }
   const orr_status status = sim_swap(a->sim, b->sim, scale);
@@ -72,29 +72,31 @@ static int accept_atoms(lua_State *lua) {
 /* leave(simulation) gives its papers: a list of their trees, and then their numbers. It heeds no signal, since the
  * other may have left already. */
 static int leave(lua_State *lua) {
-  const simulation *handle = luaL_checkudata(lua, 1, SIMULATION_TYPE);
+  simulation *handle = luaL_checkudata(lua, 1, SIMULATION_TYPE);
   job *self = handle->job;
   simulation_check(lua, self, self->work.status);
   lua_createtable(lua, PAPER_TREES + 1, 0);
   job_papers papers = {push_snapshot(lua), {0}};
   lua_rawseti(lua, -2, PAPER_TREES + 1);
   checkpoint_add_integer(papers.numbers, "has own settings", handle->has_own_settings);
-  simulations_check(lua, &self, 1, job_leave(self, &papers));
+  simulations_check(lua, &self, 1, true, job_leave(self, &papers));
   for (int k = 0; k < PAPER_TREES; k++) push_tree(lua, papers.trees[k]), lua_rawseti(lua, -2, k + 1);
+  handle->job = NULL, handle->vacant = self;
   return 1;
 }
 
 /* arrive(a simulation that has left, another's papers, the factor for the velocities) */
 static int arrive(lua_State *lua) {
   simulation *handle = luaL_checkudata(lua, 1, SIMULATION_TYPE);
-  job *host = handle->job;
-  if (host->has_begun) return 0; /* it has failed to leave, and said why */
+  job *host = handle->vacant;
+  if (!host) return 0; /* it has failed to leave, and said why */
+  handle->vacant = NULL;
   lua_rawgeti(lua, 2, PAPER_TREES + 1);
   job_papers papers = {snapshot_at(lua, -1), {0}};
   job *self = handle->job = job_expect(host, papers.numbers);
   for (int k = 0; k < PAPER_TREES; k++) lua_rawgeti(lua, 2, k + 1), papers.trees[k] = tree_at(lua, -1, &self->work);
   handle->has_own_settings = checkpoint_integer(papers.numbers, "has own settings", 0);
-  simulations_check(lua, &self, 1, job_arrive(self, host, &papers, lua_tonumber(lua, 3)));
+  simulations_check(lua, &self, 1, true, job_arrive(self, host, &papers, lua_tonumber(lua, 3)));
   return 0;
 }
 
