@@ -137,7 +137,7 @@ struct orr_sim {
   int swap_plans;
   bool plans_are_stale;
 
-  int64_t step, reviewed_step;
+  int64_t step, reviewed_step, replacements;
   int64_t interlude_end; /* steps before this one have had their interludes */
   int attempt;           /* at the present step, from 0 */
   int lookahead;         /* steps to start before looking for a fault */

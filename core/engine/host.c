@@ -82,6 +82,10 @@ static orr_column *host_add_column(orr_context *context, const char *name) {
   return column;
 }
 
+static int64_t host_replacements(orr_context *context) {
+  return context->sim->replacements;
+}
+
 const orr_host sim_host = {
     .fail = host_fail,
     .reject = host_reject,
@@ -146,4 +150,5 @@ const orr_host sim_host = {
     .emit_transfer = host_emit_transfer,
     .publish_schedule = host_publish_schedule,
     .schedule = host_schedule,
+    .replacements = host_replacements,
 };

@@ -159,13 +159,12 @@ static bool must_follow(const orr_sim *sim, const recorded_plan *plan, int later
 }
 
 static void order_launches(const orr_sim *sim, recorded_plan *plan) {
-  orr_launch_set ancestors[ORR_MAX_LAUNCHES] = {0};
   for (int later = 0; later < plan->plan.launch_count; later++) {
     orr_launch *launch = &plan->launches[later];
     for (int earlier = later - 1; earlier >= 0; earlier--)
-      if (!(ancestors[later] >> earlier & 1) && must_follow(sim, plan, later, earlier)) {
+      if (!(launch->ancestors >> earlier & 1) && must_follow(sim, plan, later, earlier)) {
         launch->after |= orr_launch_bit(earlier);
-        ancestors[later] |= ancestors[earlier] | orr_launch_bit(earlier);
+        launch->ancestors |= plan->launches[earlier].ancestors | orr_launch_bit(earlier);
       }
   }
 }

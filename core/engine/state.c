@@ -61,6 +61,7 @@ static void upload_positions(orr_sim *sim, const double box[3][3], const void *s
   upload_bytes(sim, sim->position, sites);
   upload_bytes(sim, sim->image, image);
   sim->needs_refresh = sim->wants_all_anew = sim->needs_placing = true;
+  sim->replacements++;
 }
 
 static void write_positions(orr_sim *sim, const double box[3][3], const double (*position)[3]) {

@@ -53,7 +53,7 @@ static void learn_box(orr_sim *sim) {
 static orr_status settle_in(orr_sim *sim, const double box[3][3], bool needs_placing) {
   const bool reshapes = is_reshaped(sim, box);
   memcpy(sim->known_box, box, sizeof sim->known_box);
-  sim->needs_placing = needs_placing;
+  sim->needs_placing = needs_placing, sim->replacements++;
   sim_refresh(sim);
   return reshapes && adopt_box(sim, box) == ORR_OK ? review_plugins(sim) : sim->status;
 }

@@ -85,23 +85,36 @@ kernel_case("rejected trials change no bit of the box, positions and images", fu
   assert(simulation.bits(tried) == simulation.bits(plain), "the states differ")
 end)
 
-kernel_case("accepted trials carry groups, nets and sites along without changing their shapes", function()
-  local gas = cut_molecules()
-  local sim = gas:load(merge(TRIALS, COLD, at_pressure(1), { ["barostat.coupling"] = "anisotropic" }))
+local SHRINKING = merge(TRIALS, COLD, at_pressure(1), { ["barostat.coupling"] = "anisotropic" })
+
+local function check_shapes_are_kept(gas, sim)
   sim:velocities() -- places the sites
-  local before = sim:positions()
+  local before, first_cell = sim:positions(), Cell.of_axes(sim:box())
   sim:run(12)
   local after, cell = sim:positions(), Cell.of_axes(sim:box())
-  test.at_most("the volume", cell.volume, 0.97 * gas.cell.volume)
+  test.at_most("the volume", cell.volume, 0.97 * first_cell.volume)
   for _, r, first in gas:each(after) do
     for k = 2, #r do
-      local change = vector.minus(cell:separation(r[k], r[k - 1]),
-                                  gas.cell:separation(before[first + k], before[first + k - 1]))
-      if vector.length(gas.cell:separation(before[first + k], before[first + k - 1])) < 0.5 then
-        test.at_most("the change in a bond", vector.length(change), test.by_precision(1e-5, 1e-9))
-      end
+      local bond = first_cell:separation(before[first + k], before[first + k - 1])
+      local change = vector.length(vector.minus(cell:separation(r[k], r[k - 1]), bond))
+      if vector.length(bond) < 0.5 then test.at_most("the change in a bond", change, test.by_precision(1e-5, 1e-9)) end
     end
   end
+end
+
+kernel_case("accepted trials carry groups, nets and sites along without changing their shapes", function()
+  local gas = cut_molecules()
+  check_shapes_are_kept(gas, gas:load(SHRINKING))
+end)
+
+test.long_case("they do so too with the atoms of a replica whose molecules the faces had not cut", function()
+  local gas = cut_molecules()
+  local whole = Beads.new({ TRIANGLE, ZIGZAG }, gas.cell, 2):with { is_ideal = true }
+  local swapped, restored, other = gas:load(SHRINKING), gas:load(SHRINKING), whole:load(SHRINKING)
+  orrery.run({ swapped, restored, other }, 1)
+  restored:restore(other:snapshot())
+  orrery.swap(swapped, other)
+  for _, sim in ipairs { swapped, restored, other } do check_shapes_are_kept(gas, sim) end
 end)
 
 -- "conserved" takes off the changes that trials measured, so it shows what they took the energy to be.

@@ -51,7 +51,8 @@ typedef struct {
   orr_shape shape;
   int op_count;
   const orr_bound_op *ops;
-  orr_launch_set after; /* the earlier launches that must end first, none implied by the others */
+  orr_launch_set after;     /* the earlier launches that must end first, none implied by the others */
+  orr_launch_set ancestors; /* those, and all that they imply */
 } orr_launch;
 
 /* One step. It begins when the step before it has ended. */

@@ -182,6 +182,8 @@ typedef struct {
   void (*publish_schedule)(orr_context *, const char *name, const orr_schedule *key);
   /* A published number counts as a schedule that stays. It holds NAN if there is neither. */
   orr_schedule (*schedule)(orr_context *, const char *name);
+  /* Counts the times that the positions have been replaced, as by a swap. They may then lie in other images. */
+  int64_t (*replacements)(orr_context *);
 } orr_host;
 
 #define ORR_GROUP_LIMIT 5

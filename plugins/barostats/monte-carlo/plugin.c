@@ -18,7 +18,7 @@ typedef struct {
   int64_t every;
   rigid_bodies bodies;
   orr_array *net_members; /* NULL if there is no net */
-  bool knows_images;      /* of the nets' atoms */
+  int64_t images_as_of;   /* the replacement of positions whose images that holds */
 } barostat;
 
 static const orr_parameter parameters[] = {BATH_PARAMETERS,
@@ -68,16 +68,11 @@ static orr_status setup(void *instance, orr_context *context) {
   return ORR_OK;
 }
 
-static orr_status start(void *instance, orr_context *context, bool dynamics) {
-  (void)context, (void)dynamics;
-  ((barostat *)instance)->knows_images = false;
-  return ORR_OK;
-}
-
 static orr_status before_step(void *instance, orr_context *context) {
   barostat *self = instance;
-  if (self->net_members && !self->knows_images) write_net_members(context, &self->bodies, self->net_members);
-  self->knows_images = true;
+  if (self->net_members && self->images_as_of != orr->replacements(context))
+    write_net_members(context, &self->bodies, self->net_members);
+  self->images_as_of = orr->replacements(context);
   const unsigned flags = ORR_FORCES | ORR_ENERGY | ORR_MOVES | ORR_CHANGES_BOX;
   ORR_TRY(orr->perform(context, PROPOSE, flags, NULL));
   return orr->perform(context, JUDGE, flags, NULL);
@@ -104,7 +99,6 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
 ORR_PLUGIN(.kind = ORR_BAROSTAT, .name = "monte-carlo",
            .summary =
                "Random changes of the box, judged by their energy, which sample the isothermal-isobaric ensemble",
-           .parameters = parameters, .size = sizeof(barostat), .verify = verify, .setup = setup, .start = start,
-           .plan = plan, .divides = true, .report = report_bath, .trades = true, .retune = retune_bath,
-           .before_step = before_step,
+           .parameters = parameters, .size = sizeof(barostat), .verify = verify, .setup = setup, .plan = plan,
+           .divides = true, .report = report_bath, .trades = true, .retune = retune_bath, .before_step = before_step,
            .citation = "Aqvist et al., Chem. Phys. Lett. 384, 288 (2004). doi:10.1016/j.cplett.2003.12.039");

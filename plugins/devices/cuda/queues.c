@@ -3,12 +3,15 @@
 
 typedef struct {
   const orr_plan *plan;
-  orr_launch_set ancestors[ORR_MAX_LAUNCHES];
   int last[GPU_QUEUES]; /* the latest launch in each; -1 for none */
 } dealer;
 
+static bool follows(const dealer *deal, int launch, int earlier) {
+  return has_launch(deal->plan->launches[launch].ancestors, earlier);
+}
+
 static bool is_beside(const dealer *deal, int launch, int other) {
-  return launch != other && !has_launch(deal->ancestors[launch], other) && !has_launch(deal->ancestors[other], launch);
+  return launch != other && !follows(deal, launch, other) && !follows(deal, other, launch);
 }
 
 /* Work on own atoms alone needs no message, so it fills the waits, and gives way to whatever else is ready. */
@@ -30,7 +33,7 @@ static int choose_queue(const dealer *deal, int launch) {
   for (int queue = first; queue < end; queue++)
     if (deal->last[queue] >= 0 && has_launch(deal->plan->launches[launch].after, deal->last[queue])) return queue;
   for (int queue = first; queue < end; queue++)
-    if (deal->last[queue] < 0 || has_launch(deal->ancestors[launch], deal->last[queue])) return queue;
+    if (deal->last[queue] < 0 || follows(deal, launch, deal->last[queue])) return queue;
   return end - 1;
 }
 
@@ -49,10 +52,6 @@ queue_layout lay_out_queues(const orr_plan *plan) {
   queue_layout layout = {0};
   dealer deal = {.plan = plan};
   for (int queue = 0; queue < GPU_QUEUES; queue++) deal.last[queue] = -1;
-  for (int k = 0; k < plan->launch_count; k++)
-    for (int earlier = 0; earlier < k; earlier++)
-      if (has_launch(plan->launches[k].after, earlier))
-        deal.ancestors[k] |= deal.ancestors[earlier] | orr_launch_bit(earlier);
   for (int k = 0; k < plan->launch_count; k++) {
     layout.queue[k] = plan->launches[k].shape == ORR_TRANSFER_SHAPE ? ON_HOST : choose_queue(&deal, k);
     if (layout.queue[k] != ON_HOST) deal.last[layout.queue[k]] = k;

@@ -240,9 +240,7 @@ static void emit_divided_loop(const qeq *self, orr_context *context, solver_roun
   orr->emit(context, &round.take_stride);
 }
 
-/* Ranks make their exchanges in the order of a plan. So a divided system solves before the force field is planned,
- * whose long launches then fill the waits. */
-static void emit_step(const qeq *self, orr_context *context, orr_slot slot) {
+static void emit_forces(const qeq *self, orr_context *context) {
   const int places = orr_place_room(context), units = product_parts(self, context), chunks = parts_of(places, CHUNK);
   const bool is_divided = orr->domain(context)->network;
   const orr_binding *with = ORR_WITH(
@@ -264,17 +262,15 @@ static void emit_step(const qeq *self, orr_context *context, orr_slot slot) {
       chunk_call("project_residual", with, chunks),
       adding_call("judge_residual", with),
       chunk_call("take_stride", with, chunks)};
-  if (slot == (is_divided ? ORR_SLOT_LISTS : ORR_SLOT_FORCES)) {
-    orr_emit_on_own_places(context, orr_row_call("fill_matrix", with, 0));
-    orr->emit(context, &(orr_call){"make_factor", with, .count = places});
-    orr_emit_on_own_places(context, (orr_call){.op = "sort_users", .with = with});
-    if (is_divided)
-      emit_divided_loop(self, context, round);
-    else
-      emit_loop(self, context, &round);
-    orr->emit(context, &(orr_call){"assign_charges", with, .count = places});
-  }
-  if (slot == ORR_SLOT_FORCES) orr_emit_on_own_places(context, orr_row_call("coulomb_forces", for_energy, 0));
+  orr_emit_on_own_places(context, orr_row_call("fill_matrix", with, 0));
+  orr->emit(context, &(orr_call){"make_factor", with, .count = places});
+  orr_emit_on_own_places(context, (orr_call){.op = "sort_users", .with = with});
+  if (is_divided)
+    emit_divided_loop(self, context, round);
+  else
+    emit_loop(self, context, &round);
+  orr->emit(context, &(orr_call){"assign_charges", with, .count = places});
+  orr_emit_on_own_places(context, orr_row_call("coulomb_forces", for_energy, 0));
 }
 
 static void plan(void *instance, orr_context *context, orr_slot slot, const orr_step *step) {
@@ -285,7 +281,7 @@ static void plan(void *instance, orr_context *context, orr_slot slot, const orr_
     /* Among the forces it would fuse with the force field's last launch, and the solver would wait for that. */
     orr->emit(context, &(orr_call){"seat_atoms", .count = places});
   }
-  if (step->flags & ORR_FORCES) emit_step(self, context, slot);
+  if (slot == ORR_SLOT_FORCES) emit_forces(self, context);
   if (slot == ORR_SLOT_FORCES_SUMMED && (self->is_minimizing ? step->action != 0 : step->flags & ORR_ADVANCES))
     orr->emit(context, &(orr_call){"remember_solution", .count = places});
 }
